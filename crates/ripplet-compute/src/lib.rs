@@ -1,0 +1,37 @@
+//! Lanes, vector types and parallel stages for the Ripplet physics engine.
+//!
+//! The vector types ([`Vec3`], [`Quat`], [`Sym3`], [`Pose`]) and [`SimdLevel`] are public API.
+//! Everything else is internal to Ripplet and may change in any release.
+//!
+//! Every operation here gives the same bits on every platform, SIMD level and thread count.
+
+mod colour;
+mod dispatch;
+mod lanes;
+mod pose;
+mod quat;
+mod real;
+mod records;
+mod scan;
+mod shared;
+mod sort;
+mod symmetric;
+mod team;
+mod vector;
+
+pub use colour::{Colouring, NO_NODE};
+#[doc(hidden)]
+pub use dispatch::Token;
+pub use dispatch::{Dispatcher, SimdLevel};
+pub use fearless_simd::Simd;
+pub use lanes::{LANES, Lanes, Mask, Wide};
+pub use pose::Pose;
+pub use quat::Quat;
+pub use real::Real;
+pub use records::{Record, RecordSum, gather, scatter};
+pub use scan::exclusive_scan;
+pub use shared::SharedSlice;
+pub use sort::{Keyed, RadixSorter};
+pub use symmetric::Sym3;
+pub use team::{Pool, Team};
+pub use vector::{Vec3, vec3};

@@ -1,0 +1,180 @@
+//! Moves 16-byte records into and out of lanes. Loading and transposing them is portable, and
+//! faster than a hardware gather.
+
+use crate::{LANES, Lanes, Vec3, Wide, vec3};
+use fearless_simd::{f32x4, f32x16, prelude::*, u8x64};
+
+/// A vector and one more number, loaded as a unit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, align(16))]
+pub struct Record([f32; 4]);
+
+impl Record {
+    /// A record of `vector` and `w`.
+    #[inline(always)]
+    pub const fn new(vector: Vec3, w: f32) -> Self {
+        Self([vector.x, vector.y, vector.z, w])
+    }
+    /// The vector.
+    #[inline(always)]
+    pub const fn xyz(&self) -> Vec3 {
+        vec3(self.0[0], self.0[1], self.0[2])
+    }
+    /// The number that rides with the vector.
+    #[inline(always)]
+    pub const fn w(&self) -> f32 {
+        self.0[3]
+    }
+    /// Adds to the vector.
+    #[inline(always)]
+    pub fn add(&mut self, change: Vec3) {
+        *self = Self::new(self.xyz() + change, self.w());
+    }
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S) -> f32x4<S> {
+        f32x4::load_array(simd, self.0)
+    }
+}
+
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+    let (low_ac, high_ac, low_bd, high_bd) = (a.zip_low(c), a.zip_high(c), b.zip_low(d), b.zip_high(d));
+    [low_ac.zip_low(low_bd), low_ac.zip_high(low_bd), high_ac.zip_low(high_bd), high_ac.zip_high(high_bd)]
+}
+
+#[inline(always)]
+fn join<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> f32x16<S> {
+    let simd = a.simd;
+    simd.combine_f32x8(simd.combine_f32x4(a, b), simd.combine_f32x4(c, d))
+}
+
+#[inline(always)]
+fn quarters<S: Simd>(whole: f32x16<S>) -> [f32x4<S>; 4] {
+    let simd = whole.simd;
+    let (low, high) = simd.split_f32x16(whole);
+    let ((a, b), (c, d)) = (simd.split_f32x8(low), simd.split_f32x8(high));
+    [a, b, c, d]
+}
+
+/// Transposes each of the four 4 × 4 blocks that lie side by side in `rows`.
+#[inline(always)]
+fn transpose_blocks<S: Simd>(rows: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+    let (p, q, r, s) = (quarters(rows[0]), quarters(rows[1]), quarters(rows[2]), quarters(rows[3]));
+    let (a, b) = (transpose([p[0], q[0], r[0], s[0]]), transpose([p[1], q[1], r[1], s[1]]));
+    let (c, d) = (transpose([p[2], q[2], r[2], s[2]]), transpose([p[3], q[3], r[3], s[3]]));
+    [
+        join([a[0], b[0], c[0], d[0]]),
+        join([a[1], b[1], c[1], d[1]]),
+        join([a[2], b[2], c[2], d[2]]),
+        join([a[3], b[3], c[3], d[3]]),
+    ]
+}
+
+/// The records of lanes `first`, `first + 4`, `first + 8` and `first + 12`, side by side.
+#[inline(always)]
+fn strided<S: Simd>(simd: S, first: usize, record: &impl Fn(usize) -> Record) -> f32x16<S> {
+    join([
+        record(first).load(simd),
+        record(first + 4).load(simd),
+        record(first + 8).load(simd),
+        record(first + 12).load(simd),
+    ])
+}
+
+#[inline(always)]
+fn to_lanes<S: Simd>(rows: [f32x16<S>; 4]) -> (Vec3<Wide<S>>, Wide<S>) {
+    let [x, y, z, w] = transpose_blocks(rows);
+    (vec3(Wide(x), Wide(y), Wide(z)), Wide(w))
+}
+
+/// Loads `record(lane)` into each lane.
+#[inline(always)]
+pub fn gather<S: Simd>(simd: S, record: impl Fn(usize) -> Record) -> (Vec3<Wide<S>>, Wide<S>) {
+    let record = &record;
+    to_lanes([
+        strided(simd, 0, record),
+        strided(simd, 1, record),
+        strided(simd, 2, record),
+        strided(simd, 3, record),
+    ])
+}
+
+/// The record of each lane.
+#[inline(always)]
+pub fn scatter<S: Simd>(vector: Vec3<Wide<S>>, w: Wide<S>) -> [Record; LANES] {
+    let rows = transpose_blocks([vector.x.0, vector.y.0, vector.z.0, w.0]);
+    let mut records = [Record::default(); LANES];
+    for (first, row) in rows.into_iter().enumerate() {
+        for (block, record) in quarters(row).into_iter().enumerate() {
+            records[first + 4 * block] = Record(record.to_array());
+        }
+    }
+    records
+}
+
+/// A weighted sum of records in each lane. It transposes once at the end, not once a term.
+pub struct RecordSum<S: Simd>([f32x16<S>; 4]);
+
+impl<S: Simd> RecordSum<S> {
+    /// An empty sum.
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self([f32x16::splat(simd, 0.0); 4])
+    }
+
+    /// Adds `weights[lane] * record(lane)` in each lane.
+    #[inline(always)]
+    pub fn add(&mut self, weights: &Lanes, record: impl Fn(usize) -> Record) {
+        let weights = weights.load(self.0[0].simd).0;
+        self.add_strided::<0>(weights, &record);
+        self.add_strided::<1>(weights, &record);
+        self.add_strided::<2>(weights, &record);
+        self.add_strided::<3>(weights, &record);
+    }
+
+    #[inline(always)]
+    fn add_strided<const FIRST: usize>(&mut self, weights: f32x16<S>, record: &impl Fn(usize) -> Record) {
+        let simd = weights.simd;
+        let bytes = const {
+            let (mut bytes, mut index) = ([0; 64], 0);
+            while index < 64 {
+                bytes[index] = (4 * FIRST + index % 4) as u8;
+                index += 1;
+            }
+            bytes
+        };
+        let spread = weights.swizzle_dyn_within_blocks(u8x64::load_array(simd, bytes));
+        self.0[FIRST] += strided(simd, FIRST, record) * spread;
+    }
+
+    /// The sums of the vectors and of the fourth numbers.
+    #[inline(always)]
+    pub fn finish(self) -> (Vec3<Wide<S>>, Wide<S>) {
+        to_lanes(self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Dispatcher, SimdLevel, dispatch};
+
+    #[test]
+    fn records_keep_their_lanes_on_every_level() {
+        let records: [Record; LANES] =
+            std::array::from_fn(|lane| Record([0.0, 100.0, 200.0, 300.0].map(|base| base + lane as f32)));
+        let weights = Lanes(std::array::from_fn(|lane| lane as f32));
+        for dispatcher in SimdLevel::available().filter_map(Dispatcher::new) {
+            let (y, round_trip, sums) = dispatch!(dispatcher, simd => {
+                let (vector, w) = gather(simd, |lane| records[lane]);
+                let mut sum = RecordSum::new(simd);
+                sum.add(&weights, |lane| records[lane]);
+                sum.add(&weights, |_| records[1]);
+                (vector.y.store(), scatter(vector, w), sum.finish().1.store())
+            });
+            assert_eq!(round_trip, records);
+            assert_eq!(y.0, records.map(|record| record.xyz().y));
+            assert_eq!(sums.0, weights.map(|lane| lane * (601.0 + lane)));
+        }
+    }
+}

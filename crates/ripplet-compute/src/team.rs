@@ -1,0 +1,103 @@
+//! Parallel stages. Callers cut work into blocks whose size does not depend on the thread count,
+//! and threads claim those blocks, so which thread runs a block never changes a result.
+
+use crate::Dispatcher;
+use std::sync::{Mutex, PoisonError};
+
+/// The threads and the instruction set that a world steps with.
+#[derive(Debug, Default)]
+pub struct Pool {
+    workers: Option<rayon::ThreadPool>,
+    dispatcher: Dispatcher,
+}
+
+impl Pool {
+    /// Starts `threads` workers. Where threads cannot be started, work runs on the caller's.
+    pub fn new(threads: usize, dispatcher: Dispatcher) -> Self {
+        let builder = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("ripplet-{index}"));
+        let workers = (threads > 1).then(|| builder.num_threads(threads).build().ok()).flatten();
+        Self { workers, dispatcher }
+    }
+
+    /// The number of threads really in use.
+    pub fn threads(&self) -> usize {
+        self.workers.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
+    }
+
+    /// A team of the calling thread alone, for work too small to pay for waking the others.
+    pub fn alone(&self) -> Team {
+        Team { threads: 1, simd: self.dispatcher }
+    }
+
+    /// Runs `work` among the workers. Enter once a step: a stage begun inside costs a twentieth of
+    /// one begun outside.
+    pub fn run<R: Send>(&self, work: impl FnOnce(Team) -> R + Send) -> R {
+        match &self.workers {
+            Some(workers) => workers.install(|| work(Team { threads: self.threads(), ..self.alone() })),
+            None => work(self.alone()),
+        }
+    }
+}
+
+/// Runs parallel stages. The default is one thread on the best instruction set.
+#[derive(Clone, Copy, Debug)]
+pub struct Team {
+    threads: usize,
+    /// The instruction set, for [`dispatch!`](crate::dispatch).
+    pub simd: Dispatcher,
+}
+
+impl Default for Team {
+    fn default() -> Self {
+        Pool::default().alone()
+    }
+}
+
+impl Team {
+    /// Calls `work` on every block, in any order, and returns when all are done.
+    pub fn for_each<I>(self, blocks: I, work: impl Fn(I::Item) + Sync)
+    where
+        I: Iterator + Send,
+    {
+        let threads = blocks.size_hint().1.map_or(self.threads, |count| count.min(self.threads));
+        let blocks = Mutex::new(blocks);
+        let claim = || blocks.lock().unwrap_or_else(PoisonError::into_inner).next();
+        on_threads(threads, &|| {
+            while let Some(block) = claim() {
+                work(block);
+            }
+        });
+    }
+
+    /// [`Self::for_each`] on runs of `size` items, each with the index of its first item.
+    pub fn for_chunks<T: Send>(self, items: &mut [T], size: usize, work: impl Fn(usize, &mut [T]) + Sync) {
+        self.for_each(items.chunks_mut(size).enumerate(), |(block, chunk)| work(block * size, chunk));
+    }
+}
+
+fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
+    if threads <= 1 {
+        return work();
+    }
+    rayon::join(|| on_threads(threads / 2, work), || on_threads(threads - threads / 2, work));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_item_is_visited_once_on_any_thread_count() {
+        for threads in [1, 2, 5] {
+            let pool = Pool::new(threads, Dispatcher::default());
+            assert_eq!(pool.threads(), threads);
+            let mut items = vec![0; 1003];
+            pool.run(|team| {
+                team.for_chunks(&mut items, 10, |first, chunk| {
+                    chunk.iter_mut().zip(first..).for_each(|(item, index)| *item += index);
+                });
+            });
+            assert!(items.into_iter().eq(0..1003));
+        }
+    }
+}
