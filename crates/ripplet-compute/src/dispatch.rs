@@ -47,6 +47,7 @@ impl SimdLevel {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "named only by the macro")]
 pub enum Token {
     Scalar(Fallback),
     #[cfg(target_arch = "x86_64")]
