@@ -1,0 +1,175 @@
+//! A bounding volume hierarchy, stored depth first so that a query needs no stack.
+
+use crate::{Aabb, Vec3};
+
+/// Below this depth nodes split by count, which bounds the depth for any input.
+const SPATIAL_DEPTH: u32 = 32;
+const BRANCH: u32 = u32::MAX;
+
+/// A branch's first child follows it, and its second child is at the first's `next`.
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    bounds: Aabb,
+    /// The node after this subtree.
+    next: u32,
+    item: u32,
+}
+
+/// A tree of boxes, each known by its index in the slice that the tree was built from.
+#[derive(Clone, Debug, Default)]
+pub struct Bvh {
+    nodes: Vec<Node>,
+    leaf_of_item: Vec<u32>,
+    centers: Vec<(Vec3, u32)>,
+}
+
+impl Bvh {
+    pub(crate) fn new(boxes: &[Aabb]) -> Self {
+        let mut bvh = Self::default();
+        bvh.rebuild(boxes);
+        Self { centers: Vec::new(), ..bvh }
+    }
+
+    /// Builds the tree anew, in the memory that it has.
+    pub fn rebuild(&mut self, boxes: &[Aabb]) {
+        let mut centers = std::mem::take(&mut self.centers);
+        centers.clear();
+        let finite = |center: Vec3| if center.is_finite() { center } else { Vec3::ZERO };
+        centers.extend(boxes.iter().map(|bounds| finite(bounds.center())).zip(0..));
+        self.nodes.clear();
+        self.leaf_of_item.resize(boxes.len(), 0);
+        if !boxes.is_empty() {
+            self.grow(&mut centers, 0);
+        }
+        self.centers = centers;
+        self.refit(boxes);
+    }
+
+    fn grow(&mut self, items: &mut [(Vec3, u32)], depth: u32) {
+        let index = self.nodes.len() as u32;
+        let next = index + 2 * items.len() as u32 - 1;
+        if let [(_, item)] = *items {
+            self.leaf_of_item[item as usize] = index;
+            return self.nodes.push(Node { bounds: Aabb::EMPTY, next, item });
+        }
+        self.nodes.push(Node { bounds: Aabb::EMPTY, next, item: BRANCH });
+        let middle = split(items, depth);
+        let (low, high) = items.split_at_mut(middle);
+        self.grow(low, depth + 1);
+        self.grow(high, depth + 1);
+    }
+
+    /// Moves the boxes and keeps the tree's structure. A different number of boxes rebuilds it.
+    pub fn refit(&mut self, boxes: &[Aabb]) {
+        if boxes.len() != self.len() {
+            return self.rebuild(boxes);
+        }
+        for index in (0..self.nodes.len()).rev() {
+            self.nodes[index].bounds = match self.nodes[index].item {
+                BRANCH => self.around_children(index),
+                item => boxes[item as usize],
+            };
+        }
+    }
+
+    /// Moves one box, at the cost of the tree's depth.
+    pub(crate) fn refit_one(&mut self, item: u32, bounds: Aabb) {
+        let leaf = self.leaf_of_item[item as usize] as usize;
+        self.nodes[leaf].bounds = bounds;
+        self.refit_path(0, leaf);
+    }
+
+    fn refit_path(&mut self, index: usize, leaf: usize) {
+        if index != leaf {
+            let [first, second] = self.children(index);
+            self.refit_path(if leaf < second { first } else { second }, leaf);
+            self.nodes[index].bounds = self.around_children(index);
+        }
+    }
+
+    #[inline]
+    fn children(&self, branch: usize) -> [usize; 2] {
+        [branch + 1, self.nodes[branch + 1].next as usize]
+    }
+
+    #[inline]
+    fn around_children(&self, branch: usize) -> Aabb {
+        // Starting from the empty box keeps a NaN in one leaf from hiding the others.
+        self.children(branch).iter().fold(Aabb::EMPTY, |all, &child| all.union(self.nodes[child].bounds))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.leaf_of_item.len()
+    }
+
+    /// The box around everything.
+    pub fn bounds(&self) -> Aabb {
+        self.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds)
+    }
+
+    /// Visits exactly the boxes that overlap `region`, in a fixed order.
+    #[inline]
+    pub fn query(&self, region: &Aabb, visit: impl FnMut(u32)) {
+        self.matching(|bounds| bounds.overlaps(region)).for_each(visit);
+    }
+
+    /// The items whose boxes pass `test`, which must also pass every box around one that it passes.
+    #[inline]
+    pub(crate) fn matching(&self, test: impl Fn(&Aabb) -> bool) -> impl Iterator<Item = u32> {
+        let mut index = 0;
+        std::iter::from_fn(move || {
+            loop {
+                let node = self.nodes.get(index)?;
+                if !test(&node.bounds) {
+                    index = node.next as usize;
+                    continue;
+                }
+                index += 1;
+                if node.item != BRANCH {
+                    return Some(node.item);
+                }
+            }
+        })
+    }
+
+    /// Visits boxes whose squared distance from `point` is within `limit`, nearer ones first.
+    /// Each visit returns the new limit.
+    pub(crate) fn nearest(&self, point: Vec3, mut limit: f32, mut visit: impl FnMut(u32) -> f32) {
+        if !self.nodes.is_empty() && self.bounds().distance_squared(point) <= limit {
+            self.descend(0, point, &mut limit, &mut visit);
+        }
+    }
+
+    fn descend(&self, index: usize, point: Vec3, limit: &mut f32, visit: &mut impl FnMut(u32) -> f32) {
+        if self.nodes[index].item != BRANCH {
+            *limit = visit(self.nodes[index].item);
+            return;
+        }
+        let [a, b] =
+            self.children(index).map(|child| (self.nodes[child].bounds.distance_squared(point), child));
+        for (distance, child) in if b.0 < a.0 { [b, a] } else { [a, b] } {
+            if distance <= *limit {
+                self.descend(child, point, limit, visit);
+            }
+        }
+    }
+}
+
+/// Parts two or more items across their longest axis, and returns how many are on the low side.
+fn split(items: &mut [(Vec3, u32)], depth: u32) -> usize {
+    let spread = Aabb::from_points(items.iter().map(|item| item.0));
+    let size = spread.size();
+    let axis = (0..3).find(|&axis| size[axis] == size.max_element()).unwrap_or(0);
+    let (middle, mut low) = (spread.center()[axis], 0);
+    for index in 0..items.len() {
+        let is_low = items[index].0[axis] < middle;
+        items.swap(low, index);
+        low += usize::from(is_low);
+    }
+    if low == 0 || low == items.len() || depth >= SPATIAL_DEPTH {
+        low = items.len() / 2;
+        // The order is total, so the two halves do not depend on how the selection works.
+        items.select_nth_unstable_by(low, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    }
+    low
+}

@@ -1,0 +1,82 @@
+//! Convex hulls of point clouds.
+
+mod faces;
+mod quickhull;
+
+use crate::closest::largest;
+use crate::mesh::without_unused;
+use crate::polytope::Polytope;
+use crate::{Aabb, SurfacePoint, TriangleMesh, Vec3};
+
+/// Points this close to a plane, as a share of the largest coordinate, lie in it.
+const FLATNESS: f32 = 2e-6;
+
+/// A convex polyhedron whose coplanar triangles are merged into polygons.
+#[derive(Clone, Debug)]
+pub struct ConvexHull {
+    pub(crate) polytope: Polytope,
+    pub(crate) surface: TriangleMesh,
+}
+
+impl ConvexHull {
+    /// `None` if the points, which must be finite, are all in one plane.
+    pub(crate) fn new(points: &[Vec3]) -> Option<Self> {
+        let bounds = Aabb::from_points(points.iter().copied());
+        let tolerance = FLATNESS * bounds.min.abs().max(bounds.max.abs()).max_element();
+        let wrap = |points: &[Vec3]| {
+            let (vertices, triangles) = without_unused(points, quickhull::triangulate(points, tolerance)?);
+            Some((faces::merge(&vertices, &triangles, tolerance), triangles))
+        };
+        let (mut polytope, mut triangles) = wrap(points)?;
+        // Quickhull can take in points that end up in the middle of a face or of an edge.
+        let mut corners = polytope.loops.clone();
+        corners.sort_unstable();
+        corners.dedup();
+        if corners.len() < polytope.vertices.len() {
+            let corners: Vec<Vec3> =
+                corners.iter().map(|&corner| polytope.vertices[corner as usize]).collect();
+            (polytope, triangles) = wrap(&corners)?;
+        }
+        Some(Self::from_parts(polytope, triangles))
+    }
+
+    /// A centred box, exact however thin it is.
+    pub(crate) fn cuboid(half: Vec3) -> Self {
+        let corner = |bits: usize| Vec3::from([0, 1, 2].map(|axis| (bits >> axis & 1) as f32 * 2.0 - 1.0));
+        let quads = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let triangles: Vec<_> = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+        let vertices: Vec<Vec3> = (0..8).map(|bits| corner(bits).scale(half)).collect();
+        Self::from_parts(faces::merge(&vertices, &triangles, 0.0), triangles)
+    }
+
+    fn from_parts(polytope: Polytope, triangles: Vec<[u32; 3]>) -> Self {
+        Self { surface: TriangleMesh::from_clean(polytope.vertices.clone(), triangles, true), polytope }
+    }
+
+    /// The corners.
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.polytope.vertices
+    }
+
+    /// Each face's outward normal and its vertices, anticlockwise from outside.
+    pub fn faces(&self) -> impl ExactSizeIterator<Item = (Vec3, &[u32])> {
+        self.polytope
+            .faces
+            .iter()
+            .enumerate()
+            .map(|(index, face)| (face.normal, self.polytope.corners(index)))
+    }
+
+    pub(crate) fn contains(&self, point: Vec3) -> bool {
+        self.polytope.faces.iter().all(|face| face.height(point) <= 0.0)
+    }
+
+    pub(crate) fn closest_point(&self, point: Vec3, reach: f32) -> Option<SurfacePoint> {
+        let (face, distance) = largest(self.polytope.faces.iter().map(|face| face.height(point)));
+        if distance <= 0.0 {
+            let normal = self.polytope.faces[face].normal;
+            return Some(SurfacePoint { point: point - normal * distance, normal, distance });
+        }
+        (distance <= reach).then(|| self.surface.closest_point(point, reach, true))?
+    }
+}

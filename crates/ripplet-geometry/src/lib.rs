@@ -1,0 +1,38 @@
+//! Shapes, spatial trees and contact manifolds for the Ripplet physics engine.
+//!
+//! Every result has the same bits on every platform and thread count.
+//!
+//! ```
+//! use ripplet_geometry::{NarrowPhase, Pose, Shape};
+//!
+//! let (floor, cube) = (Shape::plane([0.0, 1.0, 0.0])?, Shape::cuboid([1.0, 1.0, 1.0])?);
+//! let mut narrow = NarrowPhase::default();
+//! let manifolds = narrow.collide(&floor, &Pose::IDENTITY, &cube, &Pose::at([0.0, 0.5, 0.0]), 0.01);
+//! assert_eq!(manifolds[0].points().len(), 4);
+//! # Ok::<(), ripplet_geometry::ShapeError>(())
+//! ```
+
+mod aabb;
+mod broad;
+mod bvh;
+mod closest;
+mod double;
+mod error;
+mod hull;
+mod mass;
+mod mesh;
+mod narrow;
+mod polytope;
+mod shape;
+
+pub use aabb::Aabb;
+pub use broad::BroadPhase;
+pub use bvh::Bvh;
+pub use closest::{SurfacePoint, closest_on_triangle};
+pub use error::ShapeError;
+pub use hull::ConvexHull;
+pub use mass::MassProperties;
+pub use mesh::TriangleMesh;
+pub use narrow::{ContactPoint, Manifold, NarrowPhase};
+pub use ripplet_compute::{Pose, Quat, Sym3, Vec3, vec3};
+pub use shape::{Shape, ShapeKind};

@@ -1,0 +1,241 @@
+//! Shapes: how they are made and checked.
+
+mod query;
+mod tessellate;
+
+use crate::double::Double;
+use crate::error::{ShapeError, check_length, check_points};
+use crate::polytope::Polytope;
+use crate::{Aabb, ConvexHull, MassProperties, TriangleMesh, Vec3};
+use std::sync::{Arc, OnceLock};
+
+/// The form of a body, in its own frame. It is always valid, and cheap to clone.
+///
+/// Every length must be from 1e-6 m to 1e6 m.
+#[derive(Clone)]
+pub struct Shape(Arc<Parts>);
+
+struct Parts {
+    form: Form,
+    is_solid: bool,
+    bounds: Aabb,
+    mass: Option<MassProperties>,
+}
+
+#[derive(Clone)]
+enum Form {
+    Plane {
+        normal: Vec3,
+    },
+    /// A capsule or, with no length, a sphere.
+    Round {
+        length: f32,
+        core: Polytope,
+        surface: OnceLock<TriangleMesh>,
+    },
+    Cuboid {
+        size: Vec3,
+        hull: ConvexHull,
+    },
+    Hull(ConvexHull),
+    Mesh(TriangleMesh),
+}
+
+/// What a [`Shape`] is. A hollow shape has the kind of the solid that it was made from.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum ShapeKind<'a> {
+    /// Everything behind a plane through the origin.
+    Plane {
+        /// The outward unit normal.
+        normal: Vec3,
+    },
+    /// A ball at the origin.
+    Sphere {
+        /// In metres.
+        radius: f32,
+    },
+    /// A centred capsule along y.
+    Capsule {
+        /// In metres.
+        radius: f32,
+        /// Between the centres of the two ends.
+        length: f32,
+    },
+    /// A centred box.
+    Cuboid {
+        /// The full length on each axis.
+        size: Vec3,
+    },
+    /// A convex polyhedron.
+    Hull(&'a ConvexHull),
+    /// Triangles, which may be concave or open.
+    Mesh(&'a TriangleMesh),
+}
+
+/// How the narrow phase treats a shape.
+#[derive(Clone, Copy)]
+pub(crate) enum Collider<'a> {
+    Plane(Vec3),
+    Convex(&'a Polytope),
+    Triangles(&'a TriangleMesh),
+}
+
+impl Shape {
+    /// Everything behind the plane through the origin with this normal, which may have any length.
+    pub fn plane(normal: impl Into<Vec3>) -> Result<Self, ShapeError> {
+        let normal = normal.into();
+        if !normal.is_finite() || normal == Vec3::ZERO {
+            let problem = format!("must be finite and not zero, not {:?}", normal.to_array());
+            return Err(ShapeError::new("plane", "normal", problem));
+        }
+        Ok(Self::new(Form::Plane { normal: Double::from(normal).direction() }, true))
+    }
+
+    /// A ball at the origin.
+    pub fn sphere(radius: f32) -> Result<Self, ShapeError> {
+        check_length("sphere", "radius", radius)?;
+        Ok(Self::round(0.0, Polytope::ball(radius)))
+    }
+
+    /// A centred capsule along y, with `length` between the centres of its ends.
+    pub fn capsule(radius: f32, length: f32) -> Result<Self, ShapeError> {
+        check_length("capsule", "radius", radius)?;
+        check_length("capsule", "length", length)?;
+        Ok(Self::round(length, Polytope::capsule(radius, length)))
+    }
+
+    /// A centred box with these full lengths.
+    pub fn cuboid(size: impl Into<Vec3>) -> Result<Self, ShapeError> {
+        let size = size.into();
+        size.to_array().into_iter().try_for_each(|length| check_length("box", "size", length))?;
+        Ok(Self::new(Form::Cuboid { size, hull: ConvexHull::cuboid(size * 0.5) }, true))
+    }
+
+    /// A centred cylinder along y: a prism of 48 sides with the true cylinder's volume.
+    pub fn cylinder(radius: f32, length: f32) -> Result<Self, ShapeError> {
+        check_length("cylinder", "radius", radius)?;
+        check_length("cylinder", "length", length)?;
+        let hull = ConvexHull::new(&tessellate::prism(radius, length)).ok_or_else(|| {
+            let field = if radius < length { "radius" } else { "length" };
+            ShapeError::new("cylinder", field, "is too small beside the other dimension")
+        })?;
+        Ok(Self::new(Form::Hull(hull), true))
+    }
+
+    /// The smallest convex solid around `points`, which must not all be in one plane.
+    pub fn convex_hull(points: &[Vec3]) -> Result<Self, ShapeError> {
+        check_points("convex hull", "points", points)?;
+        let flat =
+            || ShapeError::new("convex hull", "points", "all lie in one plane, so they hold no volume");
+        Ok(Self::new(Form::Hull(ConvexHull::new(points).ok_or_else(flat)?), true))
+    }
+
+    /// A solid if the triangles are closed, and otherwise a two-sided sheet.
+    ///
+    /// Vertices in the same place are welded, repeated triangles and those with no area are dropped,
+    /// and the rest are wound outward.
+    pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
+        let mesh = TriangleMesh::repaired(vertices, triangles)?;
+        let is_solid = mesh.is_closed();
+        Ok(Self::new(Form::Mesh(mesh), is_solid))
+    }
+
+    /// The same surface as a two-sided shell of no thickness. A plane has none.
+    pub fn hollow(&self) -> Result<Self, ShapeError> {
+        match &self.0.form {
+            Form::Plane { .. } => Err(ShapeError::new("plane", "hollow", "needs a shape of finite size")),
+            form => Ok(Self::new(form.clone(), false)),
+        }
+    }
+
+    fn round(length: f32, core: Polytope) -> Self {
+        Self::new(Form::Round { length, core, surface: OnceLock::new() }, true)
+    }
+
+    fn new(form: Form, is_solid: bool) -> Self {
+        let (bounds, mass) = match &form {
+            Form::Plane { normal } => (query::half_space(*normal, Vec3::ZERO), None),
+            Form::Round { length, core, .. } => (
+                Aabb::from_points(core.vertices.iter().copied()).expanded(core.radius),
+                Some(MassProperties::of_capsule(core.radius, *length, is_solid)),
+            ),
+            Form::Cuboid { hull: ConvexHull { surface, .. }, .. }
+            | Form::Hull(ConvexHull { surface, .. })
+            | Form::Mesh(surface) => {
+                (surface.bvh().bounds(), Some(MassProperties::of_mesh(surface, is_solid)))
+            }
+        };
+        Self(Arc::new(Parts { form, is_solid, bounds, mass }))
+    }
+
+    /// What the shape is, and its dimensions.
+    #[inline]
+    pub fn kind(&self) -> ShapeKind<'_> {
+        match &self.0.form {
+            Form::Plane { normal } => ShapeKind::Plane { normal: *normal },
+            Form::Round { length: 0.0, core, .. } => ShapeKind::Sphere { radius: core.radius },
+            Form::Round { length, core, .. } => ShapeKind::Capsule { radius: core.radius, length: *length },
+            Form::Cuboid { size, .. } => ShapeKind::Cuboid { size: *size },
+            Form::Hull(hull) => ShapeKind::Hull(hull),
+            Form::Mesh(mesh) => ShapeKind::Mesh(mesh),
+        }
+    }
+
+    /// False for hollow shapes and open meshes.
+    #[inline]
+    pub fn is_solid(&self) -> bool {
+        self.0.is_solid
+    }
+
+    /// The mass and its spread at a density of one. A plane has none.
+    pub fn mass_properties(&self) -> Option<MassProperties> {
+        self.0.mass
+    }
+
+    /// The surface as outward triangles. A curved shape is tessellated on first use, to within 1%
+    /// of its volume. A plane has none.
+    pub fn surface(&self) -> Option<&TriangleMesh> {
+        match &self.0.form {
+            Form::Plane { .. } => None,
+            Form::Round { length, core, surface } => {
+                Some(surface.get_or_init(|| tessellate::capsule(core.radius, *length)))
+            }
+            Form::Cuboid { hull, .. } | Form::Hull(hull) => Some(&hull.surface),
+            Form::Mesh(mesh) => Some(mesh),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn collider(&self) -> Collider<'_> {
+        if let Some(shell) = (!self.is_solid()).then(|| self.surface()).flatten() {
+            return Collider::Triangles(shell);
+        }
+        match &self.0.form {
+            Form::Plane { normal } => Collider::Plane(*normal),
+            Form::Round { core, .. } => Collider::Convex(core),
+            Form::Cuboid { hull, .. } | Form::Hull(hull) => Collider::Convex(&hull.polytope),
+            Form::Mesh(mesh) => Collider::Triangles(mesh),
+        }
+    }
+
+    /// The box around the shape in its own frame.
+    #[inline]
+    pub(crate) fn bounds(&self) -> Aabb {
+        self.0.bounds
+    }
+}
+
+/// A summary, because a mesh in full would fill the screen.
+impl std::fmt::Debug for Shape {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let hollow = if self.is_solid() { "" } else { "hollow " };
+        match self.kind() {
+            ShapeKind::Hull(hull) => write!(formatter, "{hollow}Hull of {} vertices", hull.vertices().len()),
+            ShapeKind::Mesh(mesh) => {
+                write!(formatter, "{hollow}Mesh of {} triangles", mesh.triangles().len())
+            }
+            kind => write!(formatter, "{hollow}{kind:?}"),
+        }
+    }
+}

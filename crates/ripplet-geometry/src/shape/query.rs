@@ -1,0 +1,71 @@
+//! Bounds, inside tests and closest points of shapes.
+
+use super::{Form, Shape};
+use crate::closest::closest_on_box;
+use crate::{Aabb, Pose, SurfacePoint, Vec3};
+use ripplet_compute::Real;
+
+/// How far a plane's box goes.
+const HORIZON: f32 = 1e9;
+
+impl Shape {
+    /// A box around the shape at `pose`. A plane's reaches 1e9 m, except in front of a plane that
+    /// faces along an axis.
+    pub fn aabb(&self, pose: &Pose) -> Aabb {
+        let around = |points: &[Vec3]| Aabb::from_points(points.iter().map(|&point| pose.to_world(point)));
+        match &self.0.form {
+            Form::Plane { normal } => half_space(pose.rotation.rotate(*normal), pose.position),
+            Form::Round { core, .. } => around(&core.vertices).expanded(core.radius),
+            Form::Hull(hull) if hull.vertices().len() <= 32 => around(hull.vertices()),
+            _ => self.bounds().transformed(pose),
+        }
+    }
+
+    /// The closest point of the surface, if it is within `reach`, which may be infinite.
+    /// A convex solid also answers for every point inside it.
+    pub fn closest_point(&self, point: Vec3, reach: f32) -> Option<SurfacePoint> {
+        let along =
+            |normal: Vec3, distance: f32| SurfacePoint { point: point - normal * distance, normal, distance };
+        let nearest = match &self.0.form {
+            Form::Plane { normal } => along(*normal, normal.dot(point)),
+            Form::Round { length, core, .. } => {
+                let offset = offset_from_axis(point, *length);
+                let outward = offset.normalize_or_zero();
+                along(if outward == Vec3::ZERO { Vec3::X } else { outward }, offset.length() - core.radius)
+            }
+            Form::Cuboid { size, .. } => closest_on_box(point, *size * 0.5),
+            Form::Hull(hull) => hull.closest_point(point, reach)?,
+            Form::Mesh(mesh) => return mesh.closest_point(point, reach, self.is_solid()),
+        };
+        let side = if !self.is_solid() && nearest.distance < 0.0 { -1.0 } else { 1.0 };
+        let (normal, distance) = (nearest.normal * side, nearest.distance * side);
+        (distance <= reach).then_some(SurfacePoint { normal, distance, ..nearest })
+    }
+
+    /// Whether `point` is inside. Sheets and shells have no inside.
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.is_solid()
+            && match &self.0.form {
+                Form::Plane { normal } => normal.dot(point) <= 0.0,
+                Form::Round { length, core, .. } => offset_from_axis(point, *length).length() <= core.radius,
+                Form::Cuboid { .. } => self.bounds().contains(&Aabb { min: point, max: point }),
+                Form::Hull(hull) => hull.contains(point),
+                Form::Mesh(mesh) => mesh.contains(point),
+            }
+    }
+}
+
+fn offset_from_axis(point: Vec3, length: f32) -> Vec3 {
+    point - Vec3::Y * point.y.at_least(-0.5 * length).at_most(0.5 * length)
+}
+
+pub(super) fn half_space(normal: Vec3, origin: Vec3) -> Aabb {
+    let mut bounds = Aabb::around(Vec3::ZERO, Vec3::splat(HORIZON));
+    for axis in 0..3 {
+        if normal[(axis + 1) % 3] == 0.0 && normal[(axis + 2) % 3] == 0.0 {
+            let front = if normal[axis] > 0.0 { &mut bounds.max } else { &mut bounds.min };
+            front[axis] = origin[axis];
+        }
+    }
+    bounds
+}
