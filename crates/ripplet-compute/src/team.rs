@@ -24,17 +24,14 @@ impl Pool {
         self.workers.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
     }
 
-    /// A team of the calling thread alone, for work too small to pay for waking the others.
-    pub fn alone(&self) -> Team {
-        Team { threads: 1, simd: self.dispatcher }
-    }
-
     /// Runs `work` among the workers. Enter once a step: a stage begun inside costs a twentieth of
     /// one begun outside.
     pub fn run<R: Send>(&self, work: impl FnOnce(Team) -> R + Send) -> R {
         match &self.workers {
-            Some(workers) => workers.install(|| work(Team { threads: self.threads(), ..self.alone() })),
-            None => work(self.alone()),
+            Some(workers) => {
+                workers.install(|| work(Team { threads: self.threads(), simd: self.dispatcher }))
+            }
+            None => work(Team::alone(self.dispatcher)),
         }
     }
 }
@@ -49,11 +46,16 @@ pub struct Team {
 
 impl Default for Team {
     fn default() -> Self {
-        Pool::default().alone()
+        Self::alone(Dispatcher::default())
     }
 }
 
 impl Team {
+    /// The calling thread alone, for work too small to pay for waking the others.
+    pub fn alone(simd: Dispatcher) -> Self {
+        Self { threads: 1, simd }
+    }
+
     /// Calls `work` on every block, in any order, and returns when all are done.
     pub fn for_each<I>(self, blocks: I, work: impl Fn(I::Item) + Sync)
     where

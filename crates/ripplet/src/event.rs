@@ -1,0 +1,45 @@
+//! What a step has to report.
+
+use crate::{BodyId, ClothId};
+use std::fmt;
+
+/// Something that happened in the last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A body ran away or turned non-finite. It is now fixed at its last good pose.
+    BodyFrozen(BodyId),
+    /// A cloth ran away or turned non-finite. It now stays in its last good shape.
+    ClothFrozen(ClothId),
+    /// Particles ran away or turned non-finite. They were stopped where they were.
+    ParticlesFrozen {
+        /// How many times a particle was stopped.
+        count: usize,
+    },
+    /// The pressure solver used all its iterations without reaching its tolerance.
+    LiquidCompressed {
+        /// The mean compression that it left, as a fraction of the rest density.
+        compression: f32,
+    },
+    /// A liquid needed more substeps than a step may take, so its speed or viscosity was capped.
+    SubstepLimit,
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::BodyFrozen(_) => write!(out, "the body ran away or turned non-finite, and was frozen"),
+            Self::ClothFrozen(_) => write!(out, "the cloth ran away or turned non-finite, and was frozen"),
+            Self::ParticlesFrozen { count } => {
+                write!(out, "{count} particles ran away or turned non-finite, and were stopped")
+            }
+            Self::LiquidCompressed { compression } => {
+                write!(out, "the pressure solver left the liquid compressed by {:.2}%", compression * 100.0)
+            }
+            Self::SubstepLimit => write!(
+                out,
+                "the liquid is too fast or too viscous for its spacing, and was capped; take shorter steps"
+            ),
+        }
+    }
+}

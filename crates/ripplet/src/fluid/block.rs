@@ -1,0 +1,63 @@
+//! The solver's working data: particles in packs of sixteen lanes, and packs in blocks of parallel work.
+
+use super::touches::Touch;
+use crate::Vec3;
+use ripplet_compute::{LANES, Lanes};
+
+pub(super) const PACKS: usize = 16;
+/// Particles in a block.
+pub(super) const BLOCK: usize = PACKS * LANES;
+
+/// Lanes past the last particle have no inverse mass, and stay at zero pressure.
+#[derive(Clone, Default)]
+#[repr(C)]
+pub(super) struct Pack {
+    pub position: Vec3<Lanes>,
+    /// The gradient of the particle's constraint with respect to its own position.
+    pub gradient: Vec3<Lanes>,
+    pub inverse_mass: Lanes,
+    /// λ, in the solve that is under way.
+    pub impulse: Lanes,
+    /// The last change of λ.
+    pub change: Lanes,
+    /// C. The wall stage leaves γ here, and ∇γ in `gradient`, for the neighbour stage to add to.
+    pub error: Lanes,
+    /// One over the diagonal of J M⁻¹ Jᵀ, counting particles only.
+    pub mass: Lanes,
+    /// One where the particle touches a wall that moves. Its λ is then set by the coupled pass.
+    pub coupled: Lanes,
+    /// What λ would become if the walls stood still. The neighbour stage leaves Ċ here.
+    pub target: Lanes,
+    /// λ of the divergence solve, once that is over.
+    pub divergence_impulse: Lanes,
+    /// The change of velocity that viscosity makes in this substep.
+    pub drag: Vec3<Lanes>,
+}
+
+/// One neighbour for each lane of a pack. Shorter lists are padded with zero factors.
+#[derive(Clone, Default)]
+#[repr(C)]
+pub(super) struct Row {
+    pub factors: Lanes,
+    pub neighbours: [u32; LANES],
+}
+
+#[derive(Default)]
+pub(super) struct Block {
+    pub packs: Vec<Pack>,
+    pub rows: Vec<Row>,
+    /// Where each pack's rows end.
+    pub row_ends: [usize; PACKS],
+    /// Sorted by particle.
+    pub touches: Vec<Touch>,
+    /// Whether any of them is coupled.
+    pub coupled: bool,
+    /// What the last stage summed over the block.
+    pub sum: f32,
+}
+
+/// The rows of one pack.
+#[inline(always)]
+pub(super) fn rows_of<'a>(rows: &'a [Row], ends: &[usize; PACKS], pack: usize) -> &'a [Row] {
+    &rows[if pack == 0 { 0 } else { ends[pack - 1] }..ends[pack]]
+}

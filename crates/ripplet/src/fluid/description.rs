@@ -1,0 +1,63 @@
+//! How a user describes a liquid.
+
+use super::kernel;
+use super::state::Material;
+use crate::error::Check;
+use crate::{Error, FluidId, World};
+use ripplet_compute::Real;
+
+pub(super) const CHECK: Check = Check("fluid");
+
+/// Describes a liquid for [`World::add_fluid`]. [`World::fill`] then gives it particles.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Fluid {
+    spacing: f32,
+    density: f32,
+    viscosity: f32,
+}
+
+impl Fluid {
+    /// Water, as particles `spacing` metres apart. All fluids of a world must have the same spacing.
+    pub fn new(spacing: f32) -> Self {
+        Self { spacing, density: 1000.0, viscosity: 0.001 }
+    }
+
+    /// The density at rest, in kg/m³.
+    pub fn density(self, density: f32) -> Self {
+        Self { density, ..self }
+    }
+
+    /// The dynamic viscosity in Pa s. The liquid is never thinner than its spacing can resolve:
+    /// the kinematic viscosity is at least 0.04 · spacing · √(9.81 m/s² · spacing).
+    pub fn viscosity(self, viscosity: f32) -> Self {
+        Self { viscosity, ..self }
+    }
+}
+
+impl World {
+    /// Adds a liquid with no particles yet.
+    pub fn add_fluid(&mut self, fluid: Fluid) -> Result<FluidId, Error> {
+        let spacing = CHECK.within("spacing", fluid.spacing, 1e-5..=1e3)?;
+        let density = CHECK.within("density", fluid.density, 1e-2..=1e6)?;
+        let viscosity = CHECK.within("viscosity", fluid.viscosity, 0.0..=1e9)?;
+        let liquid = &self.state.liquid;
+        if !liquid.materials.is_empty() && spacing != liquid.spacing {
+            return CHECK.refuse(
+                "spacing",
+                format!("must be {}, like that of the world's other fluids", liquid.spacing),
+            );
+        }
+        if liquid.materials.len() > usize::from(u16::MAX) {
+            return CHECK.refuse("fluid", "is one more than the 65,536 that a world can hold");
+        }
+        let material = Material {
+            density,
+            mass: density * spacing * spacing * spacing,
+            viscosity: viscosity.at_least(density * kernel::numerical_viscosity(spacing)),
+        };
+        let generation = self.state.next_generation();
+        self.state.liquid.spacing = spacing;
+        Ok(FluidId(self.state.liquid.materials.insert(material, generation)))
+    }
+}

@@ -1,0 +1,190 @@
+//! Builds the neighbour lists, and with them everything that needs each pair's distance: the density,
+//! the solver's diagonal, the divergence and the viscosity.
+
+use super::block::{BLOCK, Block, Pack, Row};
+use super::grid::{Grid, Surroundings};
+use super::kernel::{self, OWN_WEIGHT, SUPPORT};
+use crate::{Aabb, Vec3, vec3};
+use ripplet_compute::{LANES, Mask, Real, Record, Simd, Wide, gather};
+use std::ops::Range;
+
+/// A run has about 150 candidates and a particle about 30 neighbours. These limits are only met by
+/// liquid crushed to a quarter of its volume.
+const MOST_CANDIDATES: usize = 1024;
+const MOST_NEIGHBOURS: usize = 128;
+
+/// What the stage reads of every particle, in sorted order.
+pub(super) struct Neighbourhood<'a> {
+    pub grid: &'a Grid,
+    /// With the inverse mass.
+    pub positions: &'a [Record],
+    /// With the viscosity.
+    pub velocities: &'a [Record],
+    /// The normal of the nearest wall and its distance, or zero.
+    pub screens: &'a [Record],
+    /// Turns Σ w·(μᵢ + μⱼ)·(vⱼ − vᵢ) into an impulse.
+    pub viscous_scale: f32,
+}
+
+/// The particles near one run, side by side.
+struct Candidates {
+    coordinates: [[f32; MOST_CANDIDATES + LANES]; 3],
+    indices: [u32; MOST_CANDIDATES + LANES],
+    count: usize,
+}
+
+struct Lists {
+    indices: [[u32; MOST_NEIGHBOURS + LANES]; LANES],
+    counts: [usize; LANES],
+}
+
+impl Candidates {
+    #[inline(always)]
+    fn collect<S: Simd>(
+        &mut self,
+        simd: S,
+        grid: &Grid,
+        run: &Range<usize>,
+        bounds: Aabb,
+        around: &mut Surroundings,
+    ) {
+        let (low, high, zero) = (bounds.min.widen(simd), bounds.max.widen(simd), Wide::splat(simd, 0.0));
+        let mut count = 0;
+        grid.visit_candidates(
+            run,
+            around,
+            #[inline(always)]
+            |first, length| {
+                let at = &grid.coordinates;
+                let position = vec3(
+                    Wide::from_slice(simd, &at.x[first..]),
+                    Wide::from_slice(simd, &at.y[first..]),
+                    Wide::from_slice(simd, &at.z[first..]),
+                );
+                let outside = position - position.max(low).min(high);
+                let near =
+                    outside.length_squared().below(zero + SUPPORT * SUPPORT) & Mask::first(simd, length);
+                let indices: [u32; LANES] = std::array::from_fn(|lane| (first + lane) as u32);
+                near.pack(position.x, &mut self.coordinates[0][count..]);
+                near.pack(position.y, &mut self.coordinates[1][count..]);
+                near.pack(position.z, &mut self.coordinates[2][count..]);
+                count =
+                    (count + near.pack_indices(&indices, &mut self.indices[count..])).min(MOST_CANDIDATES);
+            },
+        );
+        self.coordinates[0][count..count + LANES].fill(f32::MAX);
+        self.count = count;
+    }
+
+    /// Lists the candidates within the kernel's support of `center`, itself included.
+    #[inline(always)]
+    fn select<S: Simd>(&self, simd: S, center: Vec3, list: &mut [u32; MOST_NEIGHBOURS + LANES]) -> usize {
+        let (center, [x, y, z]) = (center.widen(simd), &self.coordinates);
+        let mut count = 0;
+        for first in (0..self.count.min(MOST_CANDIDATES)).step_by(LANES) {
+            let position = vec3(
+                Wide::from_slice(simd, &x[first..]),
+                Wide::from_slice(simd, &y[first..]),
+                Wide::from_slice(simd, &z[first..]),
+            );
+            let near = (position - center).length_squared().below(Wide::splat(simd, SUPPORT * SUPPORT));
+            count =
+                (count + near.pack_indices(&self.indices[first..], &mut list[count..])).min(MOST_NEIGHBOURS);
+        }
+        count
+    }
+}
+
+impl Neighbourhood<'_> {
+    /// Leaves the block's total compression in its sum.
+    #[inline(always)]
+    pub fn build<S: Simd>(&self, simd: S, index: usize, block: &mut Block) {
+        let mut around = Surroundings::default();
+        let mut candidates = Candidates {
+            coordinates: [[0.0; MOST_CANDIDATES + LANES]; 3],
+            indices: [0; MOST_CANDIDATES + LANES],
+            count: 0,
+        };
+        let mut lists = Lists { indices: [[0; MOST_NEIGHBOURS + LANES]; LANES], counts: [0; LANES] };
+        let (mut used, mut compression) = (0, Wide::splat(simd, 0.0));
+        for (number, pack) in block.packs.iter_mut().enumerate() {
+            let first = index * BLOCK + number * LANES;
+            lists.counts = [0; LANES];
+            for (run, bounds) in self.grid.runs(first) {
+                candidates.collect(simd, self.grid, &run, bounds, &mut around);
+                for particle in run {
+                    let lane = particle % LANES;
+                    lists.counts[lane] =
+                        candidates.select(simd, self.grid.position(particle), &mut lists.indices[lane]);
+                }
+            }
+            let longest = lists.counts.into_iter().max().unwrap_or(0).min(MOST_NEIGHBOURS);
+            if block.rows.len() < used + longest {
+                block.rows.reserve_exact(used + longest + 32 - block.rows.len());
+                block.rows.resize(block.rows.capacity(), Row::default());
+            }
+            let rows = &mut block.rows[used..used + longest];
+            for (lane, (list, count)) in lists.indices.iter_mut().zip(lists.counts).enumerate() {
+                // A particle is its own padding: at no distance it has no factor.
+                for start in (count..longest).step_by(LANES) {
+                    list[start..start + LANES].fill((first + lane) as u32);
+                }
+            }
+            for (place, row) in rows.iter_mut().enumerate() {
+                row.neighbours = std::array::from_fn(|lane| lists.indices[lane][place]);
+            }
+            self.evaluate(simd, first, pack, rows);
+            compression += pack.error.load(simd).positive_part();
+            used += longest;
+            block.row_ends[number] = used;
+        }
+        block.sum = compression.store().sum();
+    }
+
+    #[inline(always)]
+    fn evaluate<S: Simd>(&self, simd: S, first: usize, pack: &mut Pack, rows: &mut [Row]) {
+        let zero = Wide::splat(simd, 0.0);
+        let (position, inverse_mass) = gather(simd, |lane| self.positions[first + lane]);
+        let (velocity, viscosity) = gather(simd, |lane| self.velocities[first + lane]);
+        let (wall_normal, wall_distance) = gather(simd, |lane| self.screens[first + lane]);
+        let at_wall = wall_distance.above(zero).bits() != 0;
+
+        let (mut density, mut gradient) = (pack.error.load(simd) + OWN_WEIGHT, pack.gradient.load(simd));
+        let (mut rate, mut diagonal, mut drag) = (gradient.dot(velocity), zero, Vec3::splat(zero));
+        for row in rows {
+            let neighbours = &row.neighbours;
+            let (other, other_inverse_mass) = gather(simd, |lane| self.positions[neighbours[lane] as usize]);
+            let offset = other - position;
+            let square = offset.length_squared();
+            let mut counts = square.above(zero.constant(1e-12));
+            if at_wall {
+                // Particles that are each behind the other's wall are on two sides of something thin.
+                let behind = (offset.dot(wall_normal) + wall_distance).below(zero) & counts;
+                if behind.bits() != 0 {
+                    let (normal, distance) = gather(simd, |lane| self.screens[neighbours[lane] as usize]);
+                    counts = counts & !(behind & (distance - offset.dot(normal)).below(zero));
+                }
+            }
+            let (weight, factor) =
+                kernel::weight_and_factor(Wide::select(counts, square.sqrt(), zero.constant(SUPPORT)));
+            let (other_velocity, other_viscosity) =
+                gather(simd, |lane| self.velocities[neighbours[lane] as usize]);
+            let (relative, slope) = (other_velocity - velocity, offset * factor);
+            density += weight;
+            gradient += slope;
+            diagonal += factor * factor * square * other_inverse_mass;
+            rate -= slope.dot(relative);
+            drag += relative * (weight * (viscosity + other_viscosity));
+            row.factors = factor.store();
+        }
+        let real = inverse_mass.above(zero);
+        pack.position = position.store();
+        pack.gradient = gradient.store();
+        pack.inverse_mass = inverse_mass.store();
+        pack.error = Wide::select(real, density - 1.0, zero - 1.0).store();
+        pack.mass = (diagonal + gradient.length_squared() * inverse_mass).inverse_or_zero().store();
+        pack.target = rate.store();
+        pack.drag = (drag * (inverse_mass * self.viscous_scale)).store();
+        (pack.impulse, pack.change) = Default::default();
+    }
+}

@@ -1,0 +1,160 @@
+//! The two passes of a pressure iteration, over the bulk of the liquid.
+//!
+//! With factors f for each pair and G the gradient of a particle's own constraint,
+//!
+//! ```text
+//! Ċᵢ = Gᵢ·vᵢ − Σ f·(xⱼ·vⱼ) + xᵢ·Σ f·vⱼ           mᵢ·Δvᵢ = −Δλᵢ·Gᵢ − Σ f·(Δλⱼ·xⱼ) + xᵢ·Σ f·Δλⱼ
+//! ```
+//!
+//! so both passes only sum a factor times a four-number record: (v, x·v) in one, (Δλ·x, Δλ) in the other.
+//!
+//! The iteration is Jacobi's, accelerated by Chebyshev polynomials of the fourth kind (Lottes 2022).
+//! Unlike those of the first kind they need no estimate of the smallest eigenvalue, and may be stopped
+//! after any iteration; n of them do the work of about n²/3 plain ones.
+
+use super::block::{Block, Row, rows_of};
+use crate::Vec3;
+use ripplet_compute::{LANES, Real, Record, RecordSum, Simd, Wide, gather, scatter};
+
+/// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.8.
+fn largest_eigenvalue() -> f32 {
+    crate::tune!("EIG", 3.6)
+}
+/// Beyond this compression the correction grows no further, so that crushed liquid does not explode.
+const LARGEST_ERROR: f32 = 0.1;
+
+/// The weights of one iteration: Δλ = momentum·(last Δλ) + gain·residual/diagonal.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Iteration {
+    /// From one.
+    pub number: u32,
+    momentum: f32,
+    pub gain: f32,
+    /// The spacing over the substep: the rate that changes C by one within the substep.
+    pace: f32,
+    /// The part of a compression that the substep should remove. It is zero in the divergence solve.
+    correction: f32,
+}
+
+impl Iteration {
+    pub fn before_first(pace: f32, correction: f32) -> Self {
+        Self { pace, correction, ..Self::default() }
+    }
+
+    pub fn next(self) -> Self {
+        let k = (self.number + 1) as f32;
+        let momentum = ((2.0 * k - 3.0) / (2.0 * k + 1.0)).positive_part();
+        Self {
+            number: self.number + 1,
+            momentum,
+            gain: (8.0 * k - 4.0) / ((2.0 * k + 1.0) * largest_eigenvalue()),
+            ..self
+        }
+    }
+
+    /// The neighbour stage has already measured Ċ for the very first iteration of a substep.
+    fn has_rates(&self) -> bool {
+        self.number == 1 && self.correction == 0.0
+    }
+}
+
+#[inline(always)]
+fn sum<S: Simd>(simd: S, rows: &[Row], records: &[Record]) -> (Vec3<Wide<S>>, Wide<S>) {
+    let mut sum = RecordSum::new(simd);
+    for row in rows {
+        sum.add(&row.factors, |lane| records[row.neighbours[lane] as usize]);
+    }
+    sum.finish()
+}
+
+/// Updates λ from the velocities, of which `own` are the block's. Leaves the compression that those
+/// velocities would bring in the block's sum.
+#[inline(always)]
+pub(super) fn update_impulses<S: Simd>(
+    simd: S,
+    iteration: Iteration,
+    block: &mut Block,
+    own: &[Record],
+    velocities: &[Record],
+    changes: &mut [Record],
+) {
+    let zero = Wide::splat(simd, 0.0);
+    let mut compression = zero;
+    let records = own.as_chunks::<LANES>().0.iter().zip(changes.as_chunks_mut::<LANES>().0);
+    for (number, (pack, (own, changes))) in block.packs.iter_mut().zip(records).enumerate() {
+        let position = pack.position.load(simd);
+        let rate = if iteration.has_rates() {
+            pack.target.load(simd)
+        } else {
+            let (velocity_sum, moment_sum) =
+                sum(simd, rows_of(&block.rows, &block.row_ends, number), velocities);
+            pack.gradient.load(simd).dot(gather(simd, |lane| own[lane]).0)
+                + (position.dot(velocity_sum) - moment_sum)
+        };
+        // Where there is room, the liquid may fill it within the substep.
+        let error = pack.error.load(simd);
+        let residual = rate
+            + error.at_most(error.at_most(zero + LARGEST_ERROR).positive_part() * iteration.correction)
+                * iteration.pace;
+        let impulse = pack.impulse.load(simd);
+        let target = impulse
+            + pack.change.load(simd) * iteration.momentum
+            + pack.mass.load(simd) * residual * iteration.gain;
+        let bulk = !pack.coupled.load(simd).above(zero);
+        let change = (target.positive_part() - impulse).only(bulk);
+        (pack.impulse, pack.change, pack.target) =
+            ((impulse + change).store(), change.store(), target.store());
+        *changes = scatter(position * change, change);
+        compression += residual.positive_part().only(bulk);
+    }
+    block.sum = compression.store().sum() / iteration.pace;
+}
+
+/// Gives the block's particles the impulses of every change of λ.
+#[inline(always)]
+pub(super) fn push_particles<S: Simd>(
+    simd: S,
+    block: &Block,
+    own: &[Record],
+    changes: &[Record],
+    velocities: &mut [Record],
+) {
+    let records = own.as_chunks::<LANES>().0.iter().zip(velocities.as_chunks_mut::<LANES>().0);
+    for (number, (pack, (own, velocities))) in block.packs.iter().zip(records).enumerate() {
+        let (moment_sum, change_sum) = sum(simd, rows_of(&block.rows, &block.row_ends, number), changes);
+        let position = pack.position.load(simd);
+        let impulse = (position * change_sum - moment_sum)
+            - pack.gradient.load(simd) * gather(simd, |lane| own[lane]).1;
+        let velocity = gather(simd, |lane| velocities[lane]).0 + impulse * pack.inverse_mass.load(simd);
+        *velocities = scatter(velocity, position.dot(velocity));
+    }
+}
+
+/// Ends the divergence solve and begins the density solve: adds viscosity and `fall` to the velocities,
+/// and starts λ at `carry` times the last `pressures`. The particles have yet to take the divergence
+/// solve's last change, so that one pass gives them both.
+#[inline(always)]
+pub(super) fn warm_start<S: Simd>(
+    simd: S,
+    block: &mut Block,
+    fall: Vec3,
+    carry: f32,
+    pressures: &[f32],
+    velocities: &mut [Record],
+    changes: &mut [Record],
+) {
+    let records = velocities.as_chunks_mut::<LANES>().0.iter_mut().zip(changes.as_chunks_mut::<LANES>().0);
+    for ((pack, (velocities, changes)), pressures) in
+        block.packs.iter_mut().zip(records).zip(pressures.chunks(LANES))
+    {
+        let (velocity, moment) = gather(simd, |lane| velocities[lane]);
+        *velocities = scatter(velocity + pack.drag.load(simd) + fall.widen(simd), moment);
+
+        pack.divergence_impulse = std::mem::take(&mut pack.impulse);
+        pack.impulse[..pressures.len()].copy_from_slice(pressures);
+        let impulse = pack.impulse.load(simd) * carry;
+        let change = pack.change.load(simd) + impulse;
+        *changes = scatter(pack.position.load(simd) * change, change);
+        (pack.impulse, pack.change) = (impulse.store(), Default::default());
+    }
+}

@@ -1,0 +1,187 @@
+//! The surfaces that the liquid may touch, as they are in the present substep.
+
+use super::survey::Horizon;
+use crate::soft::{ClothSolver, Fabric};
+use crate::solver::{Group, Solids};
+use crate::world::State;
+use crate::{Aabb, Pose, Shape, Vec3};
+use ripplet_compute::{Real, Record};
+use ripplet_geometry::{Bvh, ShapeKind};
+use std::sync::Arc;
+
+pub(super) enum Owner {
+    Body { slot: u32, shape: Shape, center: Vec3 },
+    Cloth { fabric: Arc<Fabric>, first_vertex: usize, tree: usize },
+}
+
+pub(super) struct Wall {
+    pub owner: Owner,
+    /// The frame of its triangles. For cloth that is the world.
+    pub pose: Pose,
+    /// Whether its velocity enters the pressure solve.
+    pub moves: bool,
+}
+
+/// The nearest point of a plane or a solid sphere to a particle.
+pub(super) struct Analytic {
+    pub normal: Vec3,
+    /// In metres, negative inside.
+    pub distance: f32,
+    /// `None` for a plane.
+    pub radius: Option<f32>,
+}
+
+#[derive(Default)]
+pub(super) struct Walls {
+    pub list: Vec<Wall>,
+    pub tree: Bvh,
+    bounds: Vec<Aabb>,
+    cloth_trees: Vec<Bvh>,
+    triangle_bounds: Vec<Aabb>,
+}
+
+impl Wall {
+    /// `None` for a wall that is met as triangles. `point` and the result are in the wall's frame.
+    #[inline]
+    pub fn analytic(&self, point: Vec3) -> Option<Analytic> {
+        let Owner::Body { shape, .. } = &self.owner else { return None };
+        match shape.kind() {
+            ShapeKind::Plane { normal } => {
+                Some(Analytic { normal, distance: normal.dot(point), radius: None })
+            }
+            ShapeKind::Sphere { radius } if shape.is_solid() => Some(Analytic {
+                normal: point.normalize_or_zero(),
+                distance: point.length() - radius,
+                radius: Some(radius),
+            }),
+            _ => None,
+        }
+    }
+
+    /// The cloth's vertices at the corners of a triangle, counted across the whole group.
+    #[inline]
+    pub fn vertices(&self, triangle: u32) -> Option<[u32; 3]> {
+        let Owner::Cloth { fabric, first_vertex, .. } = &self.owner else { return None };
+        Some(fabric.triangles[triangle as usize].map(|vertex| vertex + *first_vertex as u32))
+    }
+
+    /// The velocity of the wall at `point` of the world, which on cloth has these barycentric weights.
+    #[inline]
+    pub fn velocity(&self, solids: &Solids, point: Vec3, triangle: u32, weights: Vec3) -> Vec3 {
+        match (&self.owner, self.vertices(triangle)) {
+            (Owner::Body { slot, center, .. }, _) => {
+                solids.bodies.velocities[*slot as usize].at(point - *center)
+            }
+            (_, corners) => {
+                corners.map_or(Vec3::ZERO, |corners| blend(&solids.vertices.velocities, corners, weights))
+            }
+        }
+    }
+}
+
+#[inline]
+pub(super) fn blend(values: &[Record], [a, b, c]: [u32; 3], weights: Vec3) -> Vec3 {
+    values[a as usize].xyz() * weights.x
+        + values[b as usize].xyz() * weights.y
+        + values[c as usize].xyz() * weights.z
+}
+
+impl Walls {
+    pub fn collect(&mut self, state: &State, group: &Group, cloth: &ClothSolver, solids: &mut Solids) {
+        self.list.clear();
+        for &index in &group.walls {
+            let body = &state.bodies[index as usize];
+            let owner = Owner::Body {
+                slot: solids.bodies.admit(state, index),
+                shape: body.shape.clone(),
+                center: body.center,
+            };
+            self.list.push(Wall { owner, pose: body.pose(), moves: body.may_move() });
+        }
+        for (tree, member) in cloth.members.iter().enumerate() {
+            let fabric = Arc::clone(&state.cloths[member.cloth].fabric);
+            let owner = Owner::Cloth { fabric, first_vertex: member.vertices.start, tree };
+            self.list.push(Wall { owner, pose: Pose::IDENTITY, moves: true });
+        }
+        self.cloth_trees.resize_with(self.cloth_trees.len().max(cloth.members.len()), Bvh::default);
+        self.follow(state, solids, Bvh::rebuild);
+    }
+
+    /// Moves the walls to where the solver has them, and has `fit` update each tree.
+    pub fn follow(&mut self, state: &State, solids: &Solids, fit: fn(&mut Bvh, &[Aabb])) {
+        self.bounds.clear();
+        for wall in &mut self.list {
+            self.bounds.push(match &mut wall.owner {
+                Owner::Body { slot, shape, center } => {
+                    (*center, wall.pose) = solids.bodies.placement(*slot, &state.bodies);
+                    shape.aabb(&wall.pose)
+                }
+                Owner::Cloth { fabric, first_vertex, tree } => {
+                    let positions = &solids.vertices.positions[*first_vertex..];
+                    let bounds = |corners: &[u32; 3]| {
+                        Aabb::from_points(corners.map(|vertex| positions[vertex as usize].xyz()))
+                    };
+                    self.triangle_bounds.clear();
+                    self.triangle_bounds.extend(fabric.triangles.iter().map(bounds));
+                    fit(&mut self.cloth_trees[*tree], &self.triangle_bounds);
+                    self.cloth_trees[*tree].bounds()
+                }
+            });
+        }
+        fit(&mut self.tree, &self.bounds);
+    }
+
+    /// Visits the triangles whose boxes meet `region`, all in the wall's frame.
+    #[inline(always)]
+    pub fn visit_triangles(
+        &self,
+        wall: &Wall,
+        solids: &Solids,
+        region: &Aabb,
+        mut visit: impl FnMut(u32, [Vec3; 3]),
+    ) {
+        match &wall.owner {
+            Owner::Body { shape, .. } => {
+                if let Some(mesh) = shape.surface() {
+                    mesh.bvh().query(region, |triangle| visit(triangle, mesh.corners(triangle)));
+                }
+            }
+            Owner::Cloth { fabric, first_vertex, tree } => {
+                let positions = &solids.vertices.positions[*first_vertex..];
+                self.cloth_trees[*tree].query(region, |triangle| {
+                    visit(
+                        triangle,
+                        fabric.triangles[triangle as usize].map(|vertex| positions[vertex as usize].xyz()),
+                    );
+                });
+            }
+        }
+    }
+
+    /// The speed of the fastest point of any wall that the `liquid` is near.
+    pub fn top_speed(&self, state: &State, solids: &Solids, liquid: &Aabb) -> f32 {
+        let speed = |wall: &Wall| match &wall.owner {
+            Owner::Body { slot, center, .. } => {
+                let velocity = &solids.bodies.velocities[*slot as usize];
+                let furthest = (liquid.min - *center).abs().max((liquid.max - *center).abs()).length();
+                let radius = state.bodies[solids.bodies.index(*slot) as usize].radius.at_most(furthest);
+                velocity.linear.xyz().length() + velocity.angular.xyz().length() * radius
+            }
+            Owner::Cloth { fabric, first_vertex, .. } => {
+                let velocities = &solids.vertices.velocities[*first_vertex..][..fabric.masses.len()];
+                velocities
+                    .iter()
+                    .fold(0.0, |most, velocity| velocity.xyz().length_squared().at_least(most))
+                    .sqrt()
+            }
+        };
+        self.list.iter().fold(0.0, |most, wall| speed(wall).at_least(most))
+    }
+
+    pub fn horizon(&self, gravity: Vec3, margin: f32) -> Horizon {
+        let down = gravity.normalize_or_zero();
+        let lowest = |bounds: &Aabb| bounds.min.scale(down).max(bounds.max.scale(down)).dot(Vec3::splat(1.0));
+        let depth = self.bounds.iter().fold(f32::MIN, |depth, bounds| lowest(bounds).at_least(depth));
+        Horizon { down, depth: if down == Vec3::ZERO { 0.0 } else { depth + margin } }
+    }
+}

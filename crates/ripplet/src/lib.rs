@@ -1,0 +1,46 @@
+//! Ripplet: rigid bodies, cloth and liquid in one world, in SI units, with the same bits everywhere.
+//!
+//! ```
+//! use ripplet::{Body, Fill, Fluid, Shape, World};
+//!
+//! let mut world = World::new();
+//! world.add_body(Body::fixed(Shape::cuboid([0.4, 0.6, 0.4])?.hollow()?).position([0.0, 0.3, 0.0]))?;
+//! let ball = world.add_body(Body::dynamic(Shape::sphere(0.08)?).density(400.0).position([0.0, 0.3, 0.0]))?;
+//! let water = world.add_fluid(Fluid::new(0.025))?;
+//! world.fill(water, &Fill::new(Shape::cuboid([0.4, 0.2, 0.4])?).position([0.0, 0.1, 0.0]))?;
+//! for _ in 0..120 {
+//!     world.step(1.0 / 60.0)?;
+//! }
+//! assert!(world.body(ball)?.center_of_mass().y > 0.2); // It floats.
+//! # Ok::<(), ripplet::Error>(())
+//! ```
+
+mod error;
+mod event;
+mod fluid;
+mod handle;
+mod rigid;
+mod snapshot;
+mod soft;
+mod solver;
+mod step;
+mod totals;
+mod world;
+
+pub use error::Error;
+pub use event::Event;
+pub use fluid::{Fill, Fluid, FluidView, LiquidStats, MAX_PARTICLES, Particle};
+pub use handle::{BodyId, ClothId, FluidId, JointId};
+pub use rigid::{Body, BodyView, Joint, JointView, Motion};
+pub use ripplet_compute::{Pose, Quat, SimdLevel, Vec3, vec3};
+pub use ripplet_geometry::{self as geometry, Aabb, Shape, ShapeError};
+pub use snapshot::Snapshot;
+pub use soft::{Cloth, ClothView, MAX_CLOTH_VERTICES, Pins};
+pub use world::World;
+macro_rules! tune {
+    ($name:literal, $default:expr) => {{
+        static VALUE: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
+        *VALUE.get_or_init(|| std::env::var($name).ok().and_then(|v| v.parse().ok()).unwrap_or($default))
+    }};
+}
+pub(crate) use tune;

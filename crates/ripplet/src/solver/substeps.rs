@@ -1,0 +1,118 @@
+//! Advances one group through a step. Every solver reads and writes velocities, so all share the loop.
+
+use super::{Group, Solids};
+use crate::fluid::LiquidSolver;
+use crate::rigid::{Pass, RigidRows};
+use crate::soft::ClothSolver;
+use crate::world::State;
+use ripplet_compute::{Real, Team};
+
+/// How much longer than its rigid bodies ask for a wet group's substep may be. Rounds make up for it.
+const MOST_RIGID_STRETCH: f32 = 4.0;
+
+#[derive(Default)]
+pub(crate) struct Solver {
+    solids: Solids,
+    rigid: RigidRows,
+    cloth: ClothSolver,
+    liquid: LiquidSolver,
+}
+
+/// The length of a substep, and the effort spent in it.
+#[derive(Clone, Copy)]
+struct Substep {
+    h: f32,
+    /// Turns the last substep's impulses into this one's.
+    rescale: f32,
+    /// Contacts and joints are as stiff as if substeps were this long.
+    resolution: f32,
+    /// Passes over cloth, joints and contacts for each pass over the pressure.
+    rounds: u32,
+}
+
+impl Solver {
+    pub fn run_substeps(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) {
+        self.solids.bodies.load(state, &group.bodies);
+        self.rigid.prepare(team, state, group, &mut self.solids.bodies);
+        self.cloth.prepare(team, state, group, &mut self.solids, dt);
+        if group.wet {
+            self.liquid.prepare(state, group, &self.cloth, &mut self.solids, dt);
+        }
+
+        // Stored forces are the impulses of a substep of one second.
+        let (mut remaining, mut last_h) = (dt, 1.0);
+        while remaining > 0.0 {
+            let substep = self.plan(team, state, group, [dt, remaining, last_h]);
+            self.substep(team, state, group.wet, substep);
+            (remaining, last_h) = (remaining - substep.h, substep.h);
+        }
+
+        self.rigid.sweep(team, Pass::Bounce, &mut self.solids.bodies);
+        self.rigid.store(state, last_h, dt);
+        self.cloth.store(state, &self.solids, last_h, dt);
+        self.solids.bodies.store(state);
+        if group.wet {
+            self.liquid.report(state, dt);
+        }
+    }
+
+    fn plan(
+        &mut self,
+        team: Team,
+        state: &mut State,
+        group: &Group,
+        [dt, remaining, last_h]: [f32; 3],
+    ) -> Substep {
+        let rigid = if group.bodies.is_empty() { dt } else { dt / group.substeps as f32 };
+        let longest = match group.wet {
+            true => {
+                self.liquid.longest_substep(team, state, &self.solids).at_most(rigid * MOST_RIGID_STRETCH)
+            }
+            false => rigid,
+        };
+        let longest = longest.at_most(self.cloth.longest_substep(group.wet));
+        // Equal parts of what remains, so that no substep is a sliver. The last takes exactly the rest.
+        let h = remaining / (remaining / longest - 0.01).ceil().at_least(1.0);
+
+        let constrained = !(group.contacts.is_empty() && group.joints.is_empty());
+        let stretch = if constrained { h / rigid } else { 1.0 };
+        let passes = self.cloth.passes(h).max((stretch * stretch - 0.1).ceil() as u32);
+        let rounds = passes.div_ceil(if group.wet { state.liquid.pace.iterations } else { 1 });
+        Substep { h, rescale: h / last_h, resolution: rigid.at_most(h), rounds }
+    }
+
+    fn substep(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
+        let Self { solids, rigid, cloth, liquid } = self;
+        let Substep { h, rescale, resolution, rounds } = substep;
+        if wet {
+            liquid.find_neighbours(team, state, solids, h);
+            liquid.remove_divergence(team, solids);
+            liquid.accelerate_and_warm_start(team, state, solids);
+        }
+        solids.bodies.accelerate(team, h);
+        cloth.accelerate_and_warm_start(team, state, solids, h, rescale);
+        rigid.sweep(team, Pass::WarmStart { scale: rescale }, &mut solids.bodies);
+
+        let mut converged = false;
+        while !converged {
+            converged = !wet || liquid.update_pressure(team, state);
+            for _ in 0..rounds {
+                if wet {
+                    liquid.push_walls(team, solids);
+                }
+                cloth.solve(team, state, solids);
+                rigid.sweep(team, Pass::Solve { h, resolution }, &mut solids.bodies);
+            }
+            if wet {
+                liquid.push_particles(team);
+            }
+        }
+
+        if wet {
+            liquid.integrate(team, state, solids);
+        }
+        solids.vertices.integrate(team, h);
+        solids.bodies.integrate(team, h);
+        rigid.sweep(team, Pass::Relax { h }, &mut solids.bodies);
+    }
+}
