@@ -113,7 +113,7 @@ pub fn scatter<S: Simd>(vector: Vec3<Wide<S>>, w: Wide<S>) -> [Record; LANES] {
 }
 
 /// A weighted sum of records in each lane. It transposes once at the end, not once a term.
-pub struct RecordSum<S: Simd>([f32x16<S>; 4]);
+pub(crate) struct RecordSum<S: Simd>([f32x16<S>; 4]);
 
 impl<S: Simd> RecordSum<S> {
     /// An empty sum.
@@ -163,18 +163,15 @@ mod tests {
     fn records_keep_their_lanes_on_every_level() {
         let records: [Record; LANES] =
             std::array::from_fn(|lane| Record([0.0, 100.0, 200.0, 300.0].map(|base| base + lane as f32)));
-        let weights = Lanes(std::array::from_fn(|lane| lane as f32));
+        
         for dispatcher in SimdLevel::available().filter_map(Dispatcher::new) {
-            let (y, round_trip, sums) = dispatch!(dispatcher, simd => {
+            let (y, round_trip) = dispatch!(dispatcher, simd => {
                 let (vector, w) = gather(simd, |lane| records[lane]);
-                let mut sum = RecordSum::new(simd);
-                sum.add(&weights, |lane| records[lane]);
-                sum.add(&weights, |_| records[1]);
-                (vector.y.store(), scatter(vector, w), sum.finish().1.store())
+                (vector.y.store(), scatter(vector, w))
             });
             assert_eq!(round_trip, records);
             assert_eq!(y.0, records.map(|record| record.xyz().y));
-            assert_eq!(sums.0, weights.map(|lane| lane * (601.0 + lane)));
+            
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::touches::Touch;
 use crate::Vec3;
-use ripplet_compute::{LANES, Lanes};
+use ripplet_compute::{LANES, Lanes, SparseLanes};
 
 pub(super) const PACKS: usize = 16;
 /// Particles in a block.
@@ -34,20 +34,15 @@ pub(super) struct Pack {
     pub drag: Vec3<Lanes>,
 }
 
-/// One neighbour for each lane of a pack. Shorter lists are padded with zero factors.
-#[derive(Clone, Default)]
-#[repr(C)]
-pub(super) struct Row {
-    pub factors: Lanes,
-    pub neighbours: [u32; LANES],
-}
+
 
 #[derive(Default)]
 pub(super) struct Block {
     pub packs: Vec<Pack>,
-    pub rows: Vec<Row>,
-    /// Where each pack's rows end.
-    pub row_ends: [usize; PACKS],
+    /// The factor f of each neighbour. Shorter lists are padded with zeros.
+ pub neighbours: SparseLanes,
+ /// Where each pack's lists start, and where the last end.
+ pub list_starts: [usize; PACKS + 1],
     /// Sorted by particle.
     pub touches: Vec<Touch>,
     /// Whether any of them is coupled.
@@ -56,8 +51,4 @@ pub(super) struct Block {
     pub sum: f32,
 }
 
-/// The rows of one pack.
-#[inline(always)]
-pub(super) fn rows_of<'a>(rows: &'a [Row], ends: &[usize; PACKS], pack: usize) -> &'a [Row] {
-    &rows[if pack == 0 { 0 } else { ends[pack - 1] }..ends[pack]]
-}
+

@@ -1,11 +1,11 @@
 //! Builds the neighbour lists, and with them everything that needs each pair's distance: the density,
 //! the solver's diagonal, the divergence and the viscosity.
 
-use super::block::{BLOCK, Block, Pack, Row};
+use super::block::{BLOCK, Block, Pack};
 use super::grid::{Grid, Surroundings};
 use super::kernel::{self, OWN_WEIGHT, SUPPORT};
 use crate::{Aabb, Vec3, vec3};
-use ripplet_compute::{LANES, Mask, Real, Record, Simd, Wide, gather};
+use ripplet_compute::{LANES, Mask, Real, Record, Simd, SparseLanes, Wide, gather};
 use std::ops::Range;
 
 /// A run has about 150 candidates and a particle about 30 neighbours. These limits are only met by
@@ -106,7 +106,9 @@ impl Neighbourhood<'_> {
             count: 0,
         };
         let mut lists = Lists { indices: [[0; MOST_NEIGHBOURS + LANES]; LANES], counts: [0; LANES] };
-        let (mut used, mut compression) = (0, Wide::splat(simd, 0.0));
+        let mut compression = Wide::splat(simd, 0.0);
+let mut rows = [[0; LANES]; MOST_NEIGHBOURS];
+block.neighbours.clear(self.positions.len());
         for (number, pack) in block.packs.iter_mut().enumerate() {
             let first = index * BLOCK + number * LANES;
             lists.counts = [0; LANES];
@@ -119,11 +121,7 @@ impl Neighbourhood<'_> {
                 }
             }
             let longest = lists.counts.into_iter().max().unwrap_or(0).min(MOST_NEIGHBOURS);
-            if block.rows.len() < used + longest {
-                block.rows.reserve_exact(used + longest + 32 - block.rows.len());
-                block.rows.resize(block.rows.capacity(), Row::default());
-            }
-            let rows = &mut block.rows[used..used + longest];
+            let rows = &mut rows[..longest];
             for (lane, (list, count)) in lists.indices.iter_mut().zip(lists.counts).enumerate() {
                 // A particle is its own padding: at no distance it has no factor.
                 for start in (count..longest).step_by(LANES) {
@@ -131,18 +129,17 @@ impl Neighbourhood<'_> {
                 }
             }
             for (place, row) in rows.iter_mut().enumerate() {
-                row.neighbours = std::array::from_fn(|lane| lists.indices[lane][place]);
+                *row = std::array::from_fn(|lane| lists.indices[lane][place]);
             }
-            self.evaluate(simd, first, pack, rows);
+            self.evaluate(simd, first, pack, rows, &mut block.neighbours);
             compression += pack.error.load(simd).positive_part();
-            used += longest;
-            block.row_ends[number] = used;
+            block.list_starts[number + 1] = block.neighbours.terms();
         }
         block.sum = compression.store().sum();
     }
 
     #[inline(always)]
-    fn evaluate<S: Simd>(&self, simd: S, first: usize, pack: &mut Pack, rows: &mut [Row]) {
+    fn evaluate<S: Simd>(&self, simd: S, first: usize, pack: &mut Pack, rows: &[[u32; LANES]], factors: &mut SparseLanes) {
         let zero = Wide::splat(simd, 0.0);
         let (position, inverse_mass) = gather(simd, |lane| self.positions[first + lane]);
         let (velocity, viscosity) = gather(simd, |lane| self.velocities[first + lane]);
@@ -151,18 +148,20 @@ impl Neighbourhood<'_> {
 
         let (mut density, mut gradient) = (pack.error.load(simd) + OWN_WEIGHT, pack.gradient.load(simd));
         let (mut rate, mut diagonal, mut drag) = (gradient.dot(velocity), zero, Vec3::splat(zero));
-        for row in rows {
-            let neighbours = &row.neighbours;
+        factors.reserve(rows.len());
+for neighbours in rows {
             let (other, other_inverse_mass) = gather(simd, |lane| self.positions[neighbours[lane] as usize]);
             let offset = other - position;
             let square = offset.length_squared();
             let mut counts = square.above(zero.constant(1e-12));
             if at_wall {
-                // Particles that are each behind the other's wall are on two sides of something thin.
+                // Particles that are each behind the other's wall, where those face apart, are on two sides
+// of something thin. Round an edge they still count: a pair that came and went would add energy.
                 let behind = (offset.dot(wall_normal) + wall_distance).below(zero) & counts;
                 if behind.bits() != 0 {
                     let (normal, distance) = gather(simd, |lane| self.screens[neighbours[lane] as usize]);
-                    counts = counts & !(behind & (distance - offset.dot(normal)).below(zero));
+                    let opposed = normal.dot(wall_normal).below(zero - 0.5);
+counts = counts & !(behind & opposed & (distance - offset.dot(normal)).below(zero));
                 }
             }
             let (weight, factor) =
@@ -175,7 +174,7 @@ impl Neighbourhood<'_> {
             diagonal += factor * factor * square * other_inverse_mass;
             rate -= slope.dot(relative);
             drag += relative * (weight * (viscosity + other_viscosity));
-            row.factors = factor.store();
+            factors.push(neighbours, factor.store());
         }
         let real = inverse_mass.above(zero);
         pack.position = position.store();

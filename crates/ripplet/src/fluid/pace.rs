@@ -52,6 +52,7 @@ pub(super) fn safe_substep(liquid: &Liquid, survey: &Survey, wall_speed: f32, gr
     flow.at_most(rattle).at_most(stable_viscosity(lightest, spacing, 1.0) / thickest)
 }
 
+fn tolerance() -> f32 { crate::tune!("TOL", 1e-3) }
 impl Pace {
     pub(super) fn substep_within(&mut self, safe: f32) -> f32 {
         if safe < self.substep || safe > 1.2 * self.substep {
@@ -62,11 +63,11 @@ impl Pace {
 
     /// Whether a solve may stop after `iteration`, which found a mean compression of `residual`.
     pub(super) fn is_enough(&mut self, iteration: u32, residual: f32) -> bool {
-        if iteration + 1 == self.iterations && residual < 0.7 * TOLERANCE {
+        if iteration + 1 == self.iterations && residual < 0.7 * tolerance() {
             self.iterations = iteration.max(crate::tune!("MINIT", FEWEST_ITERATIONS as f32) as u32);
         }
         let enough = iteration >= MOST_ITERATIONS
-            || (iteration >= self.iterations && residual <= TOLERANCE * crate::tune!("TOL", 1.0));
+            || (iteration >= self.iterations && residual <= tolerance());
         if enough && iteration > self.iterations {
             self.iterations += 1;
         }

@@ -12,9 +12,9 @@
 //! Unlike those of the first kind they need no estimate of the smallest eigenvalue, and may be stopped
 //! after any iteration; n of them do the work of about n²/3 plain ones.
 
-use super::block::{Block, Row, rows_of};
+use super::block::Block;
 use crate::Vec3;
-use ripplet_compute::{LANES, Real, Record, RecordSum, Simd, Wide, gather, scatter};
+use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, scatter};
 
 /// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.8.
 fn largest_eigenvalue() -> f32 {
@@ -58,14 +58,7 @@ impl Iteration {
     }
 }
 
-#[inline(always)]
-fn sum<S: Simd>(simd: S, rows: &[Row], records: &[Record]) -> (Vec3<Wide<S>>, Wide<S>) {
-    let mut sum = RecordSum::new(simd);
-    for row in rows {
-        sum.add(&row.factors, |lane| records[row.neighbours[lane] as usize]);
-    }
-    sum.finish()
-}
+
 
 /// Updates λ from the velocities, of which `own` are the block's. Leaves the compression that those
 /// velocities would bring in the block's sum.
@@ -82,12 +75,12 @@ pub(super) fn update_impulses<S: Simd>(
     let mut compression = zero;
     let records = own.as_chunks::<LANES>().0.iter().zip(changes.as_chunks_mut::<LANES>().0);
     for (number, (pack, (own, changes))) in block.packs.iter_mut().zip(records).enumerate() {
-        let position = pack.position.load(simd);
-        let rate = if iteration.has_rates() {
+        prefetch(pack);
+let position = pack.position.load(simd); let rate = if iteration.has_rates() {
             pack.target.load(simd)
         } else {
             let (velocity_sum, moment_sum) =
-                sum(simd, rows_of(&block.rows, &block.row_ends, number), velocities);
+                block.neighbours.sum(simd, block.list_starts[number]..block.list_starts[number + 1], velocities);
             pack.gradient.load(simd).dot(gather(simd, |lane| own[lane]).0)
                 + (position.dot(velocity_sum) - moment_sum)
         };
@@ -121,7 +114,10 @@ pub(super) fn push_particles<S: Simd>(
 ) {
     let records = own.as_chunks::<LANES>().0.iter().zip(velocities.as_chunks_mut::<LANES>().0);
     for (number, (pack, (own, velocities))) in block.packs.iter().zip(records).enumerate() {
-        let (moment_sum, change_sum) = sum(simd, rows_of(&block.rows, &block.row_ends, number), changes);
+        prefetch(&pack.position);
+prefetch(&pack.gradient);
+prefetch(&pack.inverse_mass);
+let (moment_sum, change_sum) = block.neighbours.sum(simd, block.list_starts[number]..block.list_starts[number + 1], changes);
         let position = pack.position.load(simd);
         let impulse = (position * change_sum - moment_sum)
             - pack.gradient.load(simd) * gather(simd, |lane| own[lane]).1;

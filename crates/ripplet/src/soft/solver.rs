@@ -135,7 +135,7 @@ impl ClothSolver {
             team.for_each(chunks.zip(fabric.masses.chunks(BLOCK)), |((velocities, received), masses)| {
                 for ((velocity, received), &mass) in velocities.iter_mut().zip(received).zip(masses) {
                     if velocity.w() > 0.0 {
-                        let drag = (velocity.xyz() + fall) * -lost;
+                        let drag = velocity.xyz() * -lost;
                         velocity.add(fall + drag);
                         *received += drag * mass;
                     }
