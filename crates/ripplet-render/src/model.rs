@@ -1,0 +1,94 @@
+//! A shape's triangles, made ready to draw.
+
+use ripplet::Vec3;
+use ripplet::geometry::TriangleMesh;
+
+/// The cosine of the angle past which two faces meet in a crease rather than a curve.
+const CREASE: f32 = 0.8;
+/// Smoothing looks at no more faces around a vertex, so the hub of a huge fan stays cheap.
+const MOST_NEIGHBOURS: usize = 64;
+
+pub(crate) struct Face {
+    pub corners: [Vec3; 3],
+    pub normal: Vec3,
+    /// At the corners, smoothed across all but creases.
+    pub normals: [Vec3; 3],
+}
+
+pub(crate) struct Edge {
+    pub ends: [Vec3; 2],
+    /// Of the faces on its two sides. On a rim they are opposite.
+    normals: [Vec3; 2],
+}
+
+impl Edge {
+    /// Whether it is a crease, a rim or, seen from `eye`, part of the silhouette.
+    pub fn shows_from(&self, eye: Vec3) -> bool {
+        let ([a, b], sight) = (self.normals, eye - self.ends[0]);
+        a.dot(b) < CREASE || a.dot(sight) * b.dot(sight) < 0.0
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Model {
+    pub faces: Vec<Face>,
+    /// Only of a model that is outlined.
+    pub edges: Vec<Edge>,
+    pub closed: bool,
+}
+
+impl Model {
+    pub fn new(mesh: &TriangleMesh, outlined: bool) -> Self {
+        let (vertices, triangles) = (mesh.vertices(), mesh.triangles());
+        let areas: Vec<Vec3> =
+            triangles.iter().map(|&triangle| area_vector(corners(vertices, triangle))).collect();
+        let normals: Vec<Vec3> = areas.iter().map(|area| area.normalize_or_zero()).collect();
+        let mut around = vec![Vec::new(); vertices.len()];
+        for (face, triangle) in triangles.iter().enumerate() {
+            triangle.iter().for_each(|&vertex| around[vertex as usize].push(face));
+        }
+        let faces = triangles.iter().zip(&normals).map(|(&triangle, &normal)| {
+            let smoothed = |vertex: u32| {
+                let neighbours = around[vertex as usize].iter().take(MOST_NEIGHBOURS);
+                let alike = neighbours.filter(|&&other| normals[other].dot(normal) > CREASE);
+                let sum: Vec3 = alike.map(|&other| areas[other]).sum();
+                if sum == Vec3::ZERO { normal } else { sum.normalize_or_zero() }
+            };
+            Face { corners: corners(vertices, triangle), normal, normals: triangle.map(smoothed) }
+        });
+        let edges = if outlined { edges(mesh, &normals) } else { Vec::new() };
+        Self { faces: faces.collect(), edges, closed: mesh.is_closed() }
+    }
+}
+
+fn edges(mesh: &TriangleMesh, normals: &[Vec3]) -> Vec<Edge> {
+    let sides = mesh.triangles().iter().zip(normals).flat_map(|(&[a, b, c], &normal)| {
+        [(a, b), (b, c), (c, a)].map(|(from, to)| ([from.min(to), from.max(to)], normal))
+    });
+    let mut sides: Vec<_> = sides.collect();
+    sides.sort_by_key(|&(ends, _)| ends);
+    let edges = sides.chunk_by(|a, b| a.0 == b.0).map(|shared| {
+        let (ends, normal) = shared[0];
+        let normals = [normal, shared.get(1).map_or(-normal, |other| other.1)];
+        Edge { ends: ends.map(|vertex| mesh.vertices()[vertex as usize]), normals }
+    });
+    edges.collect()
+}
+
+pub(crate) fn corners(values: &[Vec3], triangle: [u32; 3]) -> [Vec3; 3] {
+    triangle.map(|vertex| values[vertex as usize])
+}
+
+/// Along the normal, and twice as long as the area.
+pub(crate) fn area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a)
+}
+
+pub(crate) fn vertex_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
+    let mut sums = vec![Vec3::ZERO; positions.len()];
+    for &triangle in triangles {
+        let area = area_vector(corners(positions, triangle));
+        triangle.iter().for_each(|&vertex| sums[vertex as usize] += area);
+    }
+    sums.into_iter().map(Vec3::normalize_or_zero).collect()
+}

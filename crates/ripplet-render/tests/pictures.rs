@@ -1,0 +1,128 @@
+//! Pictures of frames whose look follows from geometry.
+
+use ripplet::{Pose, Shape, Vec3, vec3};
+use ripplet_render::{HEIGHT, Renderer, WIDTH};
+use ripplet_scene::{BodyGroup, Camera, ClothSheet, Color, Frame, Liquid, Machine, Scene};
+
+const RED: Color = [255, 0, 0];
+const GREEN: Color = [0, 255, 0];
+const MIDDLE: usize = HEIGHT / 2 * WIDTH + WIDTH / 2;
+
+fn camera(keys: &str) -> Camera {
+    Scene::parse("test.toml", &format!("camera = {{ {keys} }}"))
+        .unwrap()
+        .compile(Machine::default())
+        .unwrap()
+        .camera()
+}
+
+/// From (0, 0, 10), with a focal length of 200 pixels.
+fn head_on() -> Camera {
+    camera("azimuth = 0, elevation = 0, field_of_view = 90, target = [0, 0, 0], distance = 10")
+}
+
+fn body(shape: Shape, position: [f32; 3], color: Color) -> BodyGroup {
+    BodyGroup {
+        hollow: !shape.is_solid(),
+        shape,
+        poses: vec![Pose::at(position)],
+        fixed: false,
+        color: Some(color),
+    }
+}
+
+fn frame_of(bodies: Vec<BodyGroup>) -> Frame {
+    Frame { bodies, gravity: vec3(0.0, -9.81, 0.0), ..Frame::default() }
+}
+
+fn picture(camera: Camera, frame: &Frame) -> Vec<Color> {
+    Renderer::new(camera, frame, 2).draw(frame).to_vec()
+}
+
+fn is_red([red, green, blue]: Color) -> bool {
+    red / 2 > green.max(blue)
+}
+
+fn red_area(picture: &[Color]) -> f32 {
+    picture.iter().filter(|&&color| is_red(color)).count() as f32
+}
+
+#[test]
+fn shapes_cover_the_area_that_perspective_gives() {
+    let cube = frame_of(vec![body(Shape::cuboid([4.0; 3]).unwrap(), [0.0; 3], RED)]);
+    assert_eq!(red_area(&picture(head_on(), &cube)), (200.0 * 4.0 / 8.0_f32).powi(2));
+    let ball = frame_of(vec![body(Shape::sphere(1.2).unwrap(), [0.0; 3], RED)]);
+    let radius = 200.0 * 0.12_f32.asin().tan();
+    assert!(
+        (red_area(&picture(head_on(), &ball)) / (std::f32::consts::PI * radius * radius) - 1.0).abs() < 0.05
+    );
+}
+
+#[test]
+fn the_nearer_body_shows_in_either_order() {
+    let near = body(Shape::sphere(0.5).unwrap(), [0.0, 0.0, 2.0], RED);
+    let far = body(Shape::cuboid([2.0; 3]).unwrap(), [0.0; 3], GREEN);
+    for bodies in [vec![near.clone(), far.clone()], vec![far, near]] {
+        assert!(is_red(picture(head_on(), &frame_of(bodies))[MIDDLE]));
+    }
+}
+
+#[test]
+fn a_hollow_body_shows_what_is_inside() {
+    let tank = body(Shape::cuboid([4.0; 3]).unwrap().hollow().unwrap(), [0.0; 3], GREEN);
+    let picture = picture(head_on(), &frame_of(vec![tank, body(Shape::sphere(1.0).unwrap(), [0.0; 3], RED)]));
+    assert!(is_red(picture[MIDDLE]));
+    // The near face's edge is 50 pixels from the middle, so two pixels share its line.
+    let greenish = |offset: &usize| picture[MIDDLE + offset][1] / 3 > picture[MIDDLE + offset][0];
+    assert_eq!((40..60).filter(greenish).collect::<Vec<_>>(), [49, 50]);
+}
+
+#[test]
+fn a_floor_that_passes_under_the_camera_is_clipped() {
+    let floor = body(Shape::cuboid([1000.0, 1.0, 1000.0]).unwrap(), [0.0, -1.5, 0.0], RED);
+    let picture = picture(head_on(), &frame_of(vec![floor]));
+    assert_eq!(red_area(&picture[..HEIGHT / 2 * WIDTH]), 0.0);
+    assert_eq!(red_area(&picture[(HEIGHT / 2 + 2) * WIDTH..]), ((HEIGHT / 2 - 2) * WIDTH) as f32);
+}
+
+#[test]
+fn cloth_shows_from_both_sides() {
+    for triangle in [[0, 1, 2], [0, 2, 1]] {
+        let positions = vec![vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), Vec3::Y];
+        let cloths = vec![ClothSheet { positions, triangles: vec![triangle], color: Some(RED) }];
+        assert!(is_red(picture(head_on(), &Frame { cloths, ..Frame::default() })[MIDDLE]));
+    }
+}
+
+#[test]
+fn liquid_is_blue_when_still_and_pale_when_fast() {
+    let particles = vec![(vec3(-2.0, 0.0, 0.0), 0.0), (vec3(2.0, 0.0, 0.0), 5.0)];
+    let liquids = vec![Liquid { spacing: 1.0, particles, color: None }];
+    let picture = picture(head_on(), &Frame { liquids, ..Frame::default() });
+    let ([red, _, blue], fast) = (picture[MIDDLE - 40], picture[MIDDLE + 40]);
+    assert!(blue / 2 > red && fast.iter().all(|&channel| channel > 160), "{red} {blue} {fast:?}");
+}
+
+#[test]
+fn the_camera_keeps_a_thrown_ball_in_the_picture() {
+    let ground = BodyGroup { fixed: true, ..body(Shape::plane(Vec3::Y).unwrap(), [0.0; 3], GREEN) };
+    let at = |time: f32| {
+        let position = [6.0 * time, (2.0 - 4.9 * time * time).max(0.2), 0.0];
+        frame_of(vec![ground.clone(), body(Shape::sphere(0.2).unwrap(), position, RED)])
+    };
+    let mut renderer = Renderer::new(camera(""), &at(0.0), 2);
+    for index in 0..45 {
+        assert!(red_area(renderer.draw(&at(index as f32 / 15.0))) > 100.0, "frame {index}");
+    }
+}
+
+#[test]
+fn wild_positions_leave_the_rest_of_the_picture_alone() {
+    let cube = |position| body(Shape::cuboid([1.0; 3]).unwrap(), position, RED);
+    let alone = frame_of(vec![cube([0.0; 3]), cube([0.0; 3])]);
+    let mut renderer = Renderer::new(camera(""), &alone, 1);
+    let expected = renderer.draw(&alone).to_vec();
+    for wild in [f32::NAN, f32::INFINITY, -1e12] {
+        assert!(renderer.draw(&frame_of(vec![cube([0.0; 3]), cube([0.0, wild, 0.0])])) == expected, "{wild}");
+    }
+}

@@ -1,0 +1,52 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+/// A file that is written under a temporary name, and takes its own when committed.
+/// Dropped before that, it leaves nothing behind, and an older file of its name is untouched.
+#[derive(Debug)]
+pub struct PendingFile {
+    writer: BufWriter<File>,
+    temporary: PathBuf,
+    path: PathBuf,
+}
+
+impl PendingFile {
+    /// Starts the file, and makes its folder if that is missing.
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let temporary = path.with_added_extension(format!("{}.partial", std::process::id()));
+        let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&temporary));
+        let writer = BufWriter::new(file.map_err(|error| naming(path, &error))?);
+        Ok(Self { writer, temporary, path: path.to_owned() })
+    }
+
+    /// Puts the file in its place.
+    pub fn commit(mut self) -> io::Result<()> {
+        self.flush()?;
+        let renamed = self.writer.get_ref().sync_all().and_then(|()| fs::rename(&self.temporary, &self.path));
+        renamed.map_err(|error| naming(&self.path, &error))
+    }
+}
+
+impl Write for PendingFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).map_err(|error| naming(&self.path, &error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| naming(&self.path, &error))
+    }
+}
+
+impl Drop for PendingFile {
+    fn drop(&mut self) {
+        // After a commit there is nothing to remove.
+        let _ = fs::remove_file(&self.temporary);
+    }
+}
+
+fn naming(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,39 @@
+//! `probes.csv`.
+
+use super::PendingFile;
+use std::io::{self, Write};
+use std::path::Path;
+
+pub(super) struct ProbeTable(PendingFile);
+
+impl ProbeTable {
+    pub fn create<'a>(path: &Path, columns: impl Iterator<Item = &'a str>) -> io::Result<Self> {
+        let mut file = PendingFile::create(path)?;
+        write!(file, "time")?;
+        for column in columns {
+            if column.contains([',', '"', '\n', '\r']) {
+                write!(file, ",\"{}\"", column.replace('"', "\"\""))?;
+            } else {
+                write!(file, ",{column}")?;
+            }
+        }
+        writeln!(file)?;
+        Ok(Self(file))
+    }
+
+    pub fn append(&mut self, time: f64, values: &[f64]) -> io::Result<()> {
+        write!(self.0, "{time}")?;
+        for &value in values {
+            // The shortest digits that give the value back: most were single precision to begin with.
+            match value as f32 {
+                single if f64::from(single) == value => write!(self.0, ",{single:?}")?,
+                _ => write!(self.0, ",{value:?}")?,
+            }
+        }
+        writeln!(self.0)
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.0.commit()
+    }
+}

@@ -1,0 +1,135 @@
+//! From a graph to a simulation.
+
+use crate::error::{Place, Result};
+use crate::graph::{Graph, Node};
+use crate::kinds::body::{BODY, BodyPlan};
+use crate::kinds::cloth::{CLOTH, ClothPlan};
+use crate::kinds::fluid::{FLUID, FluidPlan};
+use crate::kinds::joint::{self, JOINT};
+use crate::kinds::probe::Probe;
+use crate::kinds::shape::{SHAPE, Shapes};
+use crate::kinds::{Clock, GRAVITY, SLEEPING, camera};
+use crate::simulation::Look;
+use crate::warnings::Warnings;
+use crate::{Handle, Simulation};
+use ripplet::{BodyId, FluidId, SimdLevel, Vec3, World};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// What to run on. It changes the speed, never the result.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Machine {
+    /// All cores if `None`.
+    pub threads: Option<usize>,
+    /// The best level if `None`, or if the processor lacks this one.
+    pub simd: Option<SimdLevel>,
+}
+
+pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machine) -> Result<Simulation> {
+    let mut warnings = Warnings::default();
+    let mut simulation = Simulation {
+        name,
+        clock: Clock::of(&graph.root)?,
+        camera: camera::describe(&graph.root)?,
+        probes: Probe::all(graph)?,
+        world: empty_world(&graph.root, machine, &mut warnings)?,
+        warnings,
+        handles: BTreeMap::new(),
+        looks: Vec::new(),
+        steps_taken: 0,
+    };
+
+    let mut shapes = Shapes::new(graph, folder);
+    graph.nodes(&SHAPE).try_for_each(|(_, node)| shapes.build(node).map(drop))?;
+    let (mut body_count, mut vertex_count, mut particle_count) = (0.0, 0, 0.0);
+    let bodies = each(graph.nodes(&BODY), |node| BodyPlan::new(node, &mut shapes, &mut body_count))?;
+    let cloths = each(graph.nodes(&CLOTH), |node| ClothPlan::new(node, &mut vertex_count))?;
+    let fluids = each(graph.nodes(&FLUID), |node| FluidPlan::new(node, &mut shapes, &mut particle_count))?;
+
+    // The engine sees one copy of each body, the joints and the empty fluids first, so that what it
+    // refuses is refused before anything large is built.
+    let mut copies = BTreeMap::new();
+    for plan in &bodies {
+        copies.insert(plan.node.path.as_str(), simulation.add_copies(plan, 0, 1)?);
+    }
+    for (_, node) in graph.nodes(&JOINT) {
+        let joint = joint::describe(node, graph, |body| copies[body.path.as_str()][0])?;
+        let id = simulation.world.add_joint(joint).map_err(|error| node.refusal(&error))?;
+        simulation.handles.insert(node.path.clone(), Handle::Joint(id));
+    }
+    let fluid_ids = fluids.iter().map(|plan| simulation.add_fluid(plan)).collect::<Result<Vec<_>>>()?;
+
+    cloths.into_iter().try_for_each(|plan| simulation.add_cloth(plan))?;
+    for plan in bodies {
+        let mut ids = copies.remove(plan.node.path.as_str()).unwrap_or_default();
+        ids.extend(simulation.add_copies(&plan, 1, usize::MAX)?);
+        simulation.handles.insert(plan.node.path.clone(), Handle::Bodies(ids.clone()));
+        simulation.looks.push(Look::Bodies(ids, plan.look));
+    }
+    fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;
+    Ok(simulation)
+}
+
+fn each<'a, T>(
+    nodes: impl Iterator<Item = (&'a str, &'a Node)>,
+    plan: impl FnMut(&'a Node) -> Result<T>,
+) -> Result<Vec<T>> {
+    nodes.map(|(_, node)| node).map(plan).collect()
+}
+
+fn empty_world(scene: &Node, machine: Machine, warnings: &mut Warnings) -> Result<World> {
+    let mut world = World::new();
+    if let Some(threads) = machine.threads {
+        let place = Place::whole(&format!("--threads {threads}"));
+        world
+            .set_threads(threads)
+            .map_err(|error| place.error(error.to_string(), "leave it out to use every core"))?;
+    }
+    if let Some(level) = machine.simd
+        && world.set_simd(level).is_err()
+    {
+        warnings.note(format!("this processor lacks {}, so {} is used", level.name(), world.simd().name()));
+    }
+    world.set_gravity(scene.get::<Vec3>(&GRAVITY)?).map_err(|error| scene.refusal(&error))?;
+    world.set_sleeping(scene.get(&SLEEPING)?);
+    Ok(world)
+}
+
+impl Simulation {
+    fn add_copies(&mut self, plan: &BodyPlan<'_>, skip: usize, most: usize) -> Result<Vec<BodyId>> {
+        let add = |body| self.world.add_body(body).map_err(|error| plan.node.refusal(&error));
+        plan.copies().skip(skip).take(most).map(add).collect()
+    }
+
+    fn add_cloth(&mut self, plan: ClothPlan<'_>) -> Result<()> {
+        let id = self.world.add_cloth(plan.cloth).map_err(|error| plan.node.refusal(&error))?;
+        self.handles.insert(plan.node.path.clone(), Handle::Cloth(id));
+        self.looks.push(Look::Cloth(id, plan.color));
+        Ok(())
+    }
+
+    fn add_fluid(&mut self, plan: &FluidPlan<'_>) -> Result<FluidId> {
+        let id = self.world.add_fluid(plan.fluid.clone()).map_err(|error| plan.node.refusal(&error))?;
+        self.handles.insert(plan.node.path.clone(), Handle::Fluid(id));
+        self.looks.push(Look::Fluid(id, plan.color));
+        Ok(id)
+    }
+
+    fn fill(&mut self, plan: &FluidPlan<'_>, id: FluidId) -> Result<()> {
+        if plan.fills.is_empty() {
+            self.warnings.note(format!("{}: it has no `fill`, so it has no particles", plan.node.path));
+        }
+        for (node, fill) in &plan.fills {
+            let at_fault = |error: ripplet::Error| match error.field() {
+                Some("spacing") => plan.node.refusal(&error),
+                _ => node.refusal(&error),
+            };
+            if self.world.fill(id, fill).map_err(at_fault)? == 0 {
+                let why = "it is thinner than `spacing`, or lies inside solids or other fills";
+                self.warnings.note(format!("{}: the fill placed no particles: {why}", node.path));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! What there is to see at one instant, as plain data.
+
+use ripplet::{Pose, Shape, Vec3};
+
+/// Red, green and blue, in sRGB.
+pub type Color = [u8; 3];
+
+/// The visible state of a simulation. Every frame of one simulation lists the same things in the same order.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// Seconds since the start.
+    pub time: f64,
+    /// The acceleration of free fall.
+    pub gravity: Vec3,
+    /// One group for each body node.
+    pub bodies: Vec<BodyGroup>,
+    /// One sheet for each cloth node.
+    pub cloths: Vec<ClothSheet>,
+    /// One liquid for each fluid node.
+    pub liquids: Vec<Liquid>,
+}
+
+/// The copies of one body.
+#[derive(Clone, Debug)]
+pub struct BodyGroup {
+    /// Their shape.
+    pub shape: Shape,
+    /// Where each is.
+    pub poses: Vec<Pose>,
+    /// Whether they never move.
+    pub fixed: bool,
+    /// Whether they are shells, whose contents should show.
+    pub hollow: bool,
+    /// The colour that the scene asks for.
+    pub color: Option<Color>,
+}
+
+/// A cloth.
+#[derive(Clone, Debug)]
+pub struct ClothSheet {
+    /// Its vertices.
+    pub positions: Vec<Vec3>,
+    /// Indices into `positions`.
+    pub triangles: Vec<[u32; 3]>,
+    /// The colour that the scene asks for.
+    pub color: Option<Color>,
+}
+
+/// The particles of one fluid.
+#[derive(Clone, Debug)]
+pub struct Liquid {
+    /// The distance between particles at rest.
+    pub spacing: f32,
+    /// Each particle's position and speed.
+    pub particles: Vec<(Vec3, f32)>,
+    /// The colour that the scene asks for.
+    pub color: Option<Color>,
+}
+
+/// How a scene asks to be seen.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Degrees around y, from +z towards +x.
+    pub azimuth: f32,
+    /// Degrees above the level.
+    pub elevation: f32,
+    /// Degrees from the top of the picture to the bottom.
+    pub field_of_view: f32,
+    /// The point to look at, or `None` to follow the action.
+    pub target: Option<Vec3>,
+    /// Metres from the target, or `None` to fit the action.
+    pub distance: Option<f32>,
+    /// Seconds of the scene in a second of film.
+    pub playback: f64,
+}

@@ -1,0 +1,146 @@
+//! TOML as a tree in which every value knows its place, and overrides that edit that tree.
+
+use crate::error::{Place, Result, shortened};
+use std::collections::BTreeMap;
+use std::fmt;
+use toml::de::{DeTable, DeValue};
+
+/// No parameter lies deeper than this, so a longer path in an override is a mistake.
+const LONGEST_PATH: usize = 32;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub data: Data,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Data {
+    Flag(bool),
+    Number(f64),
+    Text(String),
+    Date,
+    List(Vec<Item>),
+    Table(BTreeMap<String, Item>),
+}
+
+impl fmt::Display for Data {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(flag) => write!(f, "{flag}"),
+            Self::Number(number) if *number != 0.0 && !(1e-6..1e9).contains(&number.abs()) => {
+                write!(f, "{number:e}")
+            }
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Text(text) => write!(f, "the text \"{}\"", shortened(text)),
+            Self::Date => write!(f, "a date or time"),
+            Self::List(items) => write!(f, "a list of {}", items.len()),
+            Self::Table(_) => write!(f, "a table"),
+        }
+    }
+}
+
+impl Item {
+    /// A whole file.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let start = Place::start_of(name, text);
+        match DeTable::parse(text) {
+            Ok(table) => Ok(Self::convert(&DeValue::Table(table.into_inner()), start)),
+            Err(error) => {
+                let place = start.at(error.span().map_or(0, |span| span.start));
+                let help = syntax_help(place.line().map_or("", |(_, line)| line));
+                Err(place.error(format!("not valid TOML: {}", error.message()), help))
+            }
+        }
+    }
+
+    /// One value. A bare word is text, so that a shell needs no nested quotes.
+    pub fn parse_value(text: &str, place: &Place) -> Self {
+        let data = match DeValue::parse(text) {
+            Ok(value) => Self::convert(value.get_ref(), place.clone()).data,
+            Err(_) => text.parse().map_or_else(|_| Data::Text(text.to_owned()), Data::Number),
+        };
+        Self { data, place: place.clone() }
+    }
+
+    fn convert(value: &DeValue<'_>, place: Place) -> Self {
+        let data = match value {
+            DeValue::Boolean(flag) => Data::Flag(*flag),
+            DeValue::Integer(whole) => Data::Number(
+                i128::from_str_radix(whole.as_str(), whole.radix()).map_or(f64::INFINITY, |n| n as f64),
+            ),
+            DeValue::Float(float) => Data::Number(float.as_str().parse().unwrap_or(f64::NAN)),
+            DeValue::String(text) => Data::Text(text.to_string()),
+            DeValue::Datetime(_) => Data::Date,
+            DeValue::Array(items) => Data::List(
+                items.iter().map(|item| Self::convert(item.get_ref(), place.at(item.span().start))).collect(),
+            ),
+            DeValue::Table(table) => {
+                let entries = table.iter().map(|(key, item)| {
+                    (key.get_ref().to_string(), Self::convert(item.get_ref(), place.at(key.span().start)))
+                });
+                Data::Table(entries.collect())
+            }
+        };
+        Self { data, place }
+    }
+
+    /// Applies `KEY.PATH=VALUE`. Missing tables are made, and a number in the path picks from a list.
+    pub fn set(&mut self, assignment: &str, place: &Place) -> Result<()> {
+        let Some((keys, value)) = split_assignment(assignment) else {
+            return Err(place.error("not of the form KEY.PATH=VALUE", "for example, body.crate.density=400"));
+        };
+        let mut item = self;
+        for (depth, key) in keys.iter().enumerate() {
+            let found = format!("`{}` is {}, which has no `{key}`", keys[..depth].join("."), item.data);
+            item = match &mut item.data {
+                Data::Table(table) => {
+                    let empty = || Self { data: Data::Table(BTreeMap::new()), place: place.clone() };
+                    table.entry(key.clone()).or_insert_with(empty)
+                }
+                Data::List(items) => (key.parse().ok().and_then(|index: usize| items.get_mut(index)))
+                    .ok_or_else(|| place.error(found, "pick from a list by number, counting from 0"))?,
+                _ => return Err(place.error(found, "end the path there, and give the whole value")),
+            };
+        }
+        *item = Self::parse_value(value.trim(), place);
+        Ok(())
+    }
+}
+
+/// The keys and the value of `a."b.c".0=value` or `a.b[0]=value`.
+fn split_assignment(assignment: &str) -> Option<(Vec<String>, &str)> {
+    let (mut keys, mut key, mut quoted) = (Vec::new(), String::new(), false);
+    for (offset, letter) in assignment.char_indices() {
+        match letter {
+            '"' => quoted = !quoted,
+            ']' if !quoted => {}
+            '.' | '[' | '=' if !quoted => {
+                keys.push(std::mem::take(&mut key).trim().to_owned());
+                if letter == '=' {
+                    let sound = keys.len() <= LONGEST_PATH && keys.iter().all(|key| !key.is_empty());
+                    return sound.then(|| (keys, &assignment[offset + 1..]));
+                }
+            }
+            _ => key.push(letter),
+        }
+    }
+    None
+}
+
+/// Names the slips that word processors and other locales bring.
+fn syntax_help(line: &str) -> String {
+    let code = line.split(" #").next().unwrap_or(line);
+    let stray = code.chars().find(|letter| !letter.is_ascii() && !letter.is_alphabetic());
+    let comma_in_number = |w: &[u8]| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit();
+    if let Some(letter) = stray {
+        format!("replace `{letter}` (U+{:04X}) with its plain ASCII form", u32::from(letter))
+    } else if code.contains('\\') {
+        "write paths with / or inside 'single quotes'".into()
+    } else if !code.contains('[') && code.as_bytes().windows(3).any(comma_in_number) {
+        "write numbers with a decimal point and no comma, as in 1200.5".into()
+    } else {
+        "write each key once, as `key = value`, with text in \"quotes\" and numbers like 0.5 without a unit"
+            .into()
+    }
+}

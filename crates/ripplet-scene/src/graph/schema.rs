@@ -1,0 +1,134 @@
+//! How a kind of node declares its parameters. Reading, errors and the reference page all follow from it.
+
+use std::fmt;
+
+/// A kind of node, such as a body.
+pub(crate) struct Kind {
+    pub name: &'static str,
+    pub params: &'static [&'static Param],
+    /// Keys of the format that this version cannot simulate.
+    pub unsupported: &'static [&'static str],
+}
+
+impl Kind {
+    pub const fn new(name: &'static str, params: &'static [&'static Param]) -> Self {
+        Self { name, params, unsupported: &[] }
+    }
+}
+
+/// One key of a kind of node.
+pub(crate) struct Param {
+    pub name: &'static str,
+    pub ty: Type,
+    pub unit: &'static str,
+    pub absent: Absent,
+    pub about: &'static str,
+}
+
+/// What happens when a key is left out.
+pub(crate) enum Absent {
+    Refused,
+    Allowed,
+    /// It takes this value, written in TOML.
+    Default(&'static str),
+}
+
+impl Param {
+    pub const fn new(name: &'static str, ty: Type, about: &'static str) -> Self {
+        Self { name, ty, unit: "", absent: Absent::Allowed, about }
+    }
+
+    pub const fn unit(self, unit: &'static str) -> Self {
+        Self { unit, ..self }
+    }
+
+    pub const fn required(self) -> Self {
+        Self { absent: Absent::Refused, ..self }
+    }
+
+    pub const fn default(self, toml: &'static str) -> Self {
+        Self { absent: Absent::Default(toml), ..self }
+    }
+
+    /// What to tell someone who got this key wrong.
+    pub fn help(&self) -> String {
+        let unit = if self.unit.is_empty() { String::new() } else { format!(" ({})", self.unit) };
+        format!("`{}` takes {}{unit}. {}", self.name, self.ty, self.about)
+    }
+}
+
+pub(crate) enum Type {
+    Flag,
+    /// From the first bound to the second, both included.
+    Number(f64, f64),
+    /// Above zero, up to the bound.
+    Positive(f64),
+    Integer(u32, u32),
+    /// A format version, up to this one.
+    Version(u32),
+    Color,
+    File,
+    Choice {
+        words: &'static [&'static str],
+        unsupported: &'static [&'static str],
+    },
+    /// Exactly so many values.
+    Tuple(usize, &'static Type),
+    List(&'static Type),
+    /// An anonymous node, written in place.
+    Table(&'static Kind),
+    /// Nodes that each have a name.
+    Named(&'static Kind),
+    /// The name of a node of one of these kinds.
+    Edge(&'static [&'static Kind]),
+    /// The first of these that the value looks like.
+    Either(&'static [Type]),
+}
+
+/// No quantity of a scene is larger, so that products of several stay within `f32`.
+pub(crate) const HUGE: f64 = 1e9;
+pub(crate) const SIGNED: Type = Type::Number(-HUGE, HUGE);
+pub(crate) const NOT_NEGATIVE: Type = Type::Number(0.0, HUGE);
+pub(crate) const POSITIVE: Type = Type::Positive(HUGE);
+pub(crate) const VECTOR: Type = Type::Tuple(3, &SIGNED);
+
+impl Type {
+    pub const fn choice(words: &'static [&'static str]) -> Self {
+        Self::Choice { words, unsupported: &[] }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Flag => write!(f, "true or false"),
+            Self::Number(low, HUGE) if low == -HUGE => write!(f, "a number"),
+            Self::Number(low, HUGE) => write!(f, "a number, {low} or more"),
+            Self::Number(low, high) => write!(f, "a number from {low} to {high}"),
+            Self::Positive(HUGE) => write!(f, "a number above 0"),
+            Self::Positive(high) => write!(f, "a number above 0, up to {high}"),
+            Self::Integer(low, high) => write!(f, "a whole number from {low} to {high}"),
+            Self::Version(newest) => write!(f, "a version, up to {newest}"),
+            Self::Color => write!(f, "a colour, \"#rrggbb\""),
+            Self::File => write!(f, "a file's path"),
+            Self::Choice { words, .. } => write!(f, "\"{}\"", words.join("\" or \"")),
+            Self::Tuple(count, Self::Number(low, HUGE)) if *low == -HUGE => {
+                write!(f, "a list of {count} numbers")
+            }
+            Self::Tuple(count, item) => write!(f, "a list of {count}, each {item}"),
+            Self::List(item) => write!(f, "a list, each {item}"),
+            Self::Table(kind) => write!(f, "a {} table", kind.name),
+            Self::Named(kind) => write!(f, "tables headed [{}.NAME]", kind.name),
+            Self::Edge(kinds) => {
+                write!(
+                    f,
+                    "the name of a {}",
+                    kinds.iter().map(|kind| kind.name).collect::<Vec<_>>().join(" or ")
+                )
+            }
+            Self::Either(types) => {
+                write!(f, "{}", types.iter().map(Self::to_string).collect::<Vec<_>>().join(", or "))
+            }
+        }
+    }
+}

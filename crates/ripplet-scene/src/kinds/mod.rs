@@ -1,0 +1,72 @@
+//! The kinds of node. Each file declares one kind's parameters, and turns such a node into what the engine takes.
+
+pub(crate) mod body;
+pub(crate) mod camera;
+pub(crate) mod cloth;
+pub(crate) mod fluid;
+pub(crate) mod joint;
+mod placement;
+pub(crate) mod probe;
+mod repeat;
+pub(crate) mod shape;
+
+use crate::error::Result;
+use crate::graph::Node;
+use crate::graph::schema::{Kind, Param, Type, VECTOR};
+
+const MOST_STEPS: f64 = 1e9;
+
+static FORMAT: Param =
+    Param::new("format", Type::Version(1), "The version of the scene format.").default("1");
+static DURATION: Param =
+    Param::new("duration", Type::Number(0.0, 1e6), "How long to simulate.").unit("s").default("4");
+static RATE: Param = Param::new(
+    "rate",
+    Type::Number(1.0, 1e5),
+    "Steps, and rows of probes, a second; the engine picks its substeps.",
+)
+.unit("1/s")
+.default("60");
+pub(crate) static GRAVITY: Param =
+    Param::new("gravity", VECTOR, "The acceleration of free fall.").unit("m/s²").default("[0, -9.81, 0]");
+pub(crate) static SLEEPING: Param =
+    Param::new("sleeping", Type::Flag, "Whether bodies at rest may sleep.").default("true");
+
+pub(crate) static SCENE: Kind = Kind {
+    name: "scene",
+    params: &[
+        &FORMAT,
+        &DURATION,
+        &RATE,
+        &GRAVITY,
+        &SLEEPING,
+        &Param::new("shape", Type::Named(&shape::SHAPE), "Shapes that other nodes use by name."),
+        &Param::new("body", Type::Named(&body::BODY), "Rigid bodies."),
+        &Param::new("joint", Type::Named(&joint::JOINT), "Joints between bodies."),
+        &Param::new("cloth", Type::Named(&cloth::CLOTH), "Sheets of cloth."),
+        &Param::new("fluid", Type::Named(&fluid::FLUID), "Liquids."),
+        &Param::new("probe", Type::Named(&probe::PROBE), "Measurements to write to probes.csv."),
+        &camera::VIEW,
+    ],
+    unsupported: &["character", "vehicle"],
+};
+
+/// When the steps fall.
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    pub rate: f64,
+    pub steps: u64,
+}
+
+impl Clock {
+    pub fn of(scene: &Node) -> Result<Self> {
+        let (duration, rate): (f64, f64) = (scene.get(&DURATION)?, scene.get(&RATE)?);
+        // A product that rounding left just above a whole number must not add a step.
+        let steps = (duration * rate - 1e-6).ceil();
+        if steps > MOST_STEPS {
+            let cause = format!("{steps:e} steps are over the limit of {MOST_STEPS:e}");
+            return Err(scene.error(&DURATION, cause, "lower `duration` or `rate`"));
+        }
+        Ok(Self { rate, steps: steps as u64 })
+    }
+}

@@ -1,0 +1,31 @@
+//! Parameters that bodies, cloth and fills share.
+
+use crate::error::Result;
+use crate::graph::Node;
+use crate::graph::schema::{Kind, NOT_NEGATIVE, Param, SIGNED, Type, VECTOR};
+use ripplet::{Quat, Vec3};
+
+pub(super) static POSITION: Param =
+    Param::new("position", VECTOR, "Where its origin starts.").unit("m").default("[0, 0, 0]");
+pub(super) static ROTATION: Param =
+    Param::new("rotation", Type::Table(&TURN), "How it is turned about its origin.");
+pub(super) static VELOCITY: Param =
+    Param::new("velocity", VECTOR, "Its velocity at the start.").unit("m/s").default("[0, 0, 0]");
+pub(super) static FRICTION: Param =
+    Param::new("friction", NOT_NEGATIVE, "Coulomb friction; a pair takes the geometric mean.").default("0.5");
+pub(super) static COLOR: Param =
+    Param::new("color", Type::Color, "Its colour in pictures; chosen for you if left out.");
+
+static AXIS: Param = Param::new("axis", VECTOR, "The axis, of any length but zero.").required();
+static DEGREES: Param = Param::new("degrees", SIGNED, "The right-handed angle.").unit("°").required();
+static TURN: Kind = Kind::new("rotation", &[&AXIS, &DEGREES]);
+
+pub(super) fn rotation(node: &Node) -> Result<Quat> {
+    let Some(turn) = node.optional::<&Node>(&ROTATION) else { return Ok(Quat::IDENTITY) };
+    let (axis, degrees): (Vec3, f64) = (turn.get(&AXIS)?, turn.get(&DEGREES)?);
+    let rotation = Quat::from_axis_angle(axis, (degrees % 720.0).to_radians() as f32);
+    if !rotation.is_finite() {
+        return Err(turn.error(&AXIS, "the axis has no length", "give a direction, such as [0, 1, 0]"));
+    }
+    Ok(rotation)
+}

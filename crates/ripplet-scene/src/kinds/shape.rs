@@ -1,0 +1,190 @@
+//! Shapes.
+
+use crate::error::{InputError, Result};
+use crate::graph::schema::{Kind, NOT_NEGATIVE, POSITIVE, Param, Type, VECTOR};
+use crate::graph::{Edge, Graph, Node};
+use crate::import::{Soup, read_mesh};
+use ripplet::{Shape, ShapeError, Vec3};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// A shape by name, or written in place.
+pub(super) static ANY_SHAPE: [Type; 2] = [Type::Edge(&[&SHAPE]), Type::Table(&SHAPE)];
+
+static BOX: Param = Param::new("box", Type::Tuple(3, &POSITIVE), "A box of these full lengths.").unit("m");
+static SPHERE: Param = Param::new("sphere", POSITIVE, "A sphere of this radius.").unit("m");
+static CAPSULE: Param = Param::new("capsule", Type::Table(&CAPSULE_KIND), "A capsule along y.");
+static CYLINDER: Param = Param::new("cylinder", Type::Table(&CYLINDER_KIND), "A cylinder along y.");
+static PLANE: Param =
+    Param::new("plane", VECTOR, "Everything behind the plane through the origin with this normal.");
+static HULL: Param = Param::new(
+    "hull",
+    Type::Either(&[Type::List(&VECTOR), Type::Edge(&[&SHAPE]), Type::Table(&SHAPE)]),
+    "The convex hull of points, or of another shape such as a mesh.",
+);
+static MESH: Param = Param::new(
+    "mesh",
+    Type::File,
+    "An OBJ or STL file, relative to the scene file; a closed mesh is a solid, an open one a sheet.",
+);
+static BASE: Param = Param::new("base", Type::Either(&ANY_SHAPE), "Another shape, to scale or make hollow.");
+static SCALE: Param = Param::new(
+    "scale",
+    Type::Either(&[POSITIVE, Type::Tuple(3, &POSITIVE)]),
+    "Multiplies the size, as a whole or along each axis.",
+)
+.default("1");
+static HOLLOW: Param =
+    Param::new("hollow", Type::Flag, "A shell of no thickness; false if left out, or as the `base` is.");
+
+static FORMS: [&Param; 8] = [&BOX, &SPHERE, &CAPSULE, &CYLINDER, &PLANE, &HULL, &MESH, &BASE];
+pub(crate) static SHAPE: Kind =
+    Kind::new("shape", &[&BOX, &SPHERE, &CAPSULE, &CYLINDER, &PLANE, &HULL, &MESH, &BASE, &SCALE, &HOLLOW]);
+
+static RADIUS: Param = Param::new("radius", POSITIVE, "The radius.").unit("m").required();
+static CAPSULE_LENGTH: Param =
+    Param::new("length", NOT_NEGATIVE, "Between the two centres.").unit("m").required();
+static CAPSULE_KIND: Kind = Kind::new("capsule", &[&RADIUS, &CAPSULE_LENGTH]);
+static CYLINDER_LENGTH: Param = Param::new("length", POSITIVE, "From end to end.").unit("m").required();
+static CYLINDER_KIND: Kind = Kind::new("cylinder", &[&RADIUS, &CYLINDER_LENGTH]);
+
+/// What a shape is before it is scaled.
+#[derive(Clone)]
+enum Form {
+    Box(Vec3),
+    Sphere(f32),
+    Capsule { radius: f32, length: f32 },
+    Cylinder { radius: f32, length: f32 },
+    Plane(Vec3),
+    Hull(Rc<[Vec3]>),
+    Mesh(Rc<Soup>),
+}
+
+impl Form {
+    fn keeps_its_kind(&self, scale: Vec3) -> bool {
+        match self {
+            Self::Sphere(_) | Self::Capsule { .. } | Self::Plane(_) => scale == Vec3::splat(scale.x),
+            Self::Cylinder { .. } => scale.x == scale.z,
+            _ => true,
+        }
+    }
+
+    fn scaled(&self, scale: Vec3) -> std::result::Result<Shape, ShapeError> {
+        let points = |points: &[Vec3]| points.iter().map(|point| point.scale(scale)).collect::<Vec<_>>();
+        match self {
+            Self::Box(size) => Shape::cuboid(size.scale(scale)),
+            Self::Sphere(radius) => Shape::sphere(radius * scale.x),
+            Self::Capsule { radius, length } => Shape::capsule(radius * scale.x, length * scale.y),
+            Self::Cylinder { radius, length } => Shape::cylinder(radius * scale.x, length * scale.y),
+            Self::Plane(normal) => Shape::plane(*normal),
+            Self::Hull(corners) => Shape::convex_hull(&points(corners)),
+            Self::Mesh(soup) => Shape::mesh(&points(&soup.vertices), &soup.triangles),
+        }
+    }
+}
+
+/// A shape, with what it takes to build another on it.
+#[derive(Clone)]
+pub(crate) struct BuiltShape {
+    pub shape: Shape,
+    pub hollow: bool,
+    form: Form,
+    scale: Vec3,
+}
+
+/// Builds each shape node once, and reads each file once.
+pub(crate) struct Shapes<'a> {
+    graph: &'a Graph,
+    folder: &'a Path,
+    built: BTreeMap<*const Node, BuiltShape>,
+    files: BTreeMap<PathBuf, Rc<Soup>>,
+}
+
+impl<'a> Shapes<'a> {
+    pub fn new(graph: &'a Graph, folder: &'a Path) -> Self {
+        Self { graph, folder, built: BTreeMap::new(), files: BTreeMap::new() }
+    }
+
+    /// The shape that a key names or holds.
+    pub fn of(&mut self, owner: &'a Node, param: &Param) -> Result<BuiltShape> {
+        match owner.optional::<&Edge>(param) {
+            Some(edge) => self.build(self.graph.target(edge)?),
+            None => self.build(owner.get(param)?),
+        }
+    }
+
+    pub fn build(&mut self, node: &'a Node) -> Result<BuiltShape> {
+        if let Some(built) = self.built.get(&std::ptr::from_ref(node)) {
+            return Ok(built.clone());
+        }
+        let key = form_key(node)?;
+        let (form, base_scale, base_hollow) = if node.has(&BASE) {
+            let base = self.of(node, &BASE)?;
+            (base.form, base.scale, base.hollow)
+        } else {
+            (self.form(node)?, Vec3::splat(1.0), false)
+        };
+        let scale = node.optional(&SCALE).map_or_else(|| node.get(&SCALE), |all| Ok(Vec3::splat(all)))?;
+        let (scale, hollow) = (scale.scale(base_scale), node.optional(&HOLLOW).unwrap_or(base_hollow));
+        if !form.keeps_its_kind(scale) {
+            let help = "scale it by one number, or scale its `hull`";
+            return Err(node.error(&SCALE, "this shape cannot be stretched unevenly", help));
+        }
+        let mut shape = form.scaled(scale).map_err(|error| node.error(key, error, key.help()))?;
+        if hollow {
+            shape = shape.hollow().map_err(|error| node.error(&HOLLOW, error, "remove `hollow`"))?;
+        }
+        let built = BuiltShape { shape, hollow, form, scale };
+        self.built.insert(node, built.clone());
+        Ok(built)
+    }
+
+    fn form(&mut self, node: &'a Node) -> Result<Form> {
+        Ok(if let Some(size) = node.optional(&BOX) {
+            Form::Box(size)
+        } else if let Some(radius) = node.optional(&SPHERE) {
+            Form::Sphere(radius)
+        } else if let Some(capsule) = node.optional::<&Node>(&CAPSULE) {
+            Form::Capsule { radius: capsule.get(&RADIUS)?, length: capsule.get(&CAPSULE_LENGTH)? }
+        } else if let Some(cylinder) = node.optional::<&Node>(&CYLINDER) {
+            Form::Cylinder { radius: cylinder.get(&RADIUS)?, length: cylinder.get(&CYLINDER_LENGTH)? }
+        } else if let Some(normal) = node.optional(&PLANE) {
+            Form::Plane(normal)
+        } else if node.has(&MESH) {
+            Form::Mesh(self.mesh(node)?)
+        } else if let Some(points) = node.optional::<Vec<Vec3>>(&HULL) {
+            Form::Hull(points.into())
+        } else {
+            let inner = self.of(node, &HULL)?.shape;
+            let no_hull = || node.error(&HULL, "a plane has no hull", HULL.help());
+            Form::Hull(inner.surface().ok_or_else(no_hull)?.vertices().into())
+        })
+    }
+
+    fn mesh(&mut self, node: &Node) -> Result<Rc<Soup>> {
+        // A scene written on Windows must open elsewhere.
+        let path = self.folder.join(node.get::<&str>(&MESH)?.replace('\\', "/"));
+        if let Some(soup) = self.files.get(&path) {
+            return Ok(soup.clone());
+        }
+        let here =
+            |error: InputError| error.reached_from(node.place_of(&MESH), &format!("{}.mesh", node.path));
+        let soup = Rc::new(read_mesh(&path).map_err(here)?);
+        self.files.insert(path, soup.clone());
+        Ok(soup)
+    }
+}
+
+/// The one key that says what the shape is.
+fn form_key(node: &Node) -> Result<&'static Param> {
+    let help = || format!("give exactly one of {}", FORMS.map(|param| param.name).join(", "));
+    let mut given = FORMS.into_iter().filter(|param| node.has(param));
+    match (given.next(), given.next()) {
+        (Some(only), None) => Ok(only),
+        (Some(first), Some(second)) => {
+            Err(node.error(second, format!("the shape also has `{}`", first.name), help()))
+        }
+        (None, _) => Err(node.place.error(format!("{}: the shape has no form", node.path), help())),
+    }
+}

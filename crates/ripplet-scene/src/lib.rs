@@ -1,0 +1,34 @@
+//! Scene files for the Ripplet physics engine: from TOML to a world, and from a world to files.
+//!
+//! A [`Scene`] is read as a graph of typed nodes and compiled into a [`Simulation`], which can be
+//! stepped by hand or given to [`bake`].
+//!
+//! ```
+//! use ripplet_scene::{Machine, Scene};
+//!
+//! let mut scene = Scene::parse("ball.toml", "[body.ball]\nshape = { sphere = 0.1 }")?;
+//! scene.set("body.ball.position=[0, 2, 0]")?;
+//! let mut simulation = scene.compile(Machine::default())?;
+//! simulation.step()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bake;
+mod compile;
+mod error;
+mod frame;
+mod graph;
+mod import;
+mod kinds;
+mod library;
+mod scene;
+mod simulation;
+mod warnings;
+
+pub use bake::{FrameSink, PendingFile, Progress, Report, bake};
+pub use compile::Machine;
+pub use error::InputError;
+pub use frame::{BodyGroup, Camera, ClothSheet, Color, Frame, Liquid};
+pub use library::BuiltIn;
+pub use scene::Scene;
+pub use simulation::{Counts, Handle, Simulation};

@@ -1,0 +1,45 @@
+//! The scenes that are built in. `scenes` in this crate is a link to the repository's folder.
+
+/// A scene that is part of the program.
+#[derive(Clone, Copy, Debug)]
+pub struct BuiltIn {
+    name: &'static str,
+    text: &'static str,
+}
+
+macro_rules! built_in {
+    ($($name:literal),*) => { &[$(BuiltIn { name: $name, text: include_str!(concat!("../scenes/", $name, ".toml")) }),*] };
+}
+
+impl BuiltIn {
+    /// Every one, with the default first.
+    pub const ALL: &[Self] = built_in![
+        "wave",
+        "chain",
+        "dam-break",
+        "drape",
+        "floating",
+        "heap",
+        "pouch",
+        "pyramid",
+        "still-water"
+    ];
+
+    /// The one that runs when none is named.
+    pub const DEFAULT: Self = Self::ALL[0];
+
+    /// The name that [`Scene::open`](crate::Scene::open) knows it by.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// The scene file.
+    pub fn text(self) -> &'static str {
+        self.text
+    }
+
+    /// What it shows: the comment on its first line.
+    pub fn summary(self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
+    }
+}

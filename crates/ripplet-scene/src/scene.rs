@@ -1,0 +1,64 @@
+//! A scene file that has been parsed but not yet checked.
+
+use crate::compile::compile;
+use crate::error::{InputError, Place, suggest};
+use crate::graph::Graph;
+use crate::graph::document::Item;
+use crate::import::{read_file, text};
+use crate::kinds::SCENE;
+use crate::{BuiltIn, Machine, Simulation};
+use std::path::{Path, PathBuf};
+
+const LARGEST_SCENE_FILE: u64 = 64 << 20;
+
+/// A scene file, with any overrides.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    path: PathBuf,
+    document: Item,
+}
+
+impl Scene {
+    /// Opens a file or, if there is no such file, the built-in scene of that name.
+    pub fn open(file_or_name: impl AsRef<Path>) -> Result<Self, InputError> {
+        let path = file_or_name.as_ref();
+        if let Some(scene) =
+            BuiltIn::ALL.iter().find(|scene| path == Path::new(scene.name()) && !path.is_file())
+        {
+            return Self::parse(path.with_extension("toml"), scene.text());
+        }
+        if !path.exists() && path.extension().is_none() {
+            let name = path.display().to_string();
+            let help = suggest(&name, "built-in scenes", BuiltIn::ALL.iter().map(|scene| scene.name()));
+            return Err(Place::whole(&name).error("no such file or built-in scene", help));
+        }
+        Self::parse(path, &text::decode(&read_file(path, LARGEST_SCENE_FILE)?))
+    }
+
+    /// Parses `text` as if it were the file at `path`, which errors name and meshes are relative to.
+    pub fn parse(path: impl Into<PathBuf>, text: &str) -> Result<Self, InputError> {
+        let path = path.into();
+        Ok(Self { document: Item::parse(&path.display().to_string(), text)?, path })
+    }
+
+    /// The file's name without its extension.
+    pub fn name(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Overrides one value, as in `body.crate.density=400` or `fluid.water.fill.0.position=[0, 1, 0]`.
+    pub fn set(&mut self, assignment: &str) -> Result<(), InputError> {
+        self.document.set(assignment, &Place::whole(&format!("--set {assignment}")))
+    }
+
+    /// Overrides the duration with a number of seconds as the user typed it.
+    pub fn set_duration(&mut self, seconds: &str) -> Result<(), InputError> {
+        self.document.set(&format!("duration={seconds}"), &Place::whole(&format!("--duration {seconds}")))
+    }
+
+    /// Checks everything and builds the world. Whatever is large is built last, once the rest is known to be sound.
+    pub fn compile(&self, machine: Machine) -> Result<Simulation, InputError> {
+        let graph = Graph::read(&self.document, &SCENE)?;
+        compile(self.name(), &graph, self.path.parent().unwrap_or(Path::new("")), machine)
+    }
+}

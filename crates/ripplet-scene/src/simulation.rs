@@ -1,0 +1,153 @@
+//! A compiled scene.
+
+use crate::kinds::Clock;
+use crate::kinds::probe::Probe;
+use crate::warnings::Warnings;
+use crate::{BodyGroup, Camera, ClothSheet, Color, Frame, Liquid};
+use ripplet::{BodyId, ClothId, Error, FluidId, JointId, World};
+use std::collections::BTreeMap;
+
+/// What a node became in the world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Handle {
+    /// A body, or each of its copies.
+    Bodies(Vec<BodyId>),
+    /// A joint.
+    Joint(JointId),
+    /// A cloth.
+    Cloth(ClothId),
+    /// A fluid.
+    Fluid(FluidId),
+}
+
+/// How much a simulation holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Rigid bodies, fixed ones too.
+    pub bodies: usize,
+    /// Joints.
+    pub joints: usize,
+    /// Vertices of all cloth.
+    pub cloth_vertices: usize,
+    /// Particles of all fluids.
+    pub particles: usize,
+}
+
+pub(crate) enum Look {
+    Bodies(Vec<BodyId>, BodyGroup),
+    Cloth(ClothId, Option<Color>),
+    Fluid(FluidId, Option<Color>),
+}
+
+/// A world, with the names, probes and timing of the scene that it came from.
+pub struct Simulation {
+    pub(crate) name: String,
+    pub(crate) world: World,
+    pub(crate) handles: BTreeMap<String, Handle>,
+    pub(crate) probes: Vec<Probe>,
+    pub(crate) looks: Vec<Look>,
+    pub(crate) camera: Camera,
+    pub(crate) clock: Clock,
+    pub(crate) steps_taken: u64,
+    pub(crate) warnings: Warnings,
+}
+
+impl Simulation {
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// What the node at a path such as `body.crate` became.
+    pub fn handle(&self, path: &str) -> Option<&Handle> {
+        self.handles.get(path)
+    }
+
+    /// How the scene asks to be seen.
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    /// The number of steps in the scene's duration.
+    pub fn steps(&self) -> u64 {
+        self.clock.steps
+    }
+
+    /// Seconds simulated so far.
+    pub fn time(&self) -> f64 {
+        self.steps_taken as f64 / self.clock.rate
+    }
+
+    /// Takes one step at the scene's rate.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.world.step(self.clock.rate.recip() as f32)?;
+        self.steps_taken += 1;
+        let time = self.time();
+        self.world.events().iter().for_each(|event| self.warnings.record(event, time, &self.handles));
+        Ok(())
+    }
+
+    /// What has gone wrong so far without stopping the run, each thing once.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.lines()
+    }
+
+    /// The names of the probes' values.
+    pub fn probe_columns(&self) -> impl Iterator<Item = &str> {
+        self.probes.iter().flat_map(|probe| &probe.columns).map(String::as_str)
+    }
+
+    /// The probes' values now, in the order of [`Self::probe_columns`].
+    pub fn probe_values(&self) -> Result<Vec<f64>, Error> {
+        let mut row = Vec::new();
+        self.probes.iter().try_for_each(|probe| probe.read(&self.world, &self.handles, &mut row))?;
+        Ok(row)
+    }
+
+    /// How much the world holds.
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        for handle in self.handles.values() {
+            match handle {
+                Handle::Bodies(ids) => counts.bodies += ids.len(),
+                Handle::Joint(_) => counts.joints += 1,
+                Handle::Cloth(id) => {
+                    counts.cloth_vertices += self.world.cloth(*id).map_or(0, |c| c.positions().len())
+                }
+                Handle::Fluid(id) => {
+                    counts.particles += self.world.fluid(*id).map_or(0, |fluid| fluid.count())
+                }
+            }
+        }
+        counts
+    }
+
+    /// A copy of what there is to see now.
+    pub fn frame(&self) -> Result<Frame, Error> {
+        let mut frame = Frame { time: self.time(), gravity: self.world.gravity(), ..Frame::default() };
+        for look in &self.looks {
+            match *look {
+                Look::Bodies(ref ids, ref group) => {
+                    let poses = ids
+                        .iter()
+                        .map(|&id| Ok(self.world.body(id)?.pose()))
+                        .collect::<Result<_, Error>>()?;
+                    frame.bodies.push(BodyGroup { poses, ..group.clone() });
+                }
+                Look::Cloth(id, color) => {
+                    let cloth = self.world.cloth(id)?;
+                    let (positions, triangles) = (cloth.positions().to_vec(), cloth.triangles().to_vec());
+                    frame.cloths.push(ClothSheet { positions, triangles, color });
+                }
+                Look::Fluid(id, color) => {
+                    let fluid = self.world.fluid(id)?;
+                    let particles = fluid.particles().map(|p| (p.position, p.velocity.length())).collect();
+                    frame.liquids.push(Liquid { spacing: fluid.spacing(), particles, color });
+                }
+            }
+        }
+        Ok(frame)
+    }
+}

@@ -1,0 +1,80 @@
+//! What went wrong without stopping the run. A repeated event is counted, so the list stays short.
+
+use crate::Handle;
+use ripplet::Event;
+use std::collections::BTreeMap;
+use std::mem::{Discriminant, discriminant};
+
+#[derive(Default)]
+pub(crate) struct Warnings {
+    notes: Vec<String>,
+    events: Vec<Repeated>,
+}
+
+struct Repeated {
+    kind: Discriminant<Event>,
+    subject: String,
+    first_message: String,
+    first_time: f64,
+    count: u64,
+}
+
+impl Warnings {
+    pub fn note(&mut self, text: String) {
+        self.notes.push(text);
+    }
+
+    pub fn record(&mut self, event: &Event, time: f64, handles: &BTreeMap<String, Handle>) {
+        let concerned = handles.iter().filter(|(_, handle)| match (event, handle) {
+            (Event::BodyFrozen(body), Handle::Bodies(ids)) => ids.contains(body),
+            (Event::ClothFrozen(cloth), Handle::Cloth(id)) => cloth == id,
+            (Event::ParticlesFrozen { .. } | Event::LiquidCompressed { .. }, Handle::Fluid(_)) => true,
+            _ => false,
+        });
+        let paths: Vec<&str> = concerned.map(|(path, _)| path.as_str()).collect();
+        let (kind, subject) =
+            (discriminant(event), if paths.is_empty() { "scene".into() } else { paths.join(", ") });
+        match self.events.iter_mut().find(|known| known.kind == kind && known.subject == subject) {
+            Some(known) => known.count += 1,
+            None => {
+                self.events.push(Repeated {
+                    kind,
+                    subject,
+                    first_message: event.to_string(),
+                    first_time: time,
+                    count: 1,
+                });
+            }
+        }
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        let events = self.events.iter().map(
+            |Repeated { subject, first_message, first_time, count, .. }| match count {
+                1 => format!("{subject}: {first_message} (at {first_time:.3} s)"),
+                _ => format!("{subject}: {first_message} (at {first_time:.3} s; {count} times in all)"),
+            },
+        );
+        self.notes.iter().cloned().chain(events).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ripplet::{Body, Shape, World};
+
+    #[test]
+    fn events_name_their_node_and_are_counted() {
+        let mut world = World::new();
+        let [a, b] = [(); 2].map(|()| world.add_body(Body::dynamic(Shape::sphere(1.0).unwrap())).unwrap());
+        let handles =
+            [("body.a", a), ("body.b", b)].map(|(path, id)| (path.into(), Handle::Bodies(vec![id]))).into();
+        let mut warnings = Warnings::default();
+        warnings.record(&Event::BodyFrozen(b), 0.5, &handles);
+        (1..=1000).for_each(|step| warnings.record(&Event::SubstepLimit, step.into(), &handles));
+        let [frozen, limit] = &warnings.lines()[..] else { panic!("{:?}", warnings.lines()) };
+        assert!(frozen.starts_with("body.b: ") && frozen.ends_with("(at 0.500 s)"), "{frozen}");
+        assert!(limit.ends_with("(at 1.000 s; 1000 times in all)"), "{limit}");
+    }
+}

@@ -1,0 +1,97 @@
+//! Probes against closed forms.
+
+use ripplet_scene::{Machine, Scene};
+use std::collections::BTreeMap;
+
+const G: f64 = 9.81;
+
+/// Every column's last value.
+fn run(text: &str) -> BTreeMap<String, f64> {
+    let compiled = Scene::parse("test.toml", text).and_then(|scene| scene.compile(Machine::default()));
+    let mut simulation = compiled.unwrap_or_else(|error| panic!("{error}"));
+    (0..simulation.steps()).for_each(|_| simulation.step().unwrap());
+    let values = simulation.probe_values().unwrap();
+    assert_eq!(values.len(), simulation.probe_columns().count());
+    simulation.probe_columns().map(str::to_owned).zip(values).collect()
+}
+
+#[track_caller]
+fn assert_near(value: f64, expected: f64, share: f64) {
+    assert!(
+        (value - expected).abs() <= share * expected.abs(),
+        "{value} is not within {share} of {expected}"
+    );
+}
+
+#[test]
+fn a_body_a_cloth_and_a_drop_fall_freely() {
+    let last = run(r#"
+        duration = 1
+        body.thing = { shape.sphere = 0.1, mass = 2, position = [0, 10, 0], velocity = [3, 0, 0] }
+        cloth.thing = { grid = { size = [1, 2], cells = [4, 4] }, position = [0, 10, 5], velocity = [3, 0, 0] }
+        fluid.drop = { spacing = 0.1, fill = [{ shape.box = [0.2, 0.2, 0.2], position = [0, 10, -5], velocity = [3, 0, 0] }] }
+        [probe]
+        body = { measure = "position", of = "body.thing" }
+        cloth = { measure = "position", of = "cloth.thing" }
+        drop = { measure = "position", of = "drop" }
+        body_speed = { measure = "velocity", of = "body.thing" }
+        cloth_speed = { measure = "velocity", of = "cloth.thing" }
+        drop_speed = { measure = "velocity", of = "drop" }
+        sheet = { measure = "bounds", of = "thing" }
+        energy.measure = "energy"
+        momentum.measure = "momentum"
+    "#);
+    for thing in ["body", "cloth", "drop"] {
+        assert_near(last[&format!("{thing}.x")], 3.0, 1e-3);
+        assert_near(10.0 - last[&format!("{thing}.y")], G / 2.0, 0.02);
+        assert_near(last[&format!("{thing}_speed.y")], -G, 1e-3);
+    }
+    assert_near(last["sheet.min.x"], 2.5, 1e-3);
+    assert_near(last["sheet.max.z"], 6.0, 1e-3);
+    let mass = 2.0 + 0.2 * 2.0 + 8.0;
+    assert_near(last["momentum.x"], mass * 3.0, 1e-3);
+    assert_near(last["energy"], mass * (4.5 + 10.0 * G), 0.01);
+}
+
+#[test]
+fn forces_carry_the_weights() {
+    let last = run(r#"
+        duration = 3
+        body.floor = { motion = "fixed", shape.plane = [0, 1, 0] }
+        body.crates = { shape.box = [1, 1, 1], mass = 5, position = [0, 0.5, 0], grid = { count = [2, 1, 1], step = [2, 0, 0] } }
+        body.hook = { motion = "fixed", shape.sphere = 0.1, position = [9, 5, 0] }
+        body.bob = { shape.sphere = 0.1, mass = 3, position = [9, 4, 0] }
+        joint.rope = { kind = "ball", bodies = ["hook", "bob"], anchor = [9, 5, 0] }
+        cloth.net = { grid = { size = [1, 1], cells = [6, 6] }, position = [-9, 5, 0], pin = "edges", drag = 5 }
+        [probe]
+        floor = { measure = "force", of = "floor" }
+        crates = { measure = "force", of = "crates" }
+        rope = { measure = "force", of = "rope" }
+        pins = { measure = "force", of = "net" }
+    "#);
+    assert_near(last["floor.y"], -10.0 * G, 0.01);
+    assert_near(last["crates.y"], 10.0 * G, 0.01);
+    assert_near(last["rope.y"], 3.0 * G, 0.01);
+    assert_near(last["pins.y"], -0.2 * G, 0.03);
+}
+
+#[test]
+fn still_water_has_its_level_and_pressure() {
+    let last = run(r#"
+        duration = 3
+        body.tank = { motion = "fixed", shape = { box = [0.2, 0.6, 0.2], hollow = true }, position = [0, 0.3, 0] }
+        fluid.water = { spacing = 0.02, fill = [{ shape.box = [0.2, 0.3, 0.2], position = [0, 0.15, 0] }] }
+        [probe]
+        level = { measure = "height", of = "water", at = [0, 0, 0] }
+        dry = { measure = "height", of = "water", at = [5, 0.125, 0] }
+        pressure = { measure = "pressure", of = "water", at = [0, 0.1, 0] }
+        water = { measure = "bounds", of = "water" }
+    "#);
+    assert!((last["level"] - 0.3).abs() < 0.01, "{last:?}");
+    assert_eq!(last["dry"], 0.125);
+    assert_near(last["pressure"], 1000.0 * G * 0.2, 0.1);
+    assert!(
+        (0.0..0.02).contains(&last["water.min.y"]) && (0.08..0.1).contains(&last["water.max.x"]),
+        "{last:?}"
+    );
+}
