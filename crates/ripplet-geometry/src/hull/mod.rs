@@ -40,13 +40,17 @@ impl ConvexHull {
         Some(Self::from_parts(polytope, triangles))
     }
 
-    /// A centred box, exact however thin it is.
-    pub(crate) fn cuboid(half: Vec3) -> Self {
-        let corner = |bits: usize| Vec3::from([0, 1, 2].map(|axis| (bits >> axis & 1) as f32 * 2.0 - 1.0));
-        let quads = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        let triangles: Vec<_> = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-        let vertices: Vec<Vec3> = (0..8).map(|bits| corner(bits).scale(half)).collect();
-        Self::from_parts(faces::merge(&vertices, &triangles, 0.0), triangles)
+    /// A box, or a prism along y with `scale.x == scale.z`, from its corners at unit size. Scaling
+    /// afterwards turns none of its faces, and keeps them whole however thin it is.
+    pub(crate) fn right_prism(unit_corners: &[Vec3], scale: Vec3) -> Self {
+        let triangles = quickhull::triangulate(unit_corners, FLATNESS).expect("a unit prism has volume");
+        let mut polytope = faces::merge(unit_corners, &triangles, FLATNESS);
+        polytope.center = Vec3::ZERO;
+        polytope.vertices.iter_mut().for_each(|vertex| *vertex = vertex.scale(scale));
+        for face in &mut polytope.faces {
+            face.offset = face.normal.dot(polytope.vertices[polytope.loops[face.corners.start] as usize]);
+        }
+        Self::from_parts(polytope, triangles)
     }
 
     fn from_parts(polytope: Polytope, triangles: Vec<[u32; 3]>) -> Self {

@@ -2,11 +2,13 @@
 
 use super::clip::Polygon;
 use super::manifold::{Contacts, pair_id};
-use crate::closest::{largest, sign};
+use super::sat::Axis;
+use crate::closest::{closest_between_segments, largest, sign};
 use crate::{Pose, Vec3, vec3};
 
 /// Edges at a smaller squared sine than this give no axis that the faces do not.
 const PARALLEL: f32 = 1e-4;
+const UNIT: [Vec3; 3] = [Vec3::X, Vec3::Y, Vec3::Z];
 
 /// A box in the frame of the other.
 struct Placed {
@@ -24,10 +26,10 @@ impl Placed {
             .to_array()
     }
 
-    /// Whether the gap across any pair of edges is over `limit`.
+    /// The widest gap over `limit` across an edge of the other box and one of this, and their axes.
     #[inline]
-    fn has_edge_gap_over(&self, half: Vec3, limit: f32) -> bool {
-        let mut is_over = false;
+    fn widest_edge_gap(&self, half: Vec3, mut limit: f32) -> Option<(f32, [usize; 2])> {
+        let mut widest = None;
         for (j, edge) in self.axes.into_iter().enumerate() {
             let (next, last) = ((j + 1) % 3, (j + 2) % 3);
             let (e, square) = (edge.abs(), edge.scale(edge));
@@ -38,11 +40,20 @@ impl Placed {
             let gaps = edge.cross(self.center).abs() - own_reach - other_reach;
             let squares = vec3(square.y + square.z, square.z + square.x, square.x + square.y);
             for i in 0..3 {
-                is_over |=
-                    (squares[i] > PARALLEL) & (gaps[i] * gaps[i].abs() > limit * limit.abs() * squares[i]);
+                if (squares[i] > PARALLEL) & (gaps[i] * gaps[i].abs() > limit * limit.abs() * squares[i]) {
+                    limit = gaps[i] / squares[i].sqrt();
+                    widest = Some((limit, [i, j]));
+                }
             }
         }
-        is_over
+        widest
+    }
+
+    /// The edge along `axis` that is outermost along `direction`.
+    fn edge_toward(&self, axis: usize, direction: Vec3) -> [Vec3; 2] {
+        let arm = |axis: usize| self.axes[axis] * (self.half[axis] * sign(self.axes[axis].dot(direction)));
+        let middle = self.center + arm((axis + 1) % 3) + arm((axis + 2) % 3);
+        [middle - arm(axis), middle + arm(axis)]
     }
 
     /// Makes `polygon` the face that looks most against `normal`.
@@ -58,41 +69,53 @@ impl Placed {
     }
 }
 
-/// Adds the contacts of a face and returns true, as it does for boxes that are apart. If edges or
-/// corners are what is closest, it adds nothing and returns false.
+pub(super) enum Outcome {
+    /// The boxes are apart, or the contacts of a face have been added.
+    Done,
+    /// The general method must go on, along the axis of two edges that cross if there are such.
+    Unfinished(Option<Axis>),
+}
+
 pub(super) fn collide(
     half_a: Vec3,
     half_b: Vec3,
     pose: &Pose,
     polygon: &mut Polygon,
     contacts: &mut Contacts,
-) -> bool {
+) -> Outcome {
     let axes @ [x, y, z] = pose.rotation.axes();
     let b = Placed { center: pose.position, axes, half: half_b };
     let center = -vec3(x.dot(b.center), y.dot(b.center), z.dot(b.center));
     let a = Placed { center, axes: [0, 1, 2].map(|i| vec3(x[i], y[i], z[i])), half: half_a };
     let (face_a, face_b) = (largest(b.face_gaps(half_a)), largest(a.face_gaps(half_b)));
     if face_a.1 > contacts.margin || face_b.1 > contacts.margin {
-        return true;
+        return Outcome::Done;
     }
     let tolerance = contacts.tolerance;
     let on_b = face_b.1 > face_a.1 + 0.5 * tolerance;
     let ((axis, gap), half, incident) = if on_b { (face_b, half_b, &a) } else { (face_a, half_a, &b) };
-    if b.has_edge_gap_over(half_a, gap + tolerance) {
-        return b.has_edge_gap_over(half_a, contacts.margin);
+    if let Some((gap, [i, j])) = b.widest_edge_gap(half_a, gap + tolerance) {
+        if gap > contacts.margin {
+            return Outcome::Done;
+        }
+        let across = UNIT[i].cross(axes[j]).normalize_or_zero();
+        let normal = across * sign(across.dot(b.center));
+        let edge_a = Placed { center: Vec3::ZERO, axes: UNIT, half: half_a }.edge_toward(i, normal);
+        let [on_a, on_b] = closest_between_segments(edge_a, b.edge_toward(j, -normal));
+        let cross_over = (on_b - on_a - normal * gap).length() <= tolerance;
+        return Outcome::Unfinished(cross_over.then_some(Axis { normal, gap, on_b }));
     }
 
-    let unit = [Vec3::X, Vec3::Y, Vec3::Z];
-    let normal = unit[axis] * sign(incident.center[axis]);
+    let normal = UNIT[axis] * sign(incident.center[axis]);
     incident.face_against(normal, polygon);
     for (plane, across) in [(0, (axis + 1) % 3), (2, (axis + 2) % 3)] {
-        let (outward, limit) = (unit[across], half[across]);
+        let (outward, limit) = (UNIT[across], half[across]);
         polygon.clip(plane, tolerance, |point| point.dot(outward) - limit);
         polygon.clip(plane + 1, tolerance, |point| -point.dot(outward) - limit);
     }
     let height = |point: Vec3| point.dot(normal) - half[axis];
     if !polygon.corners.iter().any(|corner| height(corner.point) <= gap + 2.0 * tolerance) {
-        return false;
+        return Outcome::Unfinished(None);
     }
     let face = 4 * axis as u32 + 2 * u32::from(normal[axis] > 0.0) + u32::from(on_b);
     let a_to_b = if on_b { -axes[axis] * normal[axis] } else { normal };
@@ -102,5 +125,5 @@ pub(super) fn collide(
         let middle = if on_b { b.center + x * middle.x + y * middle.y + z * middle.z } else { middle };
         contacts.add(a_to_b, middle, separation, pair_id(corner.id, face));
     }
-    true
+    Outcome::Done
 }

@@ -4,8 +4,8 @@ use super::clip::Polygon;
 use super::gjk::{self, Proximity};
 use super::manifold::{Contacts, pair_id};
 use super::sat::{self, Axis};
-use crate::Vec3;
 use crate::polytope::{Edge, Polytope};
+use crate::{Aabb, Vec3};
 
 /// Cores closer than this many tolerances touch.
 const TOUCHING: f32 = 0.05;
@@ -18,7 +18,7 @@ const WITNESS_ID: u32 = u32::MAX;
 #[derive(Clone, Debug, Default)]
 pub(super) struct ConvexPair {
     pub polygon: Polygon,
-    near_edges: Vec<Edge>,
+    near_edges: Vec<(Aabb, Edge)>,
 }
 
 impl ConvexPair {
@@ -42,21 +42,26 @@ impl ConvexPair {
     /// Adds the contacts along `axis`, the closest or deepest among them.
     pub fn add_patch(&mut self, a: &Polytope, b: &Polytope, axis: &Axis, contacts: &mut Contacts) {
         let first = contacts.found.len();
-        let (face_a, face_b) = (a.facing(axis.normal), b.facing(-axis.normal));
+        self.add_facing(a, b, axis.normal, contacts);
+        let separation = axis.gap - a.radius - b.radius;
+        let found = &contacts.found[first..];
+        if !found.iter().any(|contact| contact.point.separation <= separation + contacts.tolerance) {
+            let middle = axis.on_b - axis.normal * (b.radius + 0.5 * separation);
+            contacts.add(axis.normal, middle, separation, WITNESS_ID);
+        }
+    }
+
+    /// Adds the contacts between the faces that best look along `normal`, unless both are steep.
+    pub fn add_facing(&mut self, a: &Polytope, b: &Polytope, normal: Vec3, contacts: &mut Contacts) {
+        let (face_a, face_b) = (a.facing(normal), b.facing(-normal));
         let cosine = |face: Option<(usize, f32)>| face.map_or(0.0, |face| face.1);
         let on_b = cosine(face_b) > cosine(face_a) + BETTER_COSINE;
         let (reference, incident) = if on_b { (face_b, face_a) } else { (face_a, face_b) };
         if let Some((face, cosine)) = reference
             && cosine > STEEP
         {
-            let faces = Faces { reference: face, incident: incident.map(|face| face.0), on_b };
-            self.add_clipped(a, b, faces, axis.normal, contacts);
-        }
-        let separation = axis.gap - a.radius - b.radius;
-        let found = &contacts.found[first..];
-        if !found.iter().any(|contact| contact.point.separation <= separation + contacts.tolerance) {
-            let middle = axis.on_b - axis.normal * (b.radius + 0.5 * separation);
-            contacts.add(axis.normal, middle, separation, WITNESS_ID);
+            let faces = Faces { reference: face, incident: incident.map(|face| face.0), on_b, cuts: true };
+            self.add_clipped(a, b, faces, normal, contacts);
         }
     }
 
@@ -81,7 +86,12 @@ impl ConvexPair {
             let to = reference.vertices[vertex as usize];
             let outward = (to - from).cross(up);
             let slack = contacts.tolerance * outward.length();
-            self.polygon.clip(vertex, slack, |point| outward.dot(point - to));
+            let height = |point: Vec3| outward.dot(point - to);
+            if faces.cuts {
+                self.polygon.clip(vertex, slack, height);
+            } else {
+                self.polygon.corners.retain(|corner| height(corner.point) <= slack);
+            }
             from = to;
         }
         let face = &reference.faces[faces.reference];
@@ -103,4 +113,6 @@ pub(super) struct Faces {
     pub incident: Option<usize>,
     /// Whether the reference face is b's.
     pub on_b: bool,
+    /// Whether the rim of the reference face makes new corners, or only drops those outside it.
+    pub cuts: bool,
 }

@@ -5,7 +5,7 @@ use crate::{Pose, Vec3, vec3};
 
 const MAX_MANIFOLDS: usize = 16;
 /// Normals within about 4° share a manifold.
-const LIKE_NORMALS: f32 = 0.9975;
+pub(super) const LIKE_NORMALS: f32 = 0.9975;
 /// A point that is this many tolerances further out than the deepest counts for half.
 const NEARNESS: f32 = 4.0;
 
@@ -97,6 +97,8 @@ pub(super) struct Contact {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Contacts {
     pub found: Vec<Contact>,
+    /// The shallowest of the overlaps that were set aside.
+    pub reserve: Option<Contact>,
     pub margin: f32,
     /// A length too small to matter to this pair.
     pub tolerance: f32,
@@ -105,7 +107,14 @@ pub(super) struct Contacts {
 impl Contacts {
     pub fn start(&mut self, margin: f32, tolerance: f32) {
         self.found.clear();
-        (self.margin, self.tolerance) = (margin, tolerance);
+        (self.reserve, self.margin, self.tolerance) = (None, margin, tolerance);
+    }
+
+    /// Takes back the contacts from `first` on, which are overlaps that may not be the shortest way
+    /// out. The shallowest still counts if no other overlap is found.
+    pub fn set_aside(&mut self, first: usize) {
+        let candidates = self.found.drain(first..).chain(self.reserve);
+        self.reserve = candidates.max_by(|a, b| a.point.separation.total_cmp(&b.point.separation));
     }
 
     /// Records a contact if it is within the margin.
@@ -120,6 +129,11 @@ impl Contacts {
     /// Groups the contacts by normal. Each group takes the normal of its deepest contact, and if
     /// there are too many groups the furthest are left out.
     pub fn group_into(&mut self, manifolds: &mut Vec<Manifold>) {
+        if let Some(reserve) = self.reserve
+            && self.found.iter().all(|contact| contact.point.separation >= 0.0)
+        {
+            self.found.push(reserve);
+        }
         let mut normals = [Vec3::ZERO; MAX_MANIFOLDS];
         let Some(first) = self.found.first() else { return };
         normals[0] = first.normal;

@@ -33,6 +33,7 @@ pub struct NarrowPhase {
     convex: ConvexPair,
     /// The second shape, or one of its triangles, in the frame of the first.
     placed: Polytope,
+    seams: convex_mesh::Seams,
     manifolds: Vec<Manifold>,
 }
 
@@ -66,28 +67,33 @@ impl NarrowPhase {
 
     fn find_contacts(&mut self, a: &Shape, b: &Shape, pose: &Pose) {
         use Collider::{Convex, Plane, Triangles};
-        let Self { contacts, convex, placed, .. } = self;
+        let Self { contacts, convex, placed, seams, .. } = self;
         match (a.collider(), b.collider()) {
             (Convex(core), Plane(normal)) => plane::with_convex(core, normal, pose, contacts),
             (Triangles(mesh), Plane(normal)) => plane::with_mesh(mesh, normal, pose, contacts),
-            (Convex(core_a), Convex(core_b)) => match (a.kind(), b.kind()) {
-                (ShapeKind::Cuboid { size }, ShapeKind::Cuboid { size: size_b })
-                    if boxes::collide(size * 0.5, size_b * 0.5, pose, &mut convex.polygon, contacts) => {}
-                (ShapeKind::Cuboid { size }, ShapeKind::Sphere { radius }) => {
-                    round::box_and_sphere(size * 0.5, pose.position, radius, contacts);
-                }
-                _ if core_a.faces.is_empty() => round::collide(core_a, core_b, pose, contacts),
-                _ if a.bounds().expanded(contacts.margin).overlaps(&b.bounds().transformed(pose)) => {
-                    placed.set_placed(core_b, pose);
-                    if let Some(axis) = convex.find_axis(core_a, placed, contacts) {
-                        convex.add_patch(core_a, placed, &axis, contacts);
+            (Convex(core_a), Convex(core_b)) => {
+                let known_axis = match (a.kind(), b.kind()) {
+                    (ShapeKind::Cuboid { size }, ShapeKind::Cuboid { size: size_b }) => {
+                        match boxes::collide(size * 0.5, size_b * 0.5, pose, &mut convex.polygon, contacts) {
+                            boxes::Outcome::Done => return,
+                            boxes::Outcome::Unfinished(axis) => axis,
+                        }
                     }
+                    (ShapeKind::Cuboid { size }, ShapeKind::Sphere { radius }) => {
+                        return round::box_and_sphere(size * 0.5, pose.position, radius, contacts);
+                    }
+                    _ if core_a.faces.is_empty() => return round::collide(core_a, core_b, pose, contacts),
+                    _ if a.bounds().expanded(contacts.margin).overlaps(&b.bounds().transformed(pose)) => None,
+                    _ => return,
+                };
+                placed.set_placed(core_b, pose);
+                if let Some(axis) = known_axis.or_else(|| convex.find_axis(core_a, placed, contacts)) {
+                    convex.add_patch(core_a, placed, &axis, contacts);
                 }
-                _ => {}
-            },
+            }
             (Convex(core), Triangles(mesh)) => {
                 let pair = convex_mesh::Pair { core, bounds: a.bounds(), mesh, is_solid: b.is_solid(), pose };
-                pair.collide(convex, placed, contacts);
+                pair.collide(convex, placed, seams, contacts);
             }
             (Triangles(mesh_a), Triangles(mesh_b)) => {
                 mesh_mesh::collide([(mesh_a, a.is_solid()), (mesh_b, b.is_solid())], pose, contacts);

@@ -1,14 +1,14 @@
 //! The direction of least overlap of two polytopes, among their face normals and edge pairs.
 
-use crate::Vec3;
 use crate::closest::{closest_between_segments, largest};
 use crate::polytope::{Edge, Face, Polytope};
+use crate::{Aabb, Vec3};
 
 /// Edges at a smaller squared sine than this give no axis that the faces do not.
 const PARALLEL: f32 = 1e-6;
 
 /// A direction from a to b, and how their cores lie along it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
     pub normal: Vec3,
     pub gap: f32,
@@ -21,7 +21,7 @@ pub(super) fn least_overlap(
     a: &Polytope,
     b: &Polytope,
     tolerance: f32,
-    near: &mut Vec<Edge>,
+    near: &mut Vec<(Aabb, Edge)>,
 ) -> Option<Axis> {
     let (face_a, face_b) = (best_face(a, b), best_face(b, a));
     let (face, gap, vertex) = face_a?;
@@ -41,11 +41,13 @@ pub(super) fn least_overlap(
         face.is_none_or(|(face, ..)| ends.iter().any(|&end| face.height(end) <= depth))
     };
     near.clear();
-    near.extend(b.edges.iter().filter(|edge| is_near(b.ends(edge), face_a)));
+    let edges_b = b.edges.iter().filter(|edge| is_near(b.ends(edge), face_a));
+    near.extend(edges_b.map(|edge| (Aabb::from_points(b.ends(edge)), *edge)));
     let mut to_beat = best.gap + tolerance;
     for edge_a in a.edges.iter().filter(|edge| is_near(a.ends(edge), face_b)) {
         let ends_a = a.ends(edge_a);
-        for edge_b in near.iter() {
+        let reach = Aabb::from_points(ends_a).expanded(depth);
+        for (_, edge_b) in near.iter().filter(|(bounds, _)| bounds.overlaps(&reach)) {
             let ends_b = b.ends(edge_b);
             let Some(normal) = across_edges(ends_a, edge_a.wings, ends_b, edge_b.wings, 0.0) else {
                 continue;

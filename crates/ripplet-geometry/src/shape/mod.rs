@@ -6,7 +6,7 @@ mod tessellate;
 use crate::double::Double;
 use crate::error::{ShapeError, check_length, check_points};
 use crate::polytope::Polytope;
-use crate::{Aabb, ConvexHull, MassProperties, TriangleMesh, Vec3};
+use crate::{Aabb, ConvexHull, MassProperties, TriangleMesh, Vec3, vec3};
 use std::sync::{Arc, OnceLock};
 
 /// The form of a body, in its own frame. It is always valid, and cheap to clone.
@@ -109,17 +109,15 @@ impl Shape {
     pub fn cuboid(size: impl Into<Vec3>) -> Result<Self, ShapeError> {
         let size = size.into();
         size.to_array().into_iter().try_for_each(|length| check_length("box", "size", length))?;
-        Ok(Self::new(Form::Cuboid { size, hull: ConvexHull::cuboid(size * 0.5) }, true))
+        let hull = ConvexHull::right_prism(&tessellate::unit_cube(), size);
+        Ok(Self::new(Form::Cuboid { size, hull }, true))
     }
 
     /// A centred cylinder along y: a prism of 48 sides with the true cylinder's volume.
     pub fn cylinder(radius: f32, length: f32) -> Result<Self, ShapeError> {
         check_length("cylinder", "radius", radius)?;
         check_length("cylinder", "length", length)?;
-        let hull = ConvexHull::new(&tessellate::prism(radius, length)).ok_or_else(|| {
-            let field = if radius < length { "radius" } else { "length" };
-            ShapeError::new("cylinder", field, "is too small beside the other dimension")
-        })?;
+        let hull = ConvexHull::right_prism(&tessellate::unit_cylinder(), vec3(radius, length, radius));
         Ok(Self::new(Form::Hull(hull), true))
     }
 

@@ -15,11 +15,15 @@ fn ring(radius: f64, y: f64) -> impl Iterator<Item = Vec3> {
     })
 }
 
-/// The corners of a prism along y with the volume of this cylinder.
-pub(super) fn prism(radius: f32, length: f32) -> Vec<Vec3> {
+pub(super) fn unit_cube() -> [Vec3; 8] {
+    std::array::from_fn(|bits| [0, 1, 2].map(|axis| (bits >> axis & 1) as f32 - 0.5).into())
+}
+
+/// The corners of a prism along y with the volume of a cylinder of unit radius and length.
+pub(super) fn unit_cylinder() -> Vec<Vec3> {
     let step = TAU / f64::from(SIDES);
-    let (radius, half) = (f64::from(radius) * (step / libm::sin(step)).sqrt(), 0.5 * f64::from(length));
-    ring(radius, -half).chain(ring(radius, half)).collect()
+    let radius = (step / libm::sin(step)).sqrt();
+    ring(radius, -0.5).chain(ring(radius, 0.5)).collect()
 }
 
 /// Rings of vertices on a capsule, or on a sphere if `length` is zero.

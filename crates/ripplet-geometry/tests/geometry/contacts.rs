@@ -1,0 +1,180 @@
+use crate::samples::{self, assert_near, between, collide, cuboid, deepest, direction, turned};
+use fastrand::Rng;
+use ripplet_geometry::{Manifold, Pose, Shape, ShapeKind, Vec3, closest_on_triangle};
+
+/// A convex shape in the world, as the triangles of its core and a radius around them.
+struct Brute {
+    triangles: Vec<[Vec3; 3]>,
+    radius: f32,
+}
+
+impl Brute {
+    fn new(shape: &Shape, pose: &Pose) -> Self {
+        let (triangles, radius) = match shape.kind() {
+            ShapeKind::Sphere { radius } => (vec![[Vec3::ZERO; 3]], radius),
+            ShapeKind::Capsule { radius, length } => {
+                (vec![[-0.5, 0.5, 0.5].map(|y| Vec3::Y * (y * length))], radius)
+            }
+            _ => {
+                let surface = shape.surface().unwrap();
+                (
+                    (0..surface.triangles().len() as u32).map(|triangle| surface.corners(triangle)).collect(),
+                    0.0,
+                )
+            }
+        };
+        Self { triangles: triangles.iter().map(|t| t.map(|corner| pose.to_world(corner))).collect(), radius }
+    }
+
+    fn reach(&self, axis: Vec3) -> f32 {
+        let reaches = self.triangles.as_flattened().iter().map(|corner| corner.dot(axis));
+        reaches.max_by(f32::total_cmp).unwrap() + self.radius
+    }
+
+    fn gap(&self, other: &Self, axis: Vec3) -> f32 {
+        -other.reach(-axis) - self.reach(axis)
+    }
+
+    fn edges(&self) -> impl Iterator<Item = Vec3> {
+        self.triangles.iter().flat_map(|&[a, b, c]| [b - a, c - b, a - c])
+    }
+
+    fn axes_to_corners<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Vec3> {
+        self.triangles.iter().flat_map(|&corners @ [a, b, c]| {
+            let offsets = other.triangles.as_flattened().iter().map(move |&at| {
+                let weights = closest_on_triangle(at, corners);
+                at - a * weights.x - b * weights.y - c * weights.z
+            });
+            offsets.chain([(b - a).cross(c - a)])
+        })
+    }
+
+    /// The signed distance: the widest gap along any axis that two features can give.
+    fn separation(&self, other: &Self) -> f32 {
+        let across = self.edges().flat_map(|own| other.edges().map(move |edge| own.cross(edge)));
+        let axes = across.chain(self.axes_to_corners(other)).chain(other.axes_to_corners(self));
+        let axes = axes.map(Vec3::normalize_or_zero).filter(|&axis| axis != Vec3::ZERO);
+        axes.flat_map(|axis| [self.gap(other, axis), self.gap(other, -axis)]).max_by(f32::total_cmp).unwrap()
+    }
+}
+
+/// Poses at random, or square to the axes but for a small tilt, which is how bodies come to rest.
+fn nearby_pose(rng: &mut Rng, reach: f32, is_square: bool) -> Pose {
+    let tilt = [0.0, 1e-6, 1e-3, 3e-2][rng.u8(..4) as usize];
+    let square = turned(samples::point(rng, reach).into(), direction(rng), tilt);
+    if is_square { square } else { samples::pose(rng, reach) }
+}
+
+#[test]
+fn convex_pairs_find_the_true_separation_at_every_size() {
+    let mut rng = Rng::with_seed(1);
+    for round in 0..2400 {
+        let size = [0.01, 1.0, 100.0][round % 3];
+        let kinds = [round / 3 % 4, if round % 400 < 3 { 4 } else { round / 12 % 4 }];
+        let [a, b] = kinds.map(|kind| samples::convex(&mut rng, kind, size));
+        let [pose_a, pose_b] = [(); 2].map(|()| nearby_pose(&mut rng, 0.5 * size, round % 5 < 2));
+        let (brute_a, brute_b) = (Brute::new(&a, &pose_a), Brute::new(&b, &pose_b));
+        let (expected, margin, tolerance) = (brute_a.separation(&brute_b), 0.5 * size, 6e-3 * size);
+        let manifolds = collide(&a, pose_a, &b, pose_b, margin);
+        let Some((found, normal)) = deepest(&manifolds) else {
+            assert!(expected > margin - tolerance, "round {round} misses {expected}");
+            continue;
+        };
+        assert_eq!(manifolds.len(), 1);
+        assert!((found - expected).abs() < tolerance, "round {round}: {found} for {expected}, {a:?} {b:?}");
+        assert!(brute_a.gap(&brute_b, normal) > expected - tolerance, "round {round} has a poor normal");
+        for point in manifolds[0].points().iter().filter(|point| point.separation > -0.05 * size) {
+            assert!(point.separation <= margin);
+            for (shape, pose, side) in [(&a, pose_a, -0.5), (&b, pose_b, 0.5)] {
+                let on_surface = pose_a.position + point.position + normal * (side * point.separation);
+                let off = shape.closest_point(pose.to_local(on_surface), f32::INFINITY).unwrap().distance;
+                // The ball at a tilted capsule's far end is lowest inside the capsule.
+                let is_inner_ball = off < 0.0 && matches!(shape.kind(), ShapeKind::Capsule { .. });
+                assert!(
+                    off.abs() < tolerance || is_inner_ball,
+                    "round {round}: a point is {off} off {shape:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn convex_shapes_on_a_plane_touch_at_their_lowest_point() {
+    let (mut rng, plane) = (Rng::with_seed(2), Shape::plane([0.0, 2.0, 0.0]).unwrap());
+    for round in 0..500 {
+        let (shape, [ground, pose]) =
+            (samples::convex(&mut rng, round % 5, 1.0), [(); 2].map(|()| samples::pose(&mut rng, 1.0)));
+        let up = ground.rotation.rotate(Vec3::Y);
+        let (found, normal) = deepest(&collide(&plane, ground, &shape, pose, 5.0)).unwrap();
+        assert_near(found, -Brute::new(&shape, &pose).reach(-up) - up.dot(ground.position), 3e-4);
+        assert_near(normal.dot(up), 1.0, 1e-6);
+    }
+}
+
+fn sorted_ids(manifold: &Manifold) -> Vec<u32> {
+    let mut ids: Vec<u32> = manifold.points().iter().map(|point| point.id).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}
+
+#[test]
+fn touching_cubes_keep_four_points_and_their_ids_under_jitter() {
+    let (mut rng, cube) = (Rng::with_seed(3), cuboid([1.0; 3]));
+    let hull = Shape::convex_hull(cube.surface().unwrap().vertices()).unwrap();
+    for (offset, normal) in
+        [([0.0, 1.0, 0.0], Vec3::Y), ([0.5, 1.0, 0.0], Vec3::Y), ([-1.0, 0.0, 0.0], -Vec3::X)]
+    {
+        for shape in [&cube, &hull] {
+            let ids = sorted_ids(&collide(shape, Pose::IDENTITY, shape, Pose::at(offset), 0.02)[0]);
+            assert_eq!(ids.len(), 4);
+            for _ in 0..300 {
+                let position = Vec3::from(offset) + samples::point(&mut rng, 5e-4);
+                let pose = turned(position.into(), direction(&mut rng), between(&mut rng, 0.0, 5e-4));
+                let manifold = collide(shape, Pose::IDENTITY, shape, pose, 0.02)[0];
+                assert_eq!(sorted_ids(&manifold), ids, "{shape:?} at {pose:?}");
+                assert_near(manifold.normal.dot(normal), 1.0, 1e-6);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_rolling_cylinder_or_capsule_always_rests_on_both_ends() {
+    let floors = [Shape::plane(Vec3::Y).unwrap(), cuboid([100.0, 1.0, 100.0])];
+    for roller in [Shape::cylinder(0.1, 0.4).unwrap(), Shape::capsule(0.1, 0.4).unwrap()] {
+        for (floor, y) in floors.iter().zip([0.0, -0.5]) {
+            for step in 0..200 {
+                let pose = turned([3.0, 0.0995, 0.0], Vec3::Z, 0.01 * step as f32)
+                    * turned([0.0; 3], Vec3::X, 1.570_796_4);
+                let manifold = collide(&roller, pose, floor, Pose::at([0.0, y, 0.0]), 0.05)[0];
+                assert_near(manifold.normal.y, -1.0, 1e-6);
+                for end in [-0.2, 0.2] {
+                    assert!(
+                        manifold
+                            .points()
+                            .iter()
+                            .any(|p| (p.position.z - end).abs() < 1e-4 && p.separation < 0.0)
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn shapes_at_one_place_get_a_normal_and_bad_poses_get_nothing() {
+    let mut rng = Rng::with_seed(4);
+    let shapes: Vec<Shape> = (0..5).map(|kind| samples::convex(&mut rng, kind, 1.0)).collect();
+    for (a, b) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
+        let (separation, normal) = deepest(&collide(a, Pose::IDENTITY, b, Pose::IDENTITY, 0.0)).unwrap();
+        assert!(separation < -0.1);
+        assert_near(normal.length(), 1.0, 1e-6);
+        for bad in [f32::NAN, f32::INFINITY, 1e12, 3e38] {
+            for b in [b, &b.hollow().unwrap()] {
+                assert_eq!(collide(a, Pose::IDENTITY, b, Pose::at([bad; 3]), 0.1), []);
+            }
+        }
+    }
+}
