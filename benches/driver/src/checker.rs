@@ -1,0 +1,137 @@
+//! Scores a recording. Every engine goes through this one checker.
+
+use crate::density::mean_compression;
+use bench_scenes::{Contents, Frame, Liquid, Result, Rigid, Scene};
+
+/// Times closer than this, in seconds, are the same step.
+const SAME_TIME: f32 = 1e-4;
+/// Our error may be this many times a peer's.
+const ALLOWANCE: f64 = 1.1;
+
+/// An error, so less is better.
+pub struct Measure {
+    pub label: String,
+    pub value: f64,
+    pub rule: Rule,
+}
+
+pub enum Rule {
+    /// Ours must be no worse than the peer's, within the allowance.
+    MatchPeer,
+    /// Every engine must be within this.
+    AtMost(f64),
+    ForInformation,
+}
+
+pub struct Score {
+    pub milliseconds: f64,
+    /// What takes that long.
+    pub per: &'static str,
+    pub measures: Vec<Measure>,
+}
+
+impl Score {
+    pub fn of(scene: &Scene, frames: &[Frame]) -> Result<Self> {
+        let last = frame_at(frames, scene.duration)?;
+        let timed = || frames.iter().filter(|frame| frame.time > scene.warm_up + SAME_TIME);
+        let total: f64 = timed().map(|frame| f64::from(frame.milliseconds)).sum();
+        let (count, per) = match scene.contents {
+            Contents::Rigid(_) => (timed().count() as f64, "step"),
+            Contents::Liquid(_) => (f64::from(scene.duration - scene.warm_up), "simulated second"),
+        };
+        let measures = match (scene.name, &scene.contents) {
+            ("pyramid", Contents::Rigid(rigid)) => pyramid(rigid, last)?,
+            ("dam-break", Contents::Liquid(liquid)) => dam_break(liquid, frames)?,
+            (name, _) => return Err(format!("{name} has no measure of quality").into()),
+        };
+        Ok(Self { milliseconds: total / count, per, measures })
+    }
+
+    /// Whether these two runs' times may be compared.
+    pub fn is_fair_against(&self, peer: &Self) -> bool {
+        self.measures.iter().zip(&peer.measures).all(|(ours, theirs)| match ours.rule {
+            Rule::MatchPeer => ours.value <= ALLOWANCE * theirs.value,
+            Rule::AtMost(limit) => ours.value <= limit && theirs.value <= limit,
+            Rule::ForInformation => true,
+        })
+    }
+}
+
+fn frame_at(frames: &[Frame], time: f32) -> Result<&Frame> {
+    let frame = frames.iter().find(|frame| (frame.time - time).abs() < SAME_TIME);
+    Ok(frame.ok_or_else(|| format!("the recording has no step that ends at {time} s"))?)
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+fn pyramid(rigid: &Rigid, last: &Frame) -> Result<Vec<Measure>> {
+    let top = rigid.bodies.len() - 1;
+    let (start, end) = (rigid.bodies[top].position, last.poses.get(top).ok_or("the top cube is missing")?);
+    let drift = (0..3).map(|axis| f64::from(end[axis] - start[axis]).powi(2)).sum::<f64>().sqrt();
+    Ok(vec![Measure { label: "drift of the top cube, mm".into(), value: 1e3 * drift, rule: Rule::MatchPeer }])
+}
+
+fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {
+    let mut measures = Vec::new();
+    let mut add = |label: &str, share: f64, rule| {
+        measures.push(Measure { label: format!("{label}, %"), value: 1e2 * share, rule })
+    };
+    let expected: f64 = liquid.block.iter().map(|side| f64::from(side / liquid.spacing).round()).product();
+    let is_in_tank = |point: &&[f32; 3]| {
+        (0..3).all(|axis| (-liquid.spacing..=liquid.tank[axis] + liquid.spacing).contains(&point[axis]))
+    };
+    let kept = frames.last().map_or(0, |last| last.particles.iter().filter(is_in_tank).count());
+    add("particles missing at the end", (kept as f64 / expected - 1.0).abs(), Rule::AtMost(0.1));
+
+    for (time, reference) in [(0.1, [0.512, 0.377]), (0.5, [0.864, 0.204])] {
+        let particles = &frame_at(frames, time)?.particles;
+        for (axis, name) in ["x", "y"].into_iter().enumerate() {
+            let center = mean(particles.iter().map(|particle| particle[axis].into()));
+            let label = format!("centre of mass at {time} s, {name} = {center:.4} m, off by");
+            add(&label, (center / reference[axis] - 1.0).abs(), Rule::AtMost(2.0));
+        }
+    }
+    add(
+        "mean compression as reported",
+        mean(frames.iter().map(|frame| frame.compression.into())),
+        Rule::AtMost(0.11),
+    );
+    let samples = frames.iter().filter(|frame| !frame.particles.is_empty());
+    let measured = mean(samples.map(|frame| mean_compression(&frame.particles, liquid.spacing)));
+    add("mean compression from positions", measured, Rule::ForInformation);
+    Ok(measures)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use bench_scenes::STEP;
+
+    /// A run whose warm-up is slow, and whose bodies all sink by `sag`.
+    fn sagging_pyramid(sag: f32) -> Score {
+        let scene = Scene::named("pyramid").unwrap();
+        let Contents::Rigid(rigid) = &scene.contents else { panic!() };
+        let frame = |step: u16| Frame {
+            time: f32::from(step) * STEP,
+            milliseconds: if step <= 20 { 99.0 } else { 2.0 },
+            ..Frame::default()
+        };
+        let mut frames: Vec<Frame> = (1..=300).map(frame).collect();
+        let positions = rigid.bodies.iter().map(|body| body.position);
+        frames[299].poses.extend(positions.map(|[x, y, z]| [x, y - sag, z, 0.0, 0.0, 0.0, 1.0]));
+        assert!(Score::of(&scene, &frames[..299]).is_err());
+        Score::of(&scene, &frames).unwrap()
+    }
+
+    #[test]
+    fn a_time_leaves_out_the_warm_up_and_counts_only_at_the_peers_quality() {
+        let peer = sagging_pyramid(0.5);
+        assert_eq!((peer.milliseconds, peer.measures[0].value), (2.0, 500.0));
+        for (sag, is_fair) in [(0.1, true), (0.54, true), (0.56, false), (f32::NAN, false)] {
+            assert_eq!(sagging_pyramid(sag).is_fair_against(&peer), is_fair);
+        }
+    }
+}

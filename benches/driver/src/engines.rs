@@ -1,0 +1,141 @@
+//! The engines: how each is built or installed, and run in a process of its own.
+
+use bench_scenes::{Contents, Frame, Result, Scene, read_recording};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+pub struct Engine {
+    pub name: &'static str,
+    pub scenes: &'static [&'static str],
+    program: Program,
+    /// What must be on the machine already.
+    needs: &'static str,
+}
+
+#[derive(PartialEq)]
+enum Program {
+    /// The package `bench-NAME`, as a plain release build.
+    Plain,
+    /// The package `bench-NAME`, built for this very processor.
+    Native,
+    /// `peers/NAME/run.py`, with a library that must be loaded before it.
+    Python { preload: &'static str },
+}
+
+pub static OURS: Engine =
+    Engine { name: "ours", scenes: &bench_scenes::NAMES, program: Program::Plain, needs: "Rust" };
+
+pub static PEERS: [Engine; 3] = [
+    Engine { name: "rapier", scenes: &["pyramid"], program: Program::Native, needs: "Rust" },
+    Engine {
+        name: "box3d",
+        scenes: &["pyramid"],
+        program: Program::Native,
+        needs: "cmake, libclang and a C compiler",
+    },
+    Engine {
+        name: "splishsplash",
+        scenes: &["dam-break"],
+        program: Program::Python { preload: "libGLdispatch.so.0" },
+        needs: "python3 with venv, and libGLdispatch.so.0 (Debian: libglvnd0)",
+    },
+];
+
+impl Engine {
+    /// Builds or installs the engine, which is quick if that is done already.
+    pub fn prepare(&self) -> Result<()> {
+        eprintln!("preparing {}", self.name);
+        let outcome = match self.program {
+            Program::Plain | Program::Native => self.build(),
+            Program::Python { preload } => self.install(preload),
+        };
+        outcome.map_err(|error| format!("{} is missing: {error}. It needs {}.", self.name, self.needs).into())
+    }
+
+    fn build(&self) -> Result<()> {
+        // Cargo links a program that is up to date again, so one that is absent afterwards has failed.
+        std::fs::remove_file(self.executable()).ok();
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .current_dir(ROOT)
+            .args(["build", "--release", "--keep-going", "--target-dir"])
+            .arg(self.target());
+        if self.program == Program::Native {
+            // Built together, the peers share their dependencies.
+            let peers = PEERS.iter().filter(|peer| peer.program == Program::Native);
+            cargo.args(peers.map(|peer| format!("--package=bench-{}", peer.name)));
+            cargo.env("RUSTFLAGS", "-C target-cpu=native");
+        } else {
+            cargo.arg(format!("--package=bench-{}", self.name)).env_remove("RUSTFLAGS");
+        }
+        cargo.status()?;
+        if self.executable().exists() { Ok(()) } else { Err("it did not build".into()) }
+    }
+
+    fn install(&self, preload: &str) -> Result<()> {
+        if !self.target().join("bin/pip").exists() {
+            finish(Command::new("python3").args(["-m", "venv"]).arg(self.target()))?;
+        }
+        let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--requirement"];
+        finish(Command::new(self.executable()).args(pip).arg(self.source("requirements.txt")))?;
+        let load = "import ctypes, sys; ctypes.CDLL(sys.argv[1])";
+        finish(Command::new(self.executable()).args(["-c", load, preload]))
+    }
+
+    fn target(&self) -> PathBuf {
+        Path::new(ROOT).join(match self.program {
+            Program::Plain => "target",
+            Program::Native => "target/peers",
+            Program::Python { .. } => "target/venv",
+        })
+    }
+
+    fn executable(&self) -> PathBuf {
+        match self.program {
+            Program::Python { .. } => self.target().join("bin/python"),
+            _ => self.target().join(format!("release/bench-{}{}", self.name, std::env::consts::EXE_SUFFIX)),
+        }
+    }
+
+    fn source(&self, file: &str) -> PathBuf {
+        Path::new(ROOT).join("peers").join(self.name).join(file)
+    }
+
+    /// Runs a scene once.
+    pub fn record(&self, scene: &Scene, threads: usize) -> Result<Vec<Frame>> {
+        let path = Path::new(ROOT).join(format!("target/recording-{}", std::process::id()));
+        let mut command = Command::new(self.executable());
+        if let Program::Python { preload } = self.program {
+            command.env("LD_PRELOAD", preload).env("OMP_NUM_THREADS", threads.to_string());
+            command.arg(self.source("run.py")).arg(as_json(scene));
+        } else {
+            command.args([scene.name, &threads.to_string()]);
+        }
+        let frames = finish(command.arg(&path)).and_then(|()| read_recording(&path));
+        std::fs::remove_file(&path).ok();
+        frames.map_err(|error| format!("{} failed on {}: {error}", self.name, scene.name).into())
+    }
+}
+
+fn finish(command: &mut Command) -> Result<()> {
+    let outcome = command.stdout(Stdio::null()).status();
+    match outcome.map_err(|error| format!("{}: {error}", command.get_program().display()))? {
+        status if status.success() => Ok(()),
+        status => Err(format!("{} ended with {status}", command.get_program().display()).into()),
+    }
+}
+
+/// The scene, for peers that cannot read it from `bench_scenes`.
+fn as_json(scene: &Scene) -> String {
+    let Scene { duration, sample_interval, gravity, .. } = scene;
+    let mut json =
+        serde_json::json!({ "duration": duration, "sample_interval": sample_interval, "gravity": gravity });
+    if let Contents::Liquid(liquid) = &scene.contents {
+        json["tank"] = liquid.tank.into();
+        json["block"] = liquid.block.into();
+        json["spacing"] = liquid.spacing.into();
+    }
+    json.to_string()
+}

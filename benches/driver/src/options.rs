@@ -1,0 +1,57 @@
+//! The command line.
+
+use bench_scenes::{NAMES, Result, Scene};
+use lexopt::prelude::*;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+const HELP: &str = "\
+Times Ripplet beside its peers, on the scenes named or on all of them.
+
+Usage: benches/run [OPTIONS] [SCENE...]
+
+  --json FILE    write a list of {scene, peer, ours_ms, peer_ms, ratio, quality_ok}
+  --threads N    threads for every engine (default 2)
+  --rounds N     times that each engine runs each scene (default 3)
+  --ours-only    run no peers
+";
+
+pub struct Options {
+    pub json: Option<PathBuf>,
+    pub threads: usize,
+    pub rounds: usize,
+    pub ours_only: bool,
+    pub scenes: Vec<Scene>,
+}
+
+impl Options {
+    pub fn parse() -> Result<Self> {
+        let mut options = Self { json: None, threads: 2, rounds: 3, ours_only: false, scenes: Vec::new() };
+        let mut parser = lexopt::Parser::from_env();
+        while let Some(argument) = parser.next()? {
+            match argument {
+                Long("json") => options.json = Some(parser.value()?.into()),
+                Long("threads") => options.threads = parser.value()?.parse::<NonZero<usize>>()?.get(),
+                Long("rounds") => options.rounds = parser.value()?.parse::<NonZero<usize>>()?.get(),
+                Long("ours-only") => options.ours_only = true,
+                Long("help") | Short('h') => {
+                    println!("{HELP}\nScenes: {}", NAMES.join(", "));
+                    std::process::exit(0);
+                }
+                Value(name) => options.scenes.push(Scene::named(&name.string()?)?),
+                _ => return Err(argument.unexpected().into()),
+            }
+        }
+        if options.scenes.is_empty() {
+            options.scenes = NAMES.into_iter().map(Scene::named).collect::<Result<_>>()?;
+        }
+        // Better now than after minutes of timing.
+        if let Some(folder) = options.json.as_ref().and_then(|path| path.parent())
+            && !folder.as_os_str().is_empty()
+            && !folder.is_dir()
+        {
+            return Err(format!("--json: there is no folder {}", folder.display()).into());
+        }
+        Ok(options)
+    }
+}
