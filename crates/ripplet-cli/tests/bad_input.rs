@@ -60,6 +60,7 @@ fn bad_keys_and_values() {
             ("[cloth.a]\ngrid = { size = [1, 1], cells = [2, 2] }\npin = [9]", &["no vertex 9", "0 to 8"]),
             ("rate = 60\nduration = 1,5", &["not valid TOML", "decimal point"]),
             ("rate = 60\ngravity = [0，-9.81, 0]", &["U+FF0C"]),
+            ("# Nothing yet", &["the file is empty"]),
             ("wormholes = true\nformat = 2", &["format 2 is newer"]),
         ],
     );
@@ -125,7 +126,10 @@ fn the_engine_refuses_before_anything_large_is_built() {
         "engine",
         &[
             (&format!("{large}[fluid.b]\nspacing = 0.02"), &["fluid.b.spacing"]),
-            (&format!("{large}[body.a]\nshape.sphere = 1\nvelocity = [1e9, 0, 0]"), &["body.a.velocity"]),
+            (
+                &format!("{large}[body.a]\nshape.sphere = 1\nmotion = 'fixed'\nvelocity = [1, 0, 0]"),
+                &["body.a.velocity"],
+            ),
             (
                 &format!("{large}[shape.a]\nhull = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]"),
                 &["shape.a.hull"],

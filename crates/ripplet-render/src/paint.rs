@@ -42,7 +42,7 @@ impl Paint {
     /// The underside is paler, so that folds show.
     pub fn cloth(color: Option<Color>, index: usize, underside: bool) -> Self {
         let color = color.unwrap_or(CLOTHS[index % CLOTHS.len()]);
-        Self::new(if underside { mix(color, [255, 236, 214], 0.3) } else { color }, false)
+        Self::new(if underside { mix(color, [255, 236, 214], 0.18) } else { color }, false)
     }
 
     /// From the liquid's own colour at an `agitation` of 0, through a brighter one, to white foam at 1.

@@ -19,7 +19,9 @@ pub const WIDTH: usize = 640;
 pub const HEIGHT: usize = 400;
 
 /// In spacings. Spheres this large overlap, so that a liquid looks like one mass.
-const PARTICLE_RADIUS: f32 = 0.68;
+const PARTICLE_RADIUS: f32 = 0.62;
+/// In spacings, away from the eye. Spheres so large would otherwise bulge through the cloth that holds them.
+const PARTICLE_SETBACK: f32 = 0.55;
 const MOST_THREADS: usize = 16;
 
 /// Draws the frames of one simulation, in order: the camera moves smoothly from each to the next.
@@ -105,7 +107,7 @@ impl Renderer {
                 let paint = Paint::body(group, index, copy);
                 if let ShapeKind::Sphere { radius } = group.shape.kind()
                     // Close up, a sphere is no longer a disc in the picture.
-                    && (pose.position - eye).length() > 8.0 * radius
+                    && (pose.position - eye).length() > 60.0 * radius
                 {
                     self.canvas.sphere(pose.position, radius, paint);
                     self.shadows.add_sphere(pose.position, radius);
@@ -147,10 +149,11 @@ impl Renderer {
     fn draw_liquids(&mut self, frame: &Frame) {
         for (index, liquid) in frame.liquids.iter().enumerate() {
             let radius = PARTICLE_RADIUS * liquid.spacing;
-            // The engine sorts particles along the axes, so from the usual side the last hide the first.
+            let setback = self.canvas.view().basis.ahead() * (PARTICLE_SETBACK * liquid.spacing);
+            // Later particles tend to be nearer the usual camera, and a hidden sphere costs little.
             for &(position, speed) in liquid.particles.iter().rev() {
                 self.canvas.sphere(
-                    position,
+                    position + setback,
                     radius,
                     Paint::liquid(liquid.color, index, speed / self.foam_speed),
                 );

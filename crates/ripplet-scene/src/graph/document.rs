@@ -1,5 +1,6 @@
 //! TOML as a tree in which every value knows its place, and overrides that edit that tree.
 
+use super::schema::Figure;
 use crate::error::{Place, Result, shortened};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -28,10 +29,7 @@ impl fmt::Display for Data {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Flag(flag) => write!(f, "{flag}"),
-            Self::Number(number) if *number != 0.0 && !(1e-6..1e9).contains(&number.abs()) => {
-                write!(f, "{number:e}")
-            }
-            Self::Number(number) => write!(f, "{number}"),
+            Self::Number(number) => write!(f, "{}", Figure(*number)),
             Self::Text(text) => write!(f, "the text \"{}\"", shortened(text)),
             Self::Date => write!(f, "a date or time"),
             Self::List(items) => write!(f, "a list of {}", items.len()),
@@ -45,6 +43,10 @@ impl Item {
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let start = Place::start_of(name, text);
         match DeTable::parse(text) {
+            // What a failed export leaves must not pass for a scene.
+            Ok(table) if table.get_ref().is_empty() => {
+                Err(start.error("the file is empty", "a scene starts with `format = 1`; see docs/scenes.md"))
+            }
             Ok(table) => Ok(Self::convert(&DeValue::Table(table.into_inner()), start)),
             Err(error) => {
                 let place = start.at(error.span().map_or(0, |span| span.start));

@@ -2,7 +2,7 @@
 
 use super::document::{Data, Item};
 use super::node::{Edge, Entry, Node, Value, child_path};
-use super::schema::{Absent, Kind, Param, Type};
+use super::schema::{Absent, Figure, Kind, Param, Type};
 use crate::Color;
 use crate::error::{Result, shortened, suggest};
 
@@ -131,9 +131,9 @@ fn number_fault(ty: &Type, number: f64) -> Option<String> {
         _ => return None,
     };
     if number < low {
-        Some(format!("is below the limit of {}", Data::Number(low)))
+        Some(format!("is below the limit of {}", Figure(low)))
     } else {
-        (number > high).then(|| format!("is above the limit of {}", Data::Number(high)))
+        (number > high).then(|| format!("is above the limit of {}", Figure(high)))
     }
 }
 

@@ -91,6 +91,19 @@ pub(crate) const SIGNED: Type = Type::Number(-HUGE, HUGE);
 pub(crate) const NOT_NEGATIVE: Type = Type::Number(0.0, HUGE);
 pub(crate) const POSITIVE: Type = Type::Positive(HUGE);
 pub(crate) const VECTOR: Type = Type::Tuple(3, &SIGNED);
+/// A place that the engine can hold something at.
+pub(crate) const POINT: Type = Type::Tuple(3, &Type::Number(-1e7, 1e7));
+pub(crate) const SPEEDS: Type = Type::Tuple(3, &Type::Number(-1e5, 1e5));
+
+/// A number as a person would write it.
+pub(crate) struct Figure(pub f64);
+
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plain = self.0 == 0.0 || (1e-3..1e5).contains(&self.0.abs());
+        if plain { write!(f, "{}", self.0) } else { write!(f, "{:e}", self.0) }
+    }
+}
 
 impl Type {
     pub const fn choice(words: &'static [&'static str]) -> Self {
@@ -103,15 +116,17 @@ impl fmt::Display for Type {
         match *self {
             Self::Flag => write!(f, "true or false"),
             Self::Number(low, HUGE) if low == -HUGE => write!(f, "a number"),
-            Self::Number(low, HUGE) => write!(f, "a number, {low} or more"),
-            Self::Number(low, high) => write!(f, "a number from {low} to {high}"),
+            Self::Number(low, HUGE) => write!(f, "a number, {} or more", Figure(low)),
+            Self::Number(low, high) if low == -high => write!(f, "a number within ±{}", Figure(high)),
+            Self::Number(low, high) => write!(f, "a number from {} to {}", Figure(low), Figure(high)),
             Self::Positive(HUGE) => write!(f, "a number above 0"),
-            Self::Positive(high) => write!(f, "a number above 0, up to {high}"),
+            Self::Positive(high) => write!(f, "a number above 0, up to {}", Figure(high)),
             Self::Integer(low, high) => write!(f, "a whole number from {low} to {high}"),
             Self::Version(newest) => write!(f, "a version, up to {newest}"),
             Self::Color => write!(f, "a colour, \"#rrggbb\""),
             Self::File => write!(f, "a file's path"),
-            Self::Choice { words, .. } => write!(f, "\"{}\"", words.join("\" or \"")),
+            Self::Choice { words: [only], .. } => write!(f, "\"{only}\""),
+            Self::Choice { words, .. } => write!(f, "one of \"{}\"", words.join("\", \"")),
             Self::Tuple(count, Self::Number(low, HUGE)) if *low == -HUGE => {
                 write!(f, "a list of {count} numbers")
             }

@@ -6,7 +6,7 @@ use super::shape::{ANY_SHAPE, Shapes};
 use crate::BodyGroup;
 use crate::error::Result;
 use crate::graph::Node;
-use crate::graph::schema::{Kind, POSITIVE, Param, Type, VECTOR};
+use crate::graph::schema::{Kind, Param, SPEEDS, Type};
 use ripplet::{Body, Vec3};
 
 static SHAPE: Param =
@@ -18,15 +18,21 @@ static MOTION: Param = Param::new(
 )
 .default("\"dynamic\"");
 static ANGULAR_VELOCITY: Param =
-    Param::new("angular_velocity", VECTOR, "Its spin at the start, in world axes.")
+    Param::new("angular_velocity", SPEEDS, "Its spin at the start, in world axes.")
         .unit("rad/s")
         .default("[0, 0, 0]");
-static DENSITY: Param =
-    Param::new("density", POSITIVE, "Sets the mass from the volume; 1000 if `mass` is left out too.")
-        .unit("kg/m³");
-static MASS: Param =
-    Param::new("mass", Type::Positive(1e15), "In place of `density`; a dynamic shell or sheet needs it.")
-        .unit("kg");
+static DENSITY: Param = Param::new(
+    "density",
+    Type::Number(1e-3, 1e9),
+    "Sets the mass from the volume; 1000 if `mass` is left out too.",
+)
+.unit("kg/m³");
+static MASS: Param = Param::new(
+    "mass",
+    Type::Number(1e-12, 1e15),
+    "In place of `density`; a dynamic shell or sheet needs it.",
+)
+.unit("kg");
 static RESTITUTION: Param =
     Param::new("restitution", Type::Number(0.0, 1.0), "How much it bounces; a pair takes the larger.")
         .default("0");

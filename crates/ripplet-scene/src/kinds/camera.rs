@@ -3,7 +3,7 @@
 use crate::Camera;
 use crate::error::Result;
 use crate::graph::Node;
-use crate::graph::schema::{Kind, POSITIVE, Param, SIGNED, Type, VECTOR};
+use crate::graph::schema::{Kind, POINT, POSITIVE, Param, SIGNED, Type};
 
 static AZIMUTH: Param = Param::new("azimuth", SIGNED, "Where it stands around y: 0 is on +z and 90 on +x.")
     .unit("°")
@@ -15,7 +15,7 @@ static FIELD_OF_VIEW: Param =
         .unit("°")
         .default("26");
 static TARGET: Param =
-    Param::new("target", VECTOR, "What it looks at; the middle of the action if left out.").unit("m");
+    Param::new("target", POINT, "What it looks at; the middle of the action if left out.").unit("m");
 static DISTANCE: Param =
     Param::new("distance", POSITIVE, "From the target; enough to see the action if left out.").unit("m");
 static PLAYBACK: Param =

@@ -4,13 +4,14 @@ use super::placement::{COLOR, FRICTION, POSITION, ROTATION, VELOCITY, rotation};
 use crate::Color;
 use crate::error::Result;
 use crate::graph::Node;
-use crate::graph::schema::{Kind, NOT_NEGATIVE, POSITIVE, Param, Type};
+use crate::graph::schema::{Kind, NOT_NEGATIVE, Param, Type};
 use ripplet::{Cloth, MAX_CLOTH_VERTICES, Pins, Vec3};
 
 const MOST_VERTICES: u32 = MAX_CLOTH_VERTICES as u32;
 
-static SIZE: Param =
-    Param::new("size", Type::Tuple(2, &POSITIVE), "Its lengths along x and z.").unit("m").required();
+static SIZE: Param = Param::new("size", Type::Tuple(2, &Type::Positive(1e5)), "Its lengths along x and z.")
+    .unit("m")
+    .required();
 static CELLS: Param =
     Param::new("cells", Type::Tuple(2, &Type::Integer(1, MOST_VERTICES)), "Cells along x and z.")
         .default("[20, 20]");
@@ -19,24 +20,26 @@ static GRID_KIND: Kind = Kind::new("cloth grid", &[&SIZE, &CELLS]);
 static GRID: Param =
     Param::new("grid", Type::Table(&GRID_KIND), "A level sheet, centred on `position`.").required();
 static AREA_DENSITY: Param =
-    Param::new("area_density", POSITIVE, "Mass by area.").unit("kg/m²").default("0.2");
+    Param::new("area_density", Type::Number(1e-6, 1e6), "Mass by area.").unit("kg/m²").default("0.2");
 static STRETCH: Param =
-    Param::new("stretch_stiffness", POSITIVE, "Tension by width at unit strain.").unit("N/m").default("5000");
+    Param::new("stretch_stiffness", Type::Number(1e-6, 1e12), "Tension by width at unit strain.")
+        .unit("N/m")
+        .default("5000");
 static SHEAR: Param = Param::new(
     "shear_stiffness",
-    NOT_NEGATIVE,
+    Type::Number(0.0, 1e12),
     "Resistance to shear; a fiftieth of `stretch_stiffness` if left out.",
 )
 .unit("N/m");
 static BEND: Param =
     Param::new("bend_stiffness", NOT_NEGATIVE, "Flexural rigidity.").unit("N m").default("1e-5");
 static THICKNESS: Param =
-    Param::new("thickness", POSITIVE, "Its thickness in contacts.").unit("m").default("0.005");
+    Param::new("thickness", Type::Number(1e-6, 1e3), "Its thickness in contacts.").unit("m").default("0.005");
 static DRAG: Param =
-    Param::new("drag", NOT_NEGATIVE, "The rate at which air slows it.").unit("1/s").default("0");
+    Param::new("drag", Type::Number(0.0, 1e6), "The rate at which air slows it.").unit("1/s").default("0");
 static GATHER: Param = Param::new(
     "gather",
-    Type::Tuple(2, &Type::Positive(1.0)),
+    Type::Tuple(2, &Type::Number(0.05, 1.0)),
     "It starts drawn in to these fractions of its size, so that it hangs slack.",
 )
 .default("[1, 1]");

@@ -5,14 +5,18 @@ use super::shape::{ANY_SHAPE, Shapes};
 use crate::Color;
 use crate::error::Result;
 use crate::graph::Node;
-use crate::graph::schema::{Kind, NOT_NEGATIVE, POSITIVE, Param, Type};
+use crate::graph::schema::{Kind, NOT_NEGATIVE, Param, Type};
 use ripplet::{Fill, Fluid, MAX_PARTICLES, Vec3};
 
-static SPACING: Param =
-    Param::new("spacing", POSITIVE, "Between particles at rest; the same for all the fluids of a scene.")
-        .unit("m")
-        .default("0.02");
-static DENSITY: Param = Param::new("density", POSITIVE, "Its density at rest.").unit("kg/m³").default("1000");
+static SPACING: Param = Param::new(
+    "spacing",
+    Type::Number(1e-5, 1e3),
+    "Between particles at rest; the same for all the fluids of a scene.",
+)
+.unit("m")
+.default("0.02");
+static DENSITY: Param =
+    Param::new("density", Type::Number(1e-2, 1e6), "Its density at rest.").unit("kg/m³").default("1000");
 static VISCOSITY: Param =
     Param::new("viscosity", NOT_NEGATIVE, "Dynamic viscosity.").unit("Pa s").default("0.001");
 static SOLVER: Param = Param::new(

@@ -2,7 +2,7 @@
 
 use super::body::{BODY, is_repeated};
 use crate::error::Result;
-use crate::graph::schema::{Kind, Param, Type, VECTOR};
+use crate::graph::schema::{Kind, POINT, Param, Type};
 use crate::graph::{Edge, Graph, Node};
 use ripplet::{BodyId, Joint, Vec3};
 
@@ -22,7 +22,7 @@ static BODIES: Param = Param::new(
 )
 .required();
 static ANCHOR: Param =
-    Param::new("anchor", VECTOR, "The point, in the world, at the start.").unit("m").required();
+    Param::new("anchor", POINT, "The point, in the world, at the start.").unit("m").required();
 static COLLIDE: Param =
     Param::new("collide", Type::Flag, "Whether the two collide; they always do if one is not dynamic.")
         .default("false");

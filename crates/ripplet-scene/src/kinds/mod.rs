@@ -12,7 +12,7 @@ pub(crate) mod shape;
 
 use crate::error::Result;
 use crate::graph::Node;
-use crate::graph::schema::{Kind, Param, Type, VECTOR};
+use crate::graph::schema::{Kind, Param, Type};
 
 const MOST_STEPS: f64 = 1e9;
 
@@ -28,7 +28,9 @@ static RATE: Param = Param::new(
 .unit("1/s")
 .default("60");
 pub(crate) static GRAVITY: Param =
-    Param::new("gravity", VECTOR, "The acceleration of free fall.").unit("m/s²").default("[0, -9.81, 0]");
+    Param::new("gravity", Type::Tuple(3, &Type::Number(-1e4, 1e4)), "The acceleration of free fall.")
+        .unit("m/s²")
+        .default("[0, -9.81, 0]");
 pub(crate) static SLEEPING: Param =
     Param::new("sleeping", Type::Flag, "Whether bodies at rest may sleep.").default("true");
 

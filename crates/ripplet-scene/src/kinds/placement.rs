@@ -2,17 +2,18 @@
 
 use crate::error::Result;
 use crate::graph::Node;
-use crate::graph::schema::{Kind, NOT_NEGATIVE, Param, SIGNED, Type, VECTOR};
+use crate::graph::schema::{Kind, POINT, Param, SIGNED, SPEEDS, Type, VECTOR};
 use ripplet::{Quat, Vec3};
 
 pub(super) static POSITION: Param =
-    Param::new("position", VECTOR, "Where its origin starts.").unit("m").default("[0, 0, 0]");
+    Param::new("position", POINT, "Where its origin starts.").unit("m").default("[0, 0, 0]");
 pub(super) static ROTATION: Param =
     Param::new("rotation", Type::Table(&TURN), "How it is turned about its origin.");
 pub(super) static VELOCITY: Param =
-    Param::new("velocity", VECTOR, "Its velocity at the start.").unit("m/s").default("[0, 0, 0]");
+    Param::new("velocity", SPEEDS, "Its velocity at the start.").unit("m/s").default("[0, 0, 0]");
 pub(super) static FRICTION: Param =
-    Param::new("friction", NOT_NEGATIVE, "Coulomb friction; a pair takes the geometric mean.").default("0.5");
+    Param::new("friction", Type::Number(0.0, 1e3), "Coulomb friction; a pair takes the geometric mean.")
+        .default("0.5");
 pub(super) static COLOR: Param =
     Param::new("color", Type::Color, "Its colour in pictures; chosen for you if left out.");
 

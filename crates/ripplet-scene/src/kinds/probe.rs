@@ -3,7 +3,7 @@
 use super::{body::BODY, cloth::CLOTH, fluid::FLUID, joint::JOINT};
 use crate::Handle;
 use crate::error::Result;
-use crate::graph::schema::{Kind, Param, Type, VECTOR};
+use crate::graph::schema::{Kind, POINT, Param, Type};
 use crate::graph::{Edge, Graph, Node};
 use ripplet::{Aabb, BodyId, BodyView, Error, Vec3, World};
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,7 +19,7 @@ static OF: Param = Param::new(
     Type::Edge(&[&BODY, &CLOTH, &FLUID, &JOINT]),
     "What to measure it of; none for the whole world.",
 );
-static AT: Param = Param::new("at", VECTOR, "Where to measure a pressure or a height.").unit("m");
+static AT: Param = Param::new("at", POINT, "Where to measure a pressure or a height.").unit("m");
 pub(crate) static PROBE: Kind = Kind::new("probe", &[&MEASURE, &OF, &AT]);
 
 const SCALAR: &[&str] = &[""];
