@@ -163,7 +163,7 @@ mod tests {
     fn records_keep_their_lanes_on_every_level() {
         let records: [Record; LANES] =
             std::array::from_fn(|lane| Record([0.0, 100.0, 200.0, 300.0].map(|base| base + lane as f32)));
-        
+
         for dispatcher in SimdLevel::available().filter_map(Dispatcher::new) {
             let (y, round_trip) = dispatch!(dispatcher, simd => {
                 let (vector, w) = gather(simd, |lane| records[lane]);
@@ -171,7 +171,6 @@ mod tests {
             });
             assert_eq!(round_trip, records);
             assert_eq!(y.0, records.map(|record| record.xyz().y));
-            
         }
     }
 }

@@ -52,7 +52,8 @@ impl SparseLanes {
     pub fn push(&mut self, indices: &[u32; LANES], weights: Lanes) {
         let last = self.bound.saturating_sub(1);
         prefetch(self.terms.as_ptr().wrapping_add(self.terms.len() + 4));
-        self.terms.push(Term { offsets: std::array::from_fn(|lane| indices[lane].min(last) * RECORD), weights });
+        self.terms
+            .push(Term { offsets: std::array::from_fn(|lane| indices[lane].min(last) * RECORD), weights });
     }
 
     /// Σ weight · record over some terms: the sums of the vectors, and of the fourth numbers.

@@ -34,15 +34,13 @@ pub(super) struct Pack {
     pub drag: Vec3<Lanes>,
 }
 
-
-
 #[derive(Default)]
 pub(super) struct Block {
     pub packs: Vec<Pack>,
     /// The factor f of each neighbour. Shorter lists are padded with zeros.
- pub neighbours: SparseLanes,
- /// Where each pack's lists start, and where the last end.
- pub list_starts: [usize; PACKS + 1],
+    pub neighbours: SparseLanes,
+    /// Where each pack's lists start, and where the last end.
+    pub list_starts: [usize; PACKS + 1],
     /// Sorted by particle.
     pub touches: Vec<Touch>,
     /// Whether any of them is coupled.
@@ -50,5 +48,3 @@ pub(super) struct Block {
     /// What the last stage summed over the block.
     pub sum: f32,
 }
-
-

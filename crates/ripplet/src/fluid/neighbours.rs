@@ -107,8 +107,8 @@ impl Neighbourhood<'_> {
         };
         let mut lists = Lists { indices: [[0; MOST_NEIGHBOURS + LANES]; LANES], counts: [0; LANES] };
         let mut compression = Wide::splat(simd, 0.0);
-let mut rows = [[0; LANES]; MOST_NEIGHBOURS];
-block.neighbours.clear(self.positions.len());
+        let mut rows = [[0; LANES]; MOST_NEIGHBOURS];
+        block.neighbours.clear(self.positions.len());
         for (number, pack) in block.packs.iter_mut().enumerate() {
             let first = index * BLOCK + number * LANES;
             lists.counts = [0; LANES];
@@ -139,7 +139,14 @@ block.neighbours.clear(self.positions.len());
     }
 
     #[inline(always)]
-    fn evaluate<S: Simd>(&self, simd: S, first: usize, pack: &mut Pack, rows: &[[u32; LANES]], factors: &mut SparseLanes) {
+    fn evaluate<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        pack: &mut Pack,
+        rows: &[[u32; LANES]],
+        factors: &mut SparseLanes,
+    ) {
         let zero = Wide::splat(simd, 0.0);
         let (position, inverse_mass) = gather(simd, |lane| self.positions[first + lane]);
         let (velocity, viscosity) = gather(simd, |lane| self.velocities[first + lane]);
@@ -149,19 +156,19 @@ block.neighbours.clear(self.positions.len());
         let (mut density, mut gradient) = (pack.error.load(simd) + OWN_WEIGHT, pack.gradient.load(simd));
         let (mut rate, mut diagonal, mut drag) = (gradient.dot(velocity), zero, Vec3::splat(zero));
         factors.reserve(rows.len());
-for neighbours in rows {
+        for neighbours in rows {
             let (other, other_inverse_mass) = gather(simd, |lane| self.positions[neighbours[lane] as usize]);
             let offset = other - position;
             let square = offset.length_squared();
             let mut counts = square.above(zero.constant(1e-12));
             if at_wall {
                 // Particles that are each behind the other's wall, where those face apart, are on two sides
-// of something thin. Round an edge they still count: a pair that came and went would add energy.
+                // of something thin. Round an edge they still count: a pair that came and went would add energy.
                 let behind = (offset.dot(wall_normal) + wall_distance).below(zero) & counts;
                 if behind.bits() != 0 {
                     let (normal, distance) = gather(simd, |lane| self.screens[neighbours[lane] as usize]);
                     let opposed = normal.dot(wall_normal).below(zero - 0.5);
-counts = counts & !(behind & opposed & (distance - offset.dot(normal)).below(zero));
+                    counts = counts & !(behind & opposed & (distance - offset.dot(normal)).below(zero));
                 }
             }
             let (weight, factor) =

@@ -52,7 +52,9 @@ pub(super) fn safe_substep(liquid: &Liquid, survey: &Survey, wall_speed: f32, gr
     flow.at_most(rattle).at_most(stable_viscosity(lightest, spacing, 1.0) / thickest)
 }
 
-fn tolerance() -> f32 { crate::tune!("TOL", 1e-3) }
+fn tolerance() -> f32 {
+    crate::tune!("TOL", 1e-3)
+}
 impl Pace {
     pub(super) fn substep_within(&mut self, safe: f32) -> f32 {
         if safe < self.substep || safe > 1.2 * self.substep {
@@ -66,8 +68,8 @@ impl Pace {
         if iteration + 1 == self.iterations && residual < 0.7 * tolerance() {
             self.iterations = iteration.max(crate::tune!("MINIT", FEWEST_ITERATIONS as f32) as u32);
         }
-        let enough = iteration >= MOST_ITERATIONS
-            || (iteration >= self.iterations && residual <= tolerance());
+        let enough =
+            iteration >= MOST_ITERATIONS || (iteration >= self.iterations && residual <= tolerance());
         if enough && iteration > self.iterations {
             self.iterations += 1;
         }

@@ -58,8 +58,6 @@ impl Iteration {
     }
 }
 
-
-
 /// Updates λ from the velocities, of which `own` are the block's. Leaves the compression that those
 /// velocities would bring in the block's sum.
 #[inline(always)]
@@ -76,11 +74,15 @@ pub(super) fn update_impulses<S: Simd>(
     let records = own.as_chunks::<LANES>().0.iter().zip(changes.as_chunks_mut::<LANES>().0);
     for (number, (pack, (own, changes))) in block.packs.iter_mut().zip(records).enumerate() {
         prefetch(pack);
-let position = pack.position.load(simd); let rate = if iteration.has_rates() {
+        let position = pack.position.load(simd);
+        let rate = if iteration.has_rates() {
             pack.target.load(simd)
         } else {
-            let (velocity_sum, moment_sum) =
-                block.neighbours.sum(simd, block.list_starts[number]..block.list_starts[number + 1], velocities);
+            let (velocity_sum, moment_sum) = block.neighbours.sum(
+                simd,
+                block.list_starts[number]..block.list_starts[number + 1],
+                velocities,
+            );
             pack.gradient.load(simd).dot(gather(simd, |lane| own[lane]).0)
                 + (position.dot(velocity_sum) - moment_sum)
         };
@@ -115,9 +117,10 @@ pub(super) fn push_particles<S: Simd>(
     let records = own.as_chunks::<LANES>().0.iter().zip(velocities.as_chunks_mut::<LANES>().0);
     for (number, (pack, (own, velocities))) in block.packs.iter().zip(records).enumerate() {
         prefetch(&pack.position);
-prefetch(&pack.gradient);
-prefetch(&pack.inverse_mass);
-let (moment_sum, change_sum) = block.neighbours.sum(simd, block.list_starts[number]..block.list_starts[number + 1], changes);
+        prefetch(&pack.gradient);
+        prefetch(&pack.inverse_mass);
+        let (moment_sum, change_sum) =
+            block.neighbours.sum(simd, block.list_starts[number]..block.list_starts[number + 1], changes);
         let position = pack.position.load(simd);
         let impulse = (position * change_sum - moment_sum)
             - pack.gradient.load(simd) * gather(simd, |lane| own[lane]).1;
