@@ -49,7 +49,7 @@ fn volume_below(body: &BodyView<'_>, level: f32) -> f32 {
 
 #[test]
 #[ignore = "needs spot.obj in the folder that RIPPLET_MESHES names"]
-fn spot_floats_with_two_fifths_of_its_volume_under_water() {
+fn real_mesh_spot_floats_with_two_fifths_of_its_volume_under_water() {
     let scene = r#"
         duration = 6
         body.tank = { motion = "fixed", shape = { box = [0.7, 0.8, 0.7], hollow = true }, position = [0, 0.4, 0] }
@@ -78,7 +78,7 @@ fn spot_floats_with_two_fifths_of_its_volume_under_water() {
 
 #[test]
 #[ignore = "needs gear.stl in the folder that RIPPLET_MESHES names"]
-fn water_runs_through_the_hole_of_a_gear() {
+fn real_mesh_gear_lets_water_through_its_hole() {
     // The gear lies from y = 0.15 to 0.3. Its hole, 0.075 in radius, is under 69% of the water.
     let scene = r#"
         duration = 2

@@ -163,6 +163,8 @@ impl<S: Simd> SubAssign for Wide<S> {
 pub struct Mask<S: Simd>(mask32x16<S>);
 
 impl<S: Simd> Mask<S> {
+    const FILLS_ONE_REGISTER: bool = size_of::<S::f32s>() == size_of::<Lanes>();
+
     /// Set in the first `count` lanes.
     #[inline(always)]
     pub fn first(simd: S, count: usize) -> Self {
@@ -181,6 +183,10 @@ impl<S: Simd> Mask<S> {
     #[inline(always)]
     pub fn pack(self, values: Wide<S>, out: &mut [f32]) -> usize {
         let (simd, out) = (self.0.token(), &mut out[..LANES]);
+        if Self::FILLS_ONE_REGISTER {
+            values.0.compress(self.0).store_slice(out);
+            return self.bits().count_ones() as usize;
+        }
         let (masks, halves) = (simd.split_mask32x16(self.0), simd.split_f32x16(values.0));
         // Two overlapping stores cost less than joining the halves in registers.
         let low = (masks.0.to_bitmask() as u8).count_ones() as usize;
@@ -193,8 +199,12 @@ impl<S: Simd> Mask<S> {
     #[inline(always)]
     pub fn pack_indices(self, values: &[u32], out: &mut [u32]) -> usize {
         let (simd, out) = (self.0.token(), &mut out[..LANES]);
-        let masks = simd.split_mask32x16(self.0);
-        let halves = simd.split_u32x16(u32x16::from_slice(simd, &values[..LANES]));
+        let values = u32x16::from_slice(simd, &values[..LANES]);
+        if Self::FILLS_ONE_REGISTER {
+            values.compress(self.0).store_slice(out);
+            return self.bits().count_ones() as usize;
+        }
+        let (masks, halves) = (simd.split_mask32x16(self.0), simd.split_u32x16(values));
         let low = (masks.0.to_bitmask() as u8).count_ones() as usize;
         halves.0.compress(masks.0).store_slice(&mut out[..8]);
         halves.1.compress(masks.1).store_slice(&mut out[low..low + 8]);

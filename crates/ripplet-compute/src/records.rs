@@ -1,7 +1,7 @@
 //! Moves 16-byte records into and out of lanes. Loading and transposing them is portable, and
 //! faster than a hardware gather.
 
-use crate::{LANES, Lanes, Vec3, Wide, vec3};
+use crate::{LANES, Vec3, Wide, vec3};
 use fearless_simd::{f32x4, f32x16, prelude::*, u8x64};
 
 /// A vector and one more number, loaded as a unit.
@@ -112,6 +112,15 @@ pub fn scatter<S: Simd>(vector: Vec3<Wide<S>>, w: Wide<S>) -> [Record; LANES] {
     records
 }
 
+/// Turns four indices for each lane into four rows of sixteen.
+#[inline(always)]
+pub fn transpose_indices<S: Simd>(simd: S, indices: impl Fn(usize) -> [u32; 4]) -> [[u32; LANES]; 4] {
+    // Shuffles keep every bit, so the indices can travel as floats.
+    let (rows, last) = gather(simd, |lane| Record(indices(lane).map(f32::from_bits)));
+    let bits = |row: Wide<S>| row.store().0.map(f32::to_bits);
+    [bits(rows.x), bits(rows.y), bits(rows.z), bits(last)]
+}
+
 /// A weighted sum of records in each lane. It transposes once at the end, not once a term.
 pub(crate) struct RecordSum<S: Simd>([f32x16<S>; 4]);
 
@@ -124,8 +133,7 @@ impl<S: Simd> RecordSum<S> {
 
     /// Adds `weights[lane] * record(lane)` in each lane.
     #[inline(always)]
-    pub fn add(&mut self, weights: &Lanes, record: impl Fn(usize) -> Record) {
-        let weights = weights.load(self.0[0].simd).0;
+    pub fn add(&mut self, weights: f32x16<S>, record: impl Fn(usize) -> Record) {
         self.add_strided::<0>(weights, &record);
         self.add_strided::<1>(weights, &record);
         self.add_strided::<2>(weights, &record);

@@ -1,37 +1,49 @@
 //! Sixteen rows of a sparse matrix at a time, times a vector of records.
 //!
-//! This is the inner loop of the liquid's pressure solve, and bounds checks made it a third slower. So
-//! the loop reads unchecked. Its invariant: every offset in a [`SparseLanes`] is that of a record
-//! below its `bound`, which `push` enforces by clamping and `sum` checks against the slice, once.
+//! This is the inner loop of the liquid's pressure solve. Memory sets its speed, so a term is one cache
+//! line: a 16-bit weight and a 16-bit offset in each lane. Bounds checks would double its instructions,
+//! so it reads unchecked. The invariant: every index in a [`SparseLanes`] is below its `bound`, which
+//! `push` checks for all lanes at once, and which `sum` checks against the slice.
 #![allow(unsafe_code)]
 
 use crate::records::RecordSum;
-use crate::{LANES, Lanes, Record, Simd, Vec3, Wide};
+use crate::{LANES, Real, Record, Simd, Vec3, Wide, gather};
+use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 use std::ops::Range;
 
-const RECORD: u32 = size_of::<Record>() as u32;
+/// The records that a short offset reaches. It counts half records, which an x86 address can scale.
+const WINDOW: u32 = 1 << 15;
+/// The steps of a weight between zero and one.
+const STEPS: f32 = 65_536.0;
 
-/// One term for each lane.
-#[derive(Clone, Default)]
-#[repr(C)]
-struct Term {
-    /// In bytes.
-    offsets: [u32; LANES],
-    weights: Lanes,
-}
+/// In each lane, an offset and then a weight.
+#[derive(Clone)]
+#[repr(C, align(64))]
+struct Term([u16; 2 * LANES]);
 
 /// Terms of weighted sums of records, sixteen sums abreast.
 #[derive(Clone, Default)]
 pub struct SparseLanes {
     terms: Vec<Term>,
+    /// The record at offset zero.
+    base: u32,
+    /// The whole indices of every term. It stays empty while all are within the window.
+    far: Vec<[u32; LANES]>,
     bound: u32,
 }
 
+#[inline(always)]
+fn all_below<S: Simd>(indices: u32x16<S>, bound: u32) -> bool {
+    indices.simd_lt(u32x16::splat(indices.simd, bound)).all_true()
+}
+
 impl SparseLanes {
-    /// Removes all terms. New ones will index a slice of `records` records.
-    pub fn clear(&mut self, records: usize) {
+    /// Removes all terms. New ones will index a slice of `records` records, mostly round `middle`.
+    pub fn clear(&mut self, records: usize, middle: usize) {
         self.terms.clear();
-        self.bound = records.clamp(1, (u32::MAX / RECORD) as usize) as u32;
+        self.far.clear();
+        self.bound = u32::try_from(records).unwrap_or(u32::MAX);
+        self.base = (middle.min(records) as u32).saturating_sub(WINDOW / 2);
     }
 
     /// The number of terms.
@@ -47,27 +59,72 @@ impl SparseLanes {
         }
     }
 
-    /// Adds a term.
+    /// Adds a term, with weights from zero up to one. Returns them as they were rounded.
     #[inline(always)]
-    pub fn push(&mut self, indices: &[u32; LANES], weights: Lanes) {
-        let last = self.bound.saturating_sub(1);
-        prefetch(self.terms.as_ptr().wrapping_add(self.terms.len() + 4));
-        self.terms
-            .push(Term { offsets: std::array::from_fn(|lane| indices[lane].min(last) * RECORD), weights });
+    pub fn push<S: Simd>(&mut self, indices: &[u32; LANES], weights: Wide<S>) -> Wide<S> {
+        let simd = weights.0.simd;
+        let whole = u32x16::load_array_ref(simd, indices);
+        assert!(all_below(whole, self.bound));
+        let offsets = whole - self.base;
+        if !(self.far.is_empty() && all_below(offsets, WINDOW)) {
+            self.push_far(indices);
+        }
+        let steps = (weights * STEPS + 0.5).positive_part().at_most(weights.constant(STEPS - 1.0));
+        let steps: i32x16<S> = steps.0.to_int();
+        let packed = (steps.bitcast::<u32x16<S>>() << 16) | ((offsets << 1) & 0xffff);
+        prefetch(self.terms.as_ptr().wrapping_add(self.terms.len() + 8));
+        self.terms.push(Term(packed.bitcast::<fearless_simd::u16x32<S>>().to_array()));
+        Wide(steps.to_float()) * (1.0 / STEPS)
+    }
+
+    #[cold]
+    fn push_far(&mut self, indices: &[u32; LANES]) {
+        let earlier = self.terms[self.far.len()..].iter();
+        let whole = |term: &Term| std::array::from_fn(|lane| self.base + u32::from(term.0[2 * lane] / 2));
+        self.far.extend(earlier.map(whole).chain([*indices]));
     }
 
     /// Σ weight · record over some terms: the sums of the vectors, and of the fourth numbers.
     #[inline(always)]
     pub fn sum<S: Simd>(&self, simd: S, terms: Range<usize>, records: &[Record]) -> (Vec3<Wide<S>>, Wide<S>) {
-        assert!(self.bound.max(1) as usize <= records.len());
+        assert!(self.bound as usize <= records.len());
         let mut sum = RecordSum::new(simd);
-        for term in &self.terms[terms] {
-            prefetch(std::ptr::from_ref(term).wrapping_add(12));
-            // SAFETY: each offset is a whole number of records below `bound`, and so within the slice.
-            sum.add(&term.weights, |lane| unsafe { *records.as_ptr().byte_add(term.offsets[lane] as usize) });
+        if self.far.is_empty() {
+            let window = records[self.base as usize..].as_ptr();
+            for term in &self.terms[terms] {
+                prefetch(std::ptr::from_ref(term).wrapping_add(24));
+                // SAFETY: with no far indices, each offset is twice an index below `bound`, less `base`.
+                let record = |lane: usize| unsafe {
+                    // A plain read is merged into the load of the weights, and extracted at twice the cost.
+                    *window.byte_add(8 * usize::from(std::ptr::read_volatile(&term.0[2 * lane])))
+                };
+                sum.add(term.steps(simd), record);
+            }
+        } else {
+            for (term, indices) in self.terms[terms.clone()].iter().zip(&self.far[terms]) {
+                // SAFETY: each index is below `bound`.
+                sum.add(term.steps(simd), |lane| unsafe { *records.get_unchecked(indices[lane] as usize) });
+            }
         }
-        sum.finish()
+        let (vector, w) = sum.finish();
+        (vector * w.constant(1.0 / STEPS), w * (1.0 / STEPS))
     }
+}
+
+impl Term {
+    #[inline(always)]
+    fn steps<S: Simd>(&self, simd: S) -> f32x16<S> {
+        let packed: u32x16<S> = fearless_simd::u16x32::load_array_ref(simd, &self.0).bitcast();
+        (packed >> 16).bitcast::<i32x16<S>>().to_float()
+    }
+}
+
+/// Loads `records[indices[lane]]` into each lane, with one bounds check for all.
+#[inline(always)]
+pub fn gather_at<S: Simd>(simd: S, records: &[Record], indices: &[u32; LANES]) -> (Vec3<Wide<S>>, Wide<S>) {
+    assert!(all_below(u32x16::load_array_ref(simd, indices), records.len().min(u32::MAX as usize) as u32));
+    // SAFETY: every index was checked just above.
+    gather(simd, |lane| unsafe { *records.get_unchecked(indices[lane] as usize) })
 }
 
 /// Asks for a value to be brought into the cache. Any address will do.
@@ -85,22 +142,35 @@ pub fn prefetch<T>(value: *const T) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Dispatcher, SimdLevel, dispatch};
+    use crate::{Dispatcher, Lanes, SimdLevel, dispatch};
+    use std::array::from_fn;
 
     #[test]
-    fn each_lane_sums_its_own_terms_and_no_index_leaves_the_slice() {
-        let records: Vec<Record> = (0..20).map(|n| Record::new(Vec3::Y * n as f32, 1.0)).collect();
-        let mut sparse = SparseLanes::default();
-        sparse.clear(records.len());
-        sparse.push(&std::array::from_fn(|lane| lane as u32), Lanes(std::array::from_fn(|lane| lane as f32)));
-        sparse.push(&[u32::MAX; LANES], Lanes([2.0; LANES]));
-        for dispatcher in SimdLevel::available().filter_map(Dispatcher::new) {
-            let (y, w) = dispatch!(dispatcher, simd => {
-                let (vector, w) = sparse.sum(simd, 0..2, &records);
-                (vector.y.store(), w.store())
-            });
-            assert_eq!(y.0, std::array::from_fn(|lane| (lane * lane + 38) as f32));
-            assert_eq!(w.0, std::array::from_fn(|lane| (lane + 2) as f32));
+    fn each_lane_sums_its_own_terms_whether_they_are_near_or_far() {
+        let records: Vec<Record> = (0..100_000).map(|n| Record::new(Vec3::Y * n as f32, 1.0)).collect();
+        let edge = 50_000 + WINDOW / 2;
+        for other in [50_000, edge - WINDOW, edge - WINDOW - 1, edge - 1, edge, 0, 99_999] {
+            for dispatcher in SimdLevel::available().filter_map(Dispatcher::new) {
+                let mut sparse = SparseLanes::default();
+                sparse.clear(records.len(), 50_000);
+                let (y, w) = dispatch!(dispatcher, simd => {
+                    let rising = Lanes(from_fn(|lane| lane as f32 / 16.0)).load(simd);
+                    sparse.push(&from_fn(|lane| 50_000 + lane as u32), rising);
+                    sparse.push(&[other; LANES], Wide::splat(simd, 0.5));
+                    let (vector, w) = sparse.sum(simd, 0..2, &records);
+                    (vector.y.store(), w.store())
+                });
+                assert_eq!(y.0, from_fn(|lane| ((50_000 + lane) * lane + 8 * other as usize) as f32 / 16.0));
+                assert_eq!(w.0, from_fn(|lane| (lane + 8) as f32 / 16.0));
+            }
         }
+    }
+
+    #[test]
+    #[should_panic(expected = "all_below")]
+    fn an_index_beyond_the_slice_is_caught() {
+        let mut sparse = SparseLanes::default();
+        sparse.clear(20, 0);
+        dispatch!(Dispatcher::default(), simd => sparse.push(&[20; LANES], Wide::splat(simd, 0.5)).store());
     }
 }

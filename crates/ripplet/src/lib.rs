@@ -37,10 +37,3 @@ pub use ripplet_geometry::{self as geometry, Aabb, Shape, ShapeError};
 pub use snapshot::Snapshot;
 pub use soft::{Cloth, ClothView, MAX_CLOTH_VERTICES, Pins};
 pub use world::World;
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-        *VALUE.get_or_init(|| std::env::var($name).ok().and_then(|v| v.parse().ok()).unwrap_or($default))
-    }};
-}
-pub(crate) use tune;

@@ -29,7 +29,7 @@ impl Fluid {
     }
 
     /// The dynamic viscosity in Pa s. The liquid is never thinner than its spacing can resolve:
-    /// the kinematic viscosity is at least 0.04 · spacing · √(9.81 m/s² · spacing).
+    /// the kinematic viscosity is at least 0.02 · spacing · √(9.81 m/s² · spacing).
     pub fn viscosity(self, viscosity: f32) -> Self {
         Self { viscosity, ..self }
     }

@@ -15,6 +15,8 @@ const BLOCK: usize = 2048;
 const FURTHEST_CELL: f32 = 1_000_000.0;
 /// The tallest run, in spacings.
 const TALLEST_RUN: u64 = 7;
+/// Particles too low to be neighbours are skipped this many at a time.
+const STRIDE: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Grid {
@@ -134,8 +136,8 @@ impl Grid {
         let (floor, ceiling) = ((lowest & heights) - reach, (highest & heights) + reach);
         for column in &mut around.columns {
             let keys = &self.keys[..column.end];
-            while keys.get(column.start).is_some_and(|entry| entry.key & heights < floor) {
-                column.start += 1;
+            while keys.get(column.start + STRIDE - 1).is_some_and(|entry| entry.key & heights < floor) {
+                column.start += STRIDE;
             }
             let mut next = column.start;
             while keys.get(next).is_some_and(|entry| entry.key & heights <= ceiling) {

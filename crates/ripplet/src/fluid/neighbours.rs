@@ -3,13 +3,15 @@
 
 use super::block::{BLOCK, Block, Pack};
 use super::grid::{Grid, Surroundings};
-use super::kernel::{self, OWN_WEIGHT, SUPPORT};
+use super::kernel::{self, LATTICE, SUPPORT};
 use crate::{Aabb, Vec3, vec3};
-use ripplet_compute::{LANES, Mask, Real, Record, Simd, SparseLanes, Wide, gather};
+use ripplet_compute::{
+    LANES, Lanes, Mask, Real, Record, Simd, SparseLanes, Wide, gather, gather_at, transpose_indices,
+};
 use std::ops::Range;
 
-/// A run has about 150 candidates and a particle about 30 neighbours. These limits are only met by
-/// liquid crushed to a quarter of its volume.
+/// A run has about 250 candidates and a particle about 40 neighbours. These limits are only met by
+/// liquid crushed to a third of its volume.
 const MOST_CANDIDATES: usize = 1024;
 const MOST_NEIGHBOURS: usize = 128;
 
@@ -79,17 +81,14 @@ impl Candidates {
     /// Lists the candidates within the kernel's support of `center`, itself included.
     #[inline(always)]
     fn select<S: Simd>(&self, simd: S, center: Vec3, list: &mut [u32; MOST_NEIGHBOURS + LANES]) -> usize {
-        let (center, [x, y, z]) = (center.widen(simd), &self.coordinates);
+        let (center, [x, y, z]) =
+            (center.widen(simd), self.coordinates.each_ref().map(|axis| axis.as_chunks().0));
         let mut count = 0;
-        for first in (0..self.count.min(MOST_CANDIDATES)).step_by(LANES) {
-            let position = vec3(
-                Wide::from_slice(simd, &x[first..]),
-                Wide::from_slice(simd, &y[first..]),
-                Wide::from_slice(simd, &z[first..]),
-            );
+        let batches = self.indices.as_chunks::<LANES>().0.iter().take(self.count.div_ceil(LANES));
+        for (((indices, x), y), z) in batches.zip(x).zip(y).zip(z) {
+            let position = vec3(Lanes(*x), Lanes(*y), Lanes(*z)).load(simd);
             let near = (position - center).length_squared().below(Wide::splat(simd, SUPPORT * SUPPORT));
-            count =
-                (count + near.pack_indices(&self.indices[first..], &mut list[count..])).min(MOST_NEIGHBOURS);
+            count = (count + near.pack_indices(indices, &mut list[count..])).min(MOST_NEIGHBOURS);
         }
         count
     }
@@ -108,7 +107,7 @@ impl Neighbourhood<'_> {
         let mut lists = Lists { indices: [[0; MOST_NEIGHBOURS + LANES]; LANES], counts: [0; LANES] };
         let mut compression = Wide::splat(simd, 0.0);
         let mut rows = [[0; LANES]; MOST_NEIGHBOURS];
-        block.neighbours.clear(self.positions.len());
+        block.neighbours.clear(self.positions.len(), index * BLOCK);
         for (number, pack) in block.packs.iter_mut().enumerate() {
             let first = index * BLOCK + number * LANES;
             lists.counts = [0; LANES];
@@ -121,17 +120,17 @@ impl Neighbourhood<'_> {
                 }
             }
             let longest = lists.counts.into_iter().max().unwrap_or(0).min(MOST_NEIGHBOURS);
-            let rows = &mut rows[..longest];
+
             for (lane, (list, count)) in lists.indices.iter_mut().zip(lists.counts).enumerate() {
                 // A particle is its own padding: at no distance it has no factor.
                 for start in (count..longest).step_by(LANES) {
                     list[start..start + LANES].fill((first + lane) as u32);
                 }
             }
-            for (place, row) in rows.iter_mut().enumerate() {
-                *row = std::array::from_fn(|lane| lists.indices[lane][place]);
+            for (four, rows) in rows.as_chunks_mut().0.iter_mut().enumerate().take(longest.div_ceil(4)) {
+                *rows = transpose_indices(simd, |lane| lists.indices[lane].as_chunks().0[four]);
             }
-            self.evaluate(simd, first, pack, rows, &mut block.neighbours);
+            self.evaluate(simd, first, pack, &rows[..longest], &mut block.neighbours);
             compression += pack.error.load(simd).positive_part();
             block.list_starts[number + 1] = block.neighbours.terms();
         }
@@ -153,11 +152,12 @@ impl Neighbourhood<'_> {
         let (wall_normal, wall_distance) = gather(simd, |lane| self.screens[first + lane]);
         let at_wall = wall_distance.above(zero).bits() != 0;
 
-        let (mut density, mut gradient) = (pack.error.load(simd) + OWN_WEIGHT, pack.gradient.load(simd));
+        let (mut density, mut gradient) =
+            (pack.error.load(simd) + LATTICE.own_weight, pack.gradient.load(simd));
         let (mut rate, mut diagonal, mut drag) = (gradient.dot(velocity), zero, Vec3::splat(zero));
         factors.reserve(rows.len());
         for neighbours in rows {
-            let (other, other_inverse_mass) = gather(simd, |lane| self.positions[neighbours[lane] as usize]);
+            let (other, other_inverse_mass) = gather_at(simd, self.positions, neighbours);
             let offset = other - position;
             let square = offset.length_squared();
             let mut counts = square.above(zero.constant(1e-12));
@@ -166,28 +166,28 @@ impl Neighbourhood<'_> {
                 // of something thin. Round an edge they still count: a pair that came and went would add energy.
                 let behind = (offset.dot(wall_normal) + wall_distance).below(zero) & counts;
                 if behind.bits() != 0 {
-                    let (normal, distance) = gather(simd, |lane| self.screens[neighbours[lane] as usize]);
+                    let (normal, distance) = gather_at(simd, self.screens, neighbours);
                     let opposed = normal.dot(wall_normal).below(zero - 0.5);
                     counts = counts & !(behind & opposed & (distance - offset.dot(normal)).below(zero));
                 }
             }
-            let (weight, factor) =
-                kernel::weight_and_factor(Wide::select(counts, square.sqrt(), zero.constant(SUPPORT)));
-            let (other_velocity, other_viscosity) =
-                gather(simd, |lane| self.velocities[neighbours[lane] as usize]);
+            let (weight, factor) = kernel::weight_and_factor(square, counts);
+            let factor = factors.push(neighbours, factor);
+            let (other_velocity, other_viscosity) = gather_at(simd, self.velocities, neighbours);
             let (relative, slope) = (other_velocity - velocity, offset * factor);
             density += weight;
             gradient += slope;
             diagonal += factor * factor * square * other_inverse_mass;
             rate -= slope.dot(relative);
             drag += relative * (weight * (viscosity + other_viscosity));
-            factors.push(neighbours, factor.store());
         }
         let real = inverse_mass.above(zero);
         pack.position = position.store();
         pack.gradient = gradient.store();
         pack.inverse_mass = inverse_mass.store();
         pack.error = Wide::select(real, density - 1.0, zero - 1.0).store();
+        // Few neighbours make a small diagonal, but the solver's bound on its eigenvalues assumes a full one.
+        let diagonal = diagonal.at_least(inverse_mass * LATTICE.diagonal);
         pack.mass = (diagonal + gradient.length_squared() * inverse_mass).inverse_or_zero().store();
         pack.target = rate.store();
         pack.drag = (drag * (inverse_mass * self.viscous_scale)).store();

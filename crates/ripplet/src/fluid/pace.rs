@@ -3,18 +3,14 @@
 //! An unconverged pressure solve acts as a slightly compressible liquid, whose stiffness depends on both.
 //! Changing either at every substep would shake still water, so both change only when they must.
 
-use super::kernel::SECOND_MOMENT;
+use super::kernel::LATTICE;
 use super::{Liquid, Survey};
 use ripplet_compute::Real;
 
 /// The part of a spacing that a particle may move in a substep, relative to the walls.
-fn courant() -> f32 {
-    crate::tune!("CFL", 0.6)
-}
+const COURANT: f32 = 0.6;
 /// The same for the speed at which pressure rattles a particle among its neighbours.
-fn pressure_courant() -> f32 {
-    crate::tune!("PCFL", 0.35)
-}
+const PRESSURE_COURANT: f32 = 0.35;
 /// The mean compression that a solve may leave.
 pub(super) const TOLERANCE: f32 = 1e-3;
 pub(super) const MOST_ITERATIONS: u32 = 100;
@@ -37,7 +33,7 @@ impl Default for Pace {
 
 /// The viscosity in Pa s at which one substep takes a particle of this density to its neighbours' velocity.
 pub(super) fn stable_viscosity(density: f32, spacing: f32, h: f32) -> f32 {
-    density * spacing * spacing * SECOND_MOMENT / (6.0 * h)
+    density * spacing * spacing * LATTICE.second_moment / (6.0 * h)
 }
 
 /// The longest substep that is safe.
@@ -45,16 +41,13 @@ pub(super) fn safe_substep(liquid: &Liquid, survey: &Survey, wall_speed: f32, gr
     let spacing = liquid.spacing;
     // Water that is about to fall, or to feel its weight, has neither speed nor pressure yet.
     let falling = (4.0 * gravity * spacing).sqrt();
-    let flow = courant() * spacing / (survey.top_speed + wall_speed).at_least(1e-6);
-    let rattle = pressure_courant() * spacing / survey.pressure_speed.at_least(falling).at_least(1e-6);
+    let flow = COURANT * spacing / (survey.top_speed + wall_speed).at_least(1e-6);
+    let rattle = PRESSURE_COURANT * spacing / survey.pressure_speed.at_least(falling).at_least(1e-6);
     let thickest = liquid.materials.iter().fold(0.0, |most, material| material.viscosity.at_least(most));
     let lightest = liquid.materials.iter().fold(f32::MAX, |least, material| material.density.at_most(least));
     flow.at_most(rattle).at_most(stable_viscosity(lightest, spacing, 1.0) / thickest)
 }
 
-fn tolerance() -> f32 {
-    crate::tune!("TOL", 1e-3)
-}
 impl Pace {
     pub(super) fn substep_within(&mut self, safe: f32) -> f32 {
         if safe < self.substep || safe > 1.2 * self.substep {
@@ -65,11 +58,10 @@ impl Pace {
 
     /// Whether a solve may stop after `iteration`, which found a mean compression of `residual`.
     pub(super) fn is_enough(&mut self, iteration: u32, residual: f32) -> bool {
-        if iteration + 1 == self.iterations && residual < 0.7 * tolerance() {
-            self.iterations = iteration.max(crate::tune!("MINIT", FEWEST_ITERATIONS as f32) as u32);
+        if iteration + 1 == self.iterations && residual < 0.7 * TOLERANCE {
+            self.iterations = iteration.max(FEWEST_ITERATIONS);
         }
-        let enough =
-            iteration >= MOST_ITERATIONS || (iteration >= self.iterations && residual <= tolerance());
+        let enough = iteration >= MOST_ITERATIONS || (iteration >= self.iterations && residual <= TOLERANCE);
         if enough && iteration > self.iterations {
             self.iterations += 1;
         }

@@ -13,13 +13,12 @@
 //! after any iteration; n of them do the work of about n²/3 plain ones.
 
 use super::block::Block;
+use super::pace::TOLERANCE;
 use crate::Vec3;
 use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, scatter};
 
-/// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.8.
-fn largest_eigenvalue() -> f32 {
-    crate::tune!("EIG", 3.6)
-}
+/// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.95.
+const LARGEST_EIGENVALUE: f32 = 3.6;
 /// Beyond this compression the correction grows no further, so that crushed liquid does not explode.
 const LARGEST_ERROR: f32 = 0.1;
 
@@ -28,6 +27,10 @@ const LARGEST_ERROR: f32 = 0.1;
 pub(super) struct Iteration {
     /// From one.
     pub number: u32,
+    /// The degree of the polynomial so far, and the bound that it is made for.
+    degree: u32,
+    bound: f32,
+    least_residual: f32,
     momentum: f32,
     pub gain: f32,
     /// The spacing over the substep: the rate that changes C by one within the substep.
@@ -38,18 +41,28 @@ pub(super) struct Iteration {
 
 impl Iteration {
     pub fn before_first(pace: f32, correction: f32) -> Self {
-        Self { pace, correction, ..Self::default() }
+        Self { pace, correction, bound: LARGEST_EIGENVALUE, least_residual: f32::MAX, ..Self::default() }
     }
 
     pub fn next(self) -> Self {
-        let k = (self.number + 1) as f32;
+        let k = (self.degree + 1) as f32;
         let momentum = ((2.0 * k - 3.0) / (2.0 * k + 1.0)).positive_part();
         Self {
             number: self.number + 1,
+            degree: self.degree + 1,
             momentum,
-            gain: (8.0 * k - 4.0) / ((2.0 * k + 1.0) * largest_eigenvalue()),
+            gain: (8.0 * k - 4.0) / ((2.0 * k + 1.0) * self.bound),
             ..self
         }
+    }
+
+    /// A mode beyond the bound grows with every iteration. If `residual` shows one, this starts a new
+    /// polynomial under a wider bound.
+    pub fn watch(&mut self, residual: f32) {
+        if residual > 2.0 * self.least_residual + TOLERANCE {
+            (self.degree, self.bound, self.least_residual) = (0, 1.5 * self.bound, residual);
+        }
+        self.least_residual = self.least_residual.at_most(residual);
     }
 
     /// The neighbour stage has already measured Ċ for the very first iteration of a substep.

@@ -3,7 +3,7 @@
 use super::block::{BLOCK, Block, Pack};
 use super::grid::Grid;
 use super::guard::{Guard, LONGEST_MOVE};
-use super::kernel::SECOND_MOMENT;
+use super::kernel::LATTICE;
 use super::neighbours::Neighbourhood;
 use super::pace::{self, MOST_ITERATIONS, MOST_SUBSTEPS, TOLERANCE};
 use super::pressure::{self, Iteration};
@@ -22,12 +22,8 @@ use ripplet_geometry::Bvh;
 
 /// The part of the last pressure that starts a density solve, and the part of a compression that the
 /// solve removes. An unconverged solve rings unless carry ≤ 1/(1 + correction).
-fn carry() -> f32 {
-    crate::tune!("CARRY", 0.5)
-}
-fn correction() -> f32 {
-    crate::tune!("BETA", 0.8)
-}
+const CARRY: f32 = 0.5;
+const CORRECTION: f32 = 0.8;
 const MOST_DIVERGENCE_ITERATIONS: u32 = 4;
 
 /// What a step has to report.
@@ -111,7 +107,7 @@ impl LiquidSolver {
         reactions.index(team, solids);
         self.coupled = blocks.iter().any(|block| block.coupled);
 
-        let viscous_scale = 3.0 * h * grid.spacing / SECOND_MOMENT;
+        let viscous_scale = 3.0 * h * grid.spacing / LATTICE.second_moment;
         let around = Neighbourhood {
             grid,
             positions: &self.positions,
@@ -182,7 +178,7 @@ impl LiquidSolver {
     }
 
     pub fn accelerate_and_warm_start(&mut self, team: Team, state: &State, solids: &mut Solids) {
-        let (fall, carry) = (state.gravity * self.h, carry() * self.impulse_per_pascal());
+        let (fall, carry) = (state.gravity * self.h, CARRY * self.impulse_per_pascal());
         let records = self.velocities.chunks_mut(BLOCK).zip(self.changes.chunks_mut(BLOCK));
         let work = self.blocks.iter_mut().zip(state.liquid.particles.pressures.chunks(BLOCK)).zip(records);
         team.for_each(work, |((block, pressures), (velocities, changes))| {
@@ -190,7 +186,7 @@ impl LiquidSolver {
         });
         self.couple(team, solids, |block, _, _, shares| block.warm_start_walls(shares));
         self.push_particles(team);
-        self.iteration = Iteration::before_first(self.grid.spacing / self.h, correction());
+        self.iteration = Iteration::before_first(self.grid.spacing / self.h, CORRECTION);
     }
 
     /// One iteration of the density solve in the bulk. True if it is the last.
@@ -211,7 +207,9 @@ impl LiquidSolver {
         team.for_each(work, |((block, own), changes)| {
             dispatch!(team.simd, simd => pressure::update_impulses(simd, iteration, block, own, velocities, changes));
         });
-        self.mean_of_sums()
+        let residual = self.mean_of_sums();
+        self.iteration.watch(residual);
+        residual
     }
 
     pub fn push_particles(&mut self, team: Team) {

@@ -9,7 +9,7 @@
 use super::block::Block;
 use super::coupling::Anchor;
 use super::grid::Grid;
-use super::kernel::LAYER_WEIGHT;
+use super::kernel::LATTICE;
 use super::wall_kernel;
 use super::walls::{Wall, Walls};
 use crate::solver::Solids;
@@ -19,8 +19,8 @@ use ripplet_geometry::closest_on_triangle;
 use std::ops::Range;
 
 /// The wall kernel's radius in spacings, and its scale.
-const RADIUS: f32 = 1.07;
-const SCALE: f32 = LAYER_WEIGHT / wall_kernel::half_space(0.5 / RADIUS).value;
+const RADIUS: f32 = 1.11;
+const SCALE: f32 = LATTICE.side_weight / wall_kernel::half_space(0.5 / RADIUS).value;
 /// Walls within this many spacings are noted, so that the guard knows of all that a substep can reach.
 pub(super) const REACH: f32 = 1.25;
 /// A needle or a foil has almost no volume, so the wall's share is never less than a parabola in the

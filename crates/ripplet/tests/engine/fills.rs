@@ -1,0 +1,53 @@
+//! Fills keep their volume, skip what is in the way, and start calm.
+
+use crate::support::*;
+use ripplet::{Body, Fill, Fluid, vec3};
+use std::f32::consts::PI;
+
+#[test]
+fn a_fill_skips_a_solid_and_another_fill() {
+    let mut world = new_world();
+    add_tank(&mut world, 0.4);
+    let center = vec3(0.0, 0.15, 0.0);
+    world.add_body(Body::fixed(sphere(0.08)).position(center)).unwrap();
+    let water = add_water(&mut world, 0.02, &pool(0.4, 0.3));
+    assert_eq!(world.fill(water, &Fill::new(cuboid([0.2; 3])).position([0.053, 0.107, 0.0])).unwrap(), 0);
+    let expected = 1000.0 * (0.048 - 4.0 / 3.0 * PI * 0.08 * 0.08 * 0.08);
+    assert_within_percent("mass", world.fluid(water).unwrap().mass(), expected, 2.0);
+    let nearest = record(&mut world, 1.0, |world| {
+        largest(world.particle_positions().iter().map(|&point| 0.08 - (point - center).length()))
+    });
+    assert_below("depth of a particle in the sphere", largest(nearest), 0.0);
+}
+
+#[test]
+fn a_fill_of_any_shape_has_its_volume() {
+    for (shape, volume) in [(cuboid([0.205, 0.117, 0.1]), 0.205 * 0.117 * 0.1), (sphere(0.15), 0.0045 * PI)] {
+        let mut world = new_world();
+        let water = add_water(&mut world, 0.01, &Fill::new(shape));
+        assert_within_percent("mass", world.fluid(water).unwrap().mass(), 1000.0 * volume, 2.0);
+    }
+}
+
+#[test]
+fn a_fresh_fill_does_not_pop() {
+    let mut world = new_world();
+    add_tank(&mut world, 0.4);
+    add_water(&mut world, 0.02, &pool(0.4, 0.3));
+    let speeds =
+        record(&mut world, 1.0, |world| largest(world.particle_velocities().iter().map(|v| v.length())));
+    assert_below("top speed", largest(speeds), 0.3);
+}
+
+#[test]
+fn a_light_liquid_rises_through_a_heavy_one() {
+    let mut world = new_world();
+    add_tank(&mut world, 0.2);
+    let oil = world.add_fluid(Fluid::new(0.02).density(500.0)).unwrap();
+    world.fill(oil, &Fill::new(cuboid([0.1, 0.1, 0.2])).position([0.05, 0.05, 0.0])).unwrap();
+    let water = add_water(&mut world, 0.02, &pool(0.2, 0.2));
+    run(&mut world, 4.0);
+    let [oil, water] = [oil, water].map(|fluid| world.fluid(fluid).unwrap().center_of_mass().y);
+    // In layers they would be at 0.175 and 0.075 m.
+    assert!(oil > 0.15 && water < 0.085, "{oil} and {water}");
+}

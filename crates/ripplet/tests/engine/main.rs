@@ -1,0 +1,14 @@
+//! The engine against theory, through its public API. `cargo test -- --ignored` adds the slow forms.
+
+mod bad_values;
+mod buoyancy;
+mod cloth;
+mod fills;
+mod joints;
+mod mixed_world;
+mod rigid;
+mod same_bits;
+mod still_water;
+mod support;
+mod walls;
+mod wet_cloth;

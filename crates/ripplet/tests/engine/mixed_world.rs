@@ -1,0 +1,61 @@
+//! One small world in which every material, shape and joint takes part, for the checks of same bits.
+//! Whatever is added to the engine belongs in here too.
+
+use ripplet::{Body, Cloth, Error, Fill, Fluid, Joint, Pins, Quat, Shape, Vec3, World, vec3};
+
+pub const STEPS: u32 = 40;
+
+pub fn build() -> Result<World, Error> {
+    let mut world = World::new();
+    world.add_body(Body::fixed(Shape::plane(Vec3::Y)?))?;
+    let tank = Body::fixed(Shape::cuboid([0.5, 0.8, 0.4])?.hollow()?).position([0.0, 0.4, 0.0]);
+    let tank = world.add_body(tank)?;
+    let paddle = Body::kinematic(Shape::cuboid([0.02, 0.1, 0.2])?).position([0.1, 0.06, 0.0]);
+    world.add_body(paddle.angular_velocity([0.0, 3.0, 0.0]))?;
+
+    let corners =
+        [[0.06, 0.0, 0.0], [-0.03, 0.0, 0.05], [-0.03, 0.0, -0.05], [0.0, 0.08, 0.0]].map(Vec3::from);
+    let shapes = [
+        Shape::sphere(0.04)?,
+        Shape::capsule(0.025, 0.05)?,
+        Shape::cuboid([0.08, 0.05, 0.06])?,
+        Shape::convex_hull(&corners)?,
+        Shape::mesh(&corners, &[[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]])?,
+    ];
+    let body = |index: usize, position: Vec3| {
+        let rotation = Quat::from_axis_angle(vec3(1.0, 2.0, 3.0), index as f32);
+        let body = Body::dynamic(shapes[index % shapes.len()].clone()).rotation(rotation);
+        body.position(position)
+            .density(300.0 + 100.0 * (index % 11) as f32)
+            .restitution(0.1 * (index % 4) as f32)
+    };
+    // Some fall into the water and onto the cloth; the rest make a dry heap.
+    let mut wet = Vec::new();
+    for index in 0..shapes.len() {
+        wet.push(
+            world.add_body(body(index, vec3(0.09 * index as f32 - 0.18, 0.4 + 0.05 * index as f32, 0.0)))?,
+        );
+    }
+    world.add_joint(Joint::ball(tank, wet[4], [0.18, 0.7, 0.1]))?;
+    world.add_joint(Joint::ball(wet[3], wet[4], [0.14, 0.58, 0.0]))?;
+    for index in 0..600 {
+        let site = Vec3::from([index % 10, index / 100, index / 10 % 10].map(|count| count as f32));
+        world.add_body(body(index + index / 100, vec3(1.0, 0.08, 0.0) + site * 0.11))?;
+    }
+
+    let cloth = Cloth::grid([0.3, 0.3], [24, 24]).gather([0.9, 0.9]).position([-0.1, 0.25, 0.0]);
+    world.add_cloth(cloth.stretch_stiffness(500.0).pin(Pins::Corners))?;
+    let water = world.add_fluid(Fluid::new(0.025))?;
+    world.fill(water, &Fill::new(Shape::cuboid([0.5, 0.175, 0.4])?).position([0.0, 0.0875, 0.0]))?;
+    let syrup = world.add_fluid(Fluid::new(0.025).density(1400.0).viscosity(5.0))?;
+    world.fill(syrup, &Fill::new(Shape::sphere(0.07)?).position([-0.1, 0.33, 0.08]))?;
+    Ok(world)
+}
+
+/// The state hash after that many more steps.
+pub fn hash_after(world: &mut World, steps: u32) -> Result<u64, Error> {
+    for _ in 0..steps {
+        world.step(1.0 / 60.0)?;
+    }
+    Ok(world.state_hash())
+}

@@ -1,0 +1,96 @@
+//! What the tests share.
+
+use ripplet::{Body, BodyId, Fill, Fluid, FluidId, Shape, Vec3, World};
+
+pub const G: f32 = 9.81;
+pub const DT: f32 = 1.0 / 60.0;
+
+/// Tests already run side by side, and the thread count changes no result.
+pub fn new_world() -> World {
+    let mut world = World::new();
+    if std::env::var_os("RUST_TEST_THREADS").is_none_or(|threads| threads != "1") {
+        world.set_threads(1).unwrap();
+    }
+    world
+}
+
+pub fn weightless_world() -> World {
+    let mut world = new_world();
+    world.set_gravity(Vec3::ZERO).unwrap();
+    world
+}
+
+pub fn cuboid(size: [f32; 3]) -> Shape {
+    Shape::cuboid(size).unwrap()
+}
+
+pub fn sphere(radius: f32) -> Shape {
+    Shape::sphere(radius).unwrap()
+}
+
+pub fn ground() -> Body {
+    Body::fixed(Shape::plane(Vec3::Y).unwrap())
+}
+
+/// A closed square tank, a metre tall, that stands on the origin.
+pub fn add_tank(world: &mut World, width: f32) -> BodyId {
+    let shell = cuboid([width, 1.0, width]).hollow().unwrap();
+    world.add_body(Body::fixed(shell).position([0.0, 0.5, 0.0])).unwrap()
+}
+
+pub fn add_water(world: &mut World, spacing: f32, fill: &Fill) -> FluidId {
+    let water = world.add_fluid(Fluid::new(spacing)).unwrap();
+    world.fill(water, fill).unwrap();
+    water
+}
+
+pub fn pool(width: f32, depth: f32) -> Fill {
+    Fill::new(cuboid([width, depth, width])).position([0.0, 0.5 * depth, 0.0])
+}
+
+/// Takes a reading after each step. Nothing may be frozen, capped or left unsolved.
+#[track_caller]
+pub fn record<T>(world: &mut World, seconds: f32, mut read: impl FnMut(&World) -> T) -> Vec<T> {
+    let mut readings = Vec::new();
+    for _ in 0..(seconds / DT).round() as u32 {
+        world.step(DT).unwrap();
+        assert_eq!(world.events(), [], "at {} s", world.time());
+        readings.push(read(world));
+    }
+    readings
+}
+
+#[track_caller]
+pub fn run(world: &mut World, seconds: f32) {
+    record(world, seconds, |_| ());
+}
+
+pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
+    let values: Vec<f64> = values.into_iter().map(f64::from).collect();
+    (values.iter().sum::<f64>() / values.len() as f64) as f32
+}
+
+/// NaN if any value is.
+pub fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
+    values
+        .into_iter()
+        .reduce(|most, value| if value > most || value.is_nan() { value } else { most })
+        .unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(what: &str, measured: f32, expected: f32, tolerance: f32) {
+    println!("{what}: {measured}, expected {expected} ± {tolerance}");
+    assert!((measured - expected).abs() <= tolerance, "{what} is {measured}, not {expected} ± {tolerance}");
+}
+
+#[track_caller]
+pub fn assert_within_percent(what: &str, measured: f32, expected: f32, percent: f32) {
+    assert_near(what, measured, expected, 0.01 * percent * expected.abs());
+}
+
+#[track_caller]
+pub fn assert_below(what: &str, measured: f32, limit: f32) {
+    println!("{what}: {measured}, limit {limit}");
+    assert!(measured < limit, "{what} is {measured}, not below {limit}");
+}

@@ -1,0 +1,71 @@
+//! Liquid against walls that are thin, moving or far away.
+
+use crate::support::*;
+use ripplet::{Body, Fill, Shape, Vec3};
+
+#[test]
+fn a_divider_of_no_thickness_holds_water_back_and_feels_its_thrust() {
+    let mut world = new_world();
+    add_tank(&mut world, 0.4);
+    let corners = [[0.0, -0.1, -0.3], [0.0, -0.1, 0.3], [0.0, 0.9, 0.3], [0.0, 0.9, -0.3]].map(Vec3::from);
+    let divider =
+        world.add_body(Body::fixed(Shape::mesh(&corners, &[[0, 1, 2], [0, 2, 3]]).unwrap())).unwrap();
+    let water = add_water(&mut world, 0.02, &Fill::new(cuboid([0.2, 0.3, 0.4])).position([-0.1, 0.15, 0.0]));
+    world.fill(water, &Fill::new(cuboid([0.2, 0.1, 0.4])).position([0.1, 0.05, 0.0])).unwrap();
+    run(&mut world, 1.0);
+    let thrust = mean(record(&mut world, 1.0, |world| world.body(divider).unwrap().force().x));
+    assert_within_percent("thrust", thrust, 0.5 * 1000.0 * G * (0.09 - 0.01) * 0.4, 5.0);
+    assert_eq!(world.particle_positions().iter().filter(|point| point.x < 0.0).count(), 3000);
+}
+
+#[test]
+fn a_shaken_and_spun_shell_loses_no_particle() {
+    let mut world = new_world();
+    let shell = world.add_body(Body::kinematic(cuboid([0.2; 3]).hollow().unwrap())).unwrap();
+    add_water(&mut world, 0.02, &Fill::new(cuboid([0.2, 0.1, 0.2])).position([0.0, -0.05, 0.0]));
+    for stroke in 0..18 {
+        world
+            .set_velocity(shell, [if stroke % 2 == 0 { 1.5 } else { -1.5 }, 0.0, 0.0], [0.0, 1.0, 6.0])
+            .unwrap();
+        let furthest = record(&mut world, 1.0 / 6.0, |world| {
+            let pose = world.body(shell).unwrap().pose();
+            largest(
+                world.particle_positions().iter().flat_map(|&point| pose.to_local(point).abs().to_array()),
+            )
+        });
+        assert_below("reach of the water", largest(furthest), 0.1);
+    }
+}
+
+#[test]
+fn a_drop_ten_kilometres_away_changes_nothing() {
+    let mut world = new_world();
+    let tank = add_tank(&mut world, 0.2);
+    let water = add_water(&mut world, 0.02, &pool(0.2, 0.2));
+    assert_eq!(world.fill(water, &Fill::new(cuboid([0.02; 3])).position([1e4, 1e4, -1e4])).unwrap(), 1);
+    run(&mut world, 1.0);
+    let weight = mean(record(&mut world, 1.0, |world| -world.body(tank).unwrap().force().y));
+    assert_within_percent("weight", weight, 8.0 * G, 2.0);
+    assert_near("level", world.fluid(water).unwrap().height_at([0.0, 0.1, 0.0]).unwrap(), 0.2, 0.01);
+}
+
+#[test]
+fn water_dropped_from_ten_metres_neither_tunnels_nor_gains_energy() {
+    let mut world = new_world();
+    add_tank(&mut world, 0.3);
+    add_water(
+        &mut world,
+        0.02,
+        &Fill::new(sphere(0.1)).position([0.0, 0.5, 0.0]).velocity([0.0, -14.0, 0.0]),
+    );
+    let start = world.energy() as f32;
+    let readings = record(&mut world, 1.0, |world| {
+        let outside = |point: &Vec3| (*point - Vec3::Y * 0.5).abs() - [0.15, 0.5, 0.15].into();
+        (
+            world.energy() as f32,
+            largest(world.particle_positions().iter().flat_map(|point| outside(point).to_array())),
+        )
+    });
+    assert_below("energy", largest(readings.iter().map(|reading| reading.0)), 1.01 * start);
+    assert_below("reach beyond the tank", largest(readings.iter().map(|reading| reading.1)), 0.0);
+}

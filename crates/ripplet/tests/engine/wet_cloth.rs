@@ -1,0 +1,66 @@
+//! Water loads cloth, and does not pass through it.
+
+use crate::support::*;
+use ripplet::{Cloth, ClothView, Fill, Pins, Quat, Vec3, vec3};
+
+/// Whether a ray from `point` straight up crosses the cloth an odd number of times.
+fn is_under(cloth: &ClothView<'_>, point: Vec3) -> bool {
+    let crosses = |triangle: &&[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| cloth.positions()[vertex as usize] - point);
+        let area = |p: Vec3, q: Vec3| f64::from(p.x) * f64::from(q.z) - f64::from(p.z) * f64::from(q.x);
+        let [u, v, w] = [area(b, c), area(c, a), area(a, b)];
+        let height = (u * f64::from(a.y) + v * f64::from(b.y) + w * f64::from(c.y)) / (u + v + w);
+        (u > 0.0) == (v > 0.0) && (v > 0.0) == (w > 0.0) && height > 0.0
+    };
+    cloth.triangles().iter().filter(crosses).count() % 2 == 1
+}
+
+fn pouch(seconds: f32) {
+    let mut world = new_world();
+    let slack = Cloth::grid([0.6, 0.6], [30, 30]).gather([0.5 / 0.6; 2]).pin(Pins::Edges);
+    let cloth = world.add_cloth(slack).unwrap();
+    run(&mut world, 1.0);
+    let bottom = world.cloth(cloth).unwrap().bounds().min.y;
+    let block = Fill::new(cuboid([0.1, 0.2, 0.1])).position([0.0, bottom + 0.15, 0.0]);
+    let water = add_water(&mut world, 0.01, &block);
+    assert_within_percent("mass of the water", world.fluid(water).unwrap().mass(), 2.0, 0.01);
+    assert!(is_under(&world.cloth(cloth).unwrap(), vec3(0.003, bottom - 0.001, 0.007)));
+
+    let mut loads = Vec::new();
+    // What crosses falls for ever, so it is enough to look now and then.
+    for _ in 0..(seconds * 10.0) as u32 {
+        loads = [loads, record(&mut world, 0.1, |world| -world.cloth(cloth).unwrap().pin_force().y)].concat();
+        let cloth = world.cloth(cloth).unwrap();
+        let crossed = world.particle_positions().iter().filter(|&&point| is_under(&cloth, point)).count();
+        assert_eq!(crossed, 0, "particles under the cloth at {} s", world.time());
+    }
+    let load = mean(loads[loads.len() - 60..].iter().copied());
+    assert_within_percent("load on the pins", load, (2.0 + 0.2 * 0.36) * G, 3.0);
+}
+
+#[test]
+fn a_pouch_holds_water_and_its_pins_carry_the_weight() {
+    pouch(2.5);
+}
+
+#[test]
+#[ignore = "slow: 10 s of a loaded cloth"]
+fn a_pouch_still_holds_water_after_ten_seconds() {
+    pouch(10.0);
+}
+
+#[test]
+fn water_that_hits_a_free_cloth_shares_its_momentum() {
+    let mut world = weightless_world();
+    let upright = Quat::from_axis_angle(Vec3::Z, std::f32::consts::FRAC_PI_2);
+    let cloth = world.add_cloth(Cloth::grid([0.6, 0.6], [30, 30]).rotation(upright)).unwrap();
+    add_water(
+        &mut world,
+        0.01,
+        &Fill::new(cuboid([0.1; 3])).position([-0.1, 0.0, 0.0]).velocity([2.0, 0.0, 0.0]),
+    );
+    let errors = record(&mut world, 1.0, |world| (world.momentum() - vec3(2.0, 0.0, 0.0)).length());
+    assert_below("error in the momentum", largest(errors), 0.005 * 2.0);
+    // The water outweighs the cloth fourteen times, so it takes the cloth along.
+    assert!(world.cloth(cloth).unwrap().velocity().x > 1.0);
+}
