@@ -182,8 +182,8 @@ impl World {
         let particles = &mut self.state.liquid.particles;
         particles.positions.append(&mut points);
         particles.velocities.resize(after, velocity);
-        particles.pressures.resize(after, 0.0);
         particles.materials.resize(after, material);
+        particles.resize(after);
         Ok(added)
     }
 }

@@ -1,13 +1,16 @@
 //! Pressure and surface height at a point. Both work where a wall cuts off the particles around it.
 
+use super::state::Particles;
 use crate::{Vec3, vec3};
 use ripplet_compute::{Real, Sym3};
 
 /// In spacings.
-const PRESSURE_RADIUS: f32 = 3.5;
+const PRESSURE_RADIUS: f32 = 4.5;
 const COLUMN_RADIUS: f32 = 2.5;
 /// A point further than this from every particle is in the air, and so is a gap this tall.
 const GAP: f32 = 1.25;
+/// A particle at a wall reads high, so it counts only where there is little else.
+const TRUST_AT_WALL: f32 = 0.01;
 
 fn bell(offset: Vec3, radius: f32) -> f32 {
     let falloff = (1.0 - offset.length_squared() / (radius * radius)).positive_part();
@@ -15,12 +18,13 @@ fn bell(offset: Vec3, radius: f32) -> f32 {
 }
 
 /// Fits a linear field to the nearby particles by weighted least squares, so it extrapolates to a wall.
-pub(super) fn pressure(particles: impl Iterator<Item = (Vec3, f32)>, point: Vec3, spacing: f32) -> f32 {
+pub(super) fn pressure(particles: &Particles, fluid: usize, point: Vec3, spacing: f32) -> f32 {
     let (mut total, mut center, mut mean, mut wet) = (0.0, Vec3::ZERO, 0.0, false);
     let (mut spread, mut moment) = (Sym3::default(), Vec3::ZERO);
-    for (position, pressure) in particles {
-        let offset = (position - point) / spacing;
-        let weight = bell(offset, PRESSURE_RADIUS);
+    for index in (0..particles.len()).filter(|&index| usize::from(particles.materials[index]) == fluid) {
+        let (offset, pressure) = ((particles.positions[index] - point) / spacing, particles.pressures[index]);
+        let weight =
+            bell(offset, PRESSURE_RADIUS) * if particles.at_wall[index] { TRUST_AT_WALL } else { 1.0 };
         if weight > 0.0 {
             wet |= offset.length() < GAP;
             total += weight;

@@ -248,7 +248,7 @@ impl LiquidSolver {
         let (h, spacing, horizon, to_pascals) =
             (self.h, self.grid.spacing, self.horizon, 1.0 / self.impulse_per_pascal());
         let guard = Guard { walls: &self.walls, solids, spacing, h };
-        let Particles { positions, velocities, pressures, .. } = &mut state.liquid.particles;
+        let Particles { positions, velocities, pressures, at_wall, .. } = &mut state.liquid.particles;
         let state =
             positions.chunks_mut(BLOCK).zip(velocities.chunks_mut(BLOCK)).zip(pressures.chunks_mut(BLOCK));
         let work = self
@@ -256,36 +256,41 @@ impl LiquidSolver {
             .iter_mut()
             .zip(&mut self.reactions.blocks)
             .zip(self.velocities.chunks(BLOCK))
-            .zip(state);
-        team.for_each(work, |(((block, shares), solved), ((positions, velocities), pressures))| {
-            block.load_still_walls(shares);
-            block.sum = 0.0;
-            let mut touches = block.touches.chunk_by(|a, b| a.particle == b.particle).peekable();
-            for (particle, position) in positions.iter_mut().enumerate() {
-                let (pack, lane, velocity) =
-                    (&block.packs[particle / LANES], particle % LANES, solved[particle].xyz());
-                let mut step = velocity * h;
-                if step.length_squared() > (LONGEST_MOVE * spacing) * (LONGEST_MOVE * spacing)
-                    && !horizon.hides(*position)
-                {
-                    step = step.clamp_length(LONGEST_MOVE * spacing);
+            .zip(state)
+            .zip(at_wall.chunks_mut(BLOCK));
+        team.for_each(
+            work,
+            |((((block, shares), solved), ((positions, velocities), pressures)), at_wall)| {
+                at_wall.fill(false);
+                block.load_still_walls(shares);
+                block.sum = 0.0;
+                let mut touches = block.touches.chunk_by(|a, b| a.particle == b.particle).peekable();
+                for (particle, position) in positions.iter_mut().enumerate() {
+                    let (pack, lane, velocity) =
+                        (&block.packs[particle / LANES], particle % LANES, solved[particle].xyz());
+                    let mut step = velocity * h;
+                    if step.length_squared() > (LONGEST_MOVE * spacing) * (LONGEST_MOVE * spacing)
+                        && !horizon.hides(*position)
+                    {
+                        step = step.clamp_length(LONGEST_MOVE * spacing);
+                    }
+                    if let Some(touches) = touches.next_if(|touches| touches[0].particle == particle) {
+                        (step, at_wall[particle]) = (guard.limit(*position, step, touches), true);
+                    }
+                    let pressure = (pack.impulse[lane] + pack.divergence_impulse[lane]) * to_pascals;
+                    if is_within(*position + step, FURTHEST)
+                        && is_within(velocity, FASTEST)
+                        && pressure.is_finite()
+                    {
+                        (*position, velocities[particle], pressures[particle]) =
+                            (*position + step, velocity, pressure);
+                    } else {
+                        (velocities[particle], pressures[particle]) = (Vec3::ZERO, 0.0);
+                        block.sum += 1.0;
+                    }
                 }
-                if let Some(touches) = touches.next_if(|touches| touches[0].particle == particle) {
-                    step = guard.limit(*position, step, touches);
-                }
-                let pressure = (pack.impulse[lane] + pack.divergence_impulse[lane]) * to_pascals;
-                if is_within(*position + step, FURTHEST)
-                    && is_within(velocity, FASTEST)
-                    && pressure.is_finite()
-                {
-                    (*position, velocities[particle], pressures[particle]) =
-                        (*position + step, velocity, pressure);
-                } else {
-                    (velocities[particle], pressures[particle]) = (Vec3::ZERO, 0.0);
-                    block.sum += 1.0;
-                }
-            }
-        });
+            },
+        );
         self.reactions.apply(team, solids);
         self.tally.frozen += self.blocks.iter().map(|block| block.sum as usize).sum::<usize>();
     }

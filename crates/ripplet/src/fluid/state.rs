@@ -21,6 +21,8 @@ pub(crate) struct Particles {
     pub velocities: Vec<Vec3>,
     /// In pascals, from the last substep. They start the next.
     pub pressures: Vec<f32>,
+    /// Whether a wall bore on it in the last substep.
+    pub at_wall: Vec<bool>,
     pub materials: Vec<u16>,
 }
 
@@ -33,6 +35,7 @@ impl Particles {
         self.positions.resize(count, Vec3::ZERO);
         self.velocities.resize(count, Vec3::ZERO);
         self.pressures.resize(count, 0.0);
+        self.at_wall.resize(count, false);
         self.materials.resize(count, 0);
     }
 }

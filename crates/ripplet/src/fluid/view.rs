@@ -77,14 +77,7 @@ impl<'a> FluidView<'a> {
     /// The pressure above that of the air, in pascals. It holds right up to a wall, and is zero
     /// outside the liquid.
     pub fn pressure_at(&self, point: impl Into<Vec3>) -> f32 {
-        let particles = &self.liquid.particles;
-        let samples = particles.positions.iter().zip(&particles.pressures).zip(&particles.materials);
-        let own = samples.filter(|(_, material)| usize::from(**material) == self.index);
-        probes::pressure(
-            own.map(|((&position, &pressure), _)| (position, pressure)),
-            point.into(),
-            self.spacing(),
-        )
+        probes::pressure(&self.liquid.particles, self.index, point.into(), self.spacing())
     }
 
     /// The y of the surface above `point`. If the point is not in the liquid, that of the deepest

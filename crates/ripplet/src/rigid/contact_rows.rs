@@ -49,8 +49,10 @@ struct Friction {
 #[derive(Clone, Default)]
 struct Restitution {
     coefficient: Lanes,
-    /// The normal velocity of each point before the patch first pushed.
-    approach: [Lanes; 4],
+    /// The rate at which gravity draws the bodies together.
+    fall: Lanes,
+    /// The normal velocity and the separation of each point before the patch first pushed.
+    approach: [(Lanes, Lanes); 4],
 }
 
 #[derive(Clone, Default)]
@@ -210,14 +212,18 @@ impl ContactBatch {
     #[inline(always)]
     fn note_approach<S: Simd>(&mut self, simd: S, ends: &Ends2<S>) {
         let (normal, pushed) = (self.normal.load(simd), self.has_pushed(simd));
-        for (point, approach) in self.points[..self.count].iter().zip(&mut self.restitution.approach) {
-            *approach = Wide::select(pushed, approach.load(simd), point.velocity(simd, normal, ends)).store();
+        for (point, (speed, gap)) in self.points[..self.count].iter().zip(&mut self.restitution.approach) {
+            *speed = Wide::select(pushed, speed.load(simd), point.velocity(simd, normal, ends)).store();
+            *gap = Wide::select(pushed, gap.load(simd), point.separation.load(simd)).store();
         }
     }
 
-    /// Sends the points that were struck back at the restitution times their speed of approach.
+    /// Sends the points that were struck back at the restitution times their speed of impact.
+    ///
+    /// The velocity that moves a body through a substep is that of the substep's middle, so the speed
+    /// at its end is more by ½·g·h. The fall through the last gap adds to that.
     #[inline(always)]
-    fn bounce<S: Simd>(&mut self, simd: S, ends: &mut Ends2<S>) {
+    fn bounce<S: Simd>(&mut self, simd: S, h: f32, ends: &mut Ends2<S>) {
         let (normal, zero) = (self.normal.load(simd), Wide::splat(simd, 0.0));
         let coefficient = self.restitution.coefficient.load(simd);
         let active = self.has_pushed(simd) & coefficient.above(zero);
@@ -225,15 +231,21 @@ impl ContactBatch {
         for point in &self.points[..self.count] {
             nearest = nearest.at_most(point.separation.load(simd));
         }
+        let (mut targets, fall) = ([zero; 4], self.restitution.fall.load(simd));
+        for (target, (speed, gap)) in targets.iter_mut().zip(&self.restitution.approach) {
+            let speed = fall * (0.5 * h) - speed.load(simd);
+            let impact = (speed * speed + fall * gap.load(simd).positive_part() * 2.0).positive_part().sqrt();
+            *target = coefficient * impact + fall * (0.5 * h);
+        }
         let mut impulses = [zero; 4];
         // Several rounds, or a box that lands flat would leave spinning.
         for _ in 0..8 {
             for (index, point) in self.points[..self.count].iter().enumerate() {
-                let approach = self.restitution.approach[index].load(simd);
+                let approach = self.restitution.approach[index].0.load(simd);
                 let level = nearest + point.distance_from_center.load(simd) * 0.02;
                 let struck =
                     active & approach.below(zero - BOUNCE_SPEED) & !point.separation.load(simd).above(level);
-                let excess = point.velocity(simd, normal, ends) + coefficient * approach;
+                let excess = point.velocity(simd, normal, ends) - targets[index];
                 let impulse = (impulses[index] - point.mass.load(simd) * excess).positive_part().only(struck);
                 point.push(simd, normal, impulse - impulses[index], ends);
                 impulses[index] = impulse;
@@ -316,20 +328,23 @@ impl Batch for ContactBatch {
         self.total_impulse = Vec3::default();
         self.bounces = material.y.above(zero).bits() != 0;
         if self.bounces {
-            self.restitution.coefficient = material.y.store();
+            let pull = normal.dot(state.gravity.widen(simd));
+            let fall =
+                pull.only(ends.0.inverse_mass.above(zero)) - pull.only(ends.1.inverse_mass.above(zero));
+            (self.restitution.coefficient, self.restitution.fall) = (material.y.store(), fall.store());
             self.note_approach(simd, &ends);
         }
     }
 
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, pass: Pass, bodies: &SweptBodies<'_>) {
-        if matches!(pass, Pass::Bounce) && !self.bounces {
+        if matches!(pass, Pass::Bounce { .. }) && !self.bounces {
             return;
         }
         let mut ends = self.ends.read(simd, bodies);
         match pass {
             Pass::WarmStart { scale } => self.warm_start(simd, scale, &mut ends),
-            Pass::Bounce => self.bounce(simd, &mut ends),
+            Pass::Bounce { h } => self.bounce(simd, h, &mut ends),
             Pass::Solve { h, .. } | Pass::Relax { h } => {
                 let softness = if let Pass::Solve { resolution, .. } = pass {
                     // A fixed body does not give way, so its contacts can be twice as quick.

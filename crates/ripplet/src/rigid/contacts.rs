@@ -140,7 +140,7 @@ impl Patch {
     /// Each old force goes to the point of the same features, or else to the nearest: the load is
     /// still there when clipping renames a point, and dropping it would jolt a stack.
     fn inherit_forces(&mut self, old: &Self) {
-        self.friction = old.friction;
+        (self.friction, self.mean_force) = (old.friction, old.mean_force);
         let points = 0..self.points as usize;
         for index in 0..old.points as usize {
             let distance =

@@ -69,7 +69,7 @@ impl Batch for JointBatch {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, pass: Pass, bodies: &SweptBodies<'_>) {
         let softness = match pass {
-            Pass::Bounce => return,
+            Pass::Bounce { .. } => return,
             Pass::Solve { h, resolution } => Softness::new(CYCLES_PER_SUBSTEP / resolution, DAMPING_RATIO, h),
             _ => Softness::RIGID,
         };

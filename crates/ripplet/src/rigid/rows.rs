@@ -22,7 +22,7 @@ pub(crate) enum Pass {
     /// After positions have moved, takes out the velocity that only corrected them.
     Relax { h: f32 },
     /// Restitution, once at the end of the step.
-    Bounce,
+    Bounce { h: f32 },
 }
 
 /// One constraint before it is batched: where it is in the world, and the slots of its bodies.

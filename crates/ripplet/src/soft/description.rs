@@ -102,7 +102,7 @@ impl Cloth {
         self
     }
 
-    /// Bending moment per width and per curvature, in N m. 1e-5, that of a shirt, by default.
+    /// Bending moment per width and per curvature along the weave, in N m. 1e-5, that of a shirt, by default.
     pub fn bend_stiffness(mut self, stiffness: f32) -> Self {
         self.material.bend_stiffness = stiffness;
         self

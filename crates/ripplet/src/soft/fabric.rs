@@ -66,6 +66,9 @@ impl RestShape<'_> {
     /// Bergou et al. 2006: with these weights Σ weight·x has length θ for a small dihedral angle θ,
     /// once divided by the edge's length L. On a cylinder of curvature κ, θ = κ·A/L for the area A of
     /// both triangles, so a stiffness of B·L²/A gives the plate's energy ½·B·κ²·A.
+    ///
+    /// A grid with alternating diagonals escapes part of that by raising every other vertex. If that
+    /// adds a curvature m, a cell's hinges hold (κ + m)² + m² + 4m², at least ⁵⁄₆·κ²; hence the 1.2.
     fn hinge(&self, [left, right]: [Side; 2], material: &Material) -> Spring<4> {
         let ([a, b], c, d) = (left.ends, left.opposite, right.opposite);
         let (at_a, at_b) = (
@@ -76,7 +79,7 @@ impl RestShape<'_> {
             vertices: [a, b, c, d],
             weights: [at_b[0] + at_b[1], at_a[0] + at_a[1], -at_a[0] - at_b[0], -at_a[1] - at_b[1]],
             rest_length: 0.0,
-            stiffness: material.bend_stiffness / (self.area([a, b, c]) + self.area([a, b, d])),
+            stiffness: 1.2 * material.bend_stiffness / (self.area([a, b, c]) + self.area([a, b, d])),
             buckling_load: 0.0,
         }
     }

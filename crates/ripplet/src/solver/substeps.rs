@@ -47,7 +47,7 @@ impl Solver {
             (remaining, last_h) = (remaining - substep.h, substep.h);
         }
 
-        self.rigid.sweep(team, Pass::Bounce, &mut self.solids.bodies);
+        self.rigid.sweep(team, Pass::Bounce { h: last_h }, &mut self.solids.bodies);
         self.rigid.store(state, last_h, dt);
         self.cloth.store(state, &self.solids, last_h, dt);
         self.solids.bodies.store(state);

@@ -21,7 +21,7 @@ fn pouch(seconds: f32) {
     let cloth = world.add_cloth(slack).unwrap();
     run(&mut world, 1.0);
     let bottom = world.cloth(cloth).unwrap().bounds().min.y;
-    let block = Fill::new(cuboid([0.1, 0.2, 0.1])).position([0.0, bottom + 0.15, 0.0]);
+    let block = Fill::new(cuboid([0.2, 0.05, 0.2])).position([0.0, bottom + 0.075, 0.0]);
     let water = add_water(&mut world, 0.01, &block);
     assert_within_percent("mass of the water", world.fluid(water).unwrap().mass(), 2.0, 0.01);
     assert!(is_under(&world.cloth(cloth).unwrap(), vec3(0.003, bottom - 0.001, 0.007)));
