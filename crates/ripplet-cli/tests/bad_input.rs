@@ -187,6 +187,6 @@ fn an_earlier_bake_is_left_alone() {
     let folder = Folder::with_scene("earlier", FALLING_BALL);
     folder.succeed("run scene.toml --out out --no-preview");
     let before = (folder.read("out/probes.csv"), folder.read("out/report.json"));
-    assert_refused(&folder, "scene.toml --out out --set body.ball.density=-1", &["not positive"]);
+    assert_refused(&folder, "scene.toml --out out --set body.ball.density=-1", &["below the limit"]);
     assert_eq!((folder.read("out/probes.csv"), folder.read("out/report.json")), before);
 }

@@ -122,21 +122,19 @@ mod tests {
         })
     }
 
-    /// The midpoint rule for γ and its gradient over whatever `inside` describes.
-    fn brute_force(point: Vec3, inside: impl Fn(Vec3) -> bool) -> (f32, Vec3) {
+    /// The midpoint rule for γ and its gradient over a solid, which `place` maps the unit cube onto.
+    /// It returns the offset from the particle and the Jacobian.
+    fn brute_force(place: impl Fn(Vec3) -> (Vec3, f32)) -> (f32, Vec3) {
         const CELLS: usize = 100;
-        let (mut value, mut gradient, cell) = (0.0, [0.0; 3], 2.0 / CELLS as f32);
+        let (mut value, mut gradient, cell) = (0.0, [0.0; 3], 1.0 / CELLS as f32);
         for index in 0..CELLS * CELLS * CELLS {
-            let offset = Vec3::from(
-                [index, index / CELLS, index / CELLS / CELLS]
-                    .map(|n| ((n % CELLS) as f32 + 0.5) * cell - 1.0),
-            );
-            let rim = 1.0 - offset.length_squared();
-            if rim > 0.0 && inside(point + offset) {
-                let scale = PEAK * rim * rim * cell * cell * cell;
-                value += f64::from(scale * rim);
-                (0..3).for_each(|axis| gradient[axis] += f64::from(6.0 * scale * offset[axis]));
-            }
+            let middle =
+                [index, index / CELLS, index / CELLS / CELLS].map(|n| ((n % CELLS) as f32 + 0.5) * cell);
+            let (offset, jacobian) = place(middle.into());
+            let rim = (1.0 - offset.length_squared()).positive_part();
+            let scale = PEAK * rim * rim * jacobian * cell * cell * cell;
+            value += f64::from(scale * rim);
+            (0..3).for_each(|axis| gradient[axis] += f64::from(6.0 * scale * offset[axis]));
         }
         (value as f32, gradient.map(|sum| sum as f32).into())
     }
@@ -146,7 +144,10 @@ mod tests {
         let shape = Shape::cuboid([1.2, 0.4, 8.0]).unwrap();
         for point in [vec3(0.0, 0.5, 0.0), vec3(0.6, 0.4, 0.0), vec3(0.8, 0.3, 4.1), vec3(0.6, 0.22, 4.0)] {
             let (value, gradient) = mesh_integral(&shape, point);
-            let expected = brute_force(point, |at| shape.contains(at));
+            let half = vec3(0.6, 0.2, 4.0);
+            let low = (-half - point).max(Vec3::splat(-1.0));
+            let size = (half - point).min(Vec3::splat(1.0)) - low;
+            let expected = brute_force(|at| (low + at.scale(size), size.x * size.y * size.z));
             assert!((value - expected.0).abs() < 2e-4, "{point:?}: {value} against {}", expected.0);
             assert!(
                 (gradient - expected.1).length() < 1e-3,
@@ -171,8 +172,12 @@ mod tests {
     #[test]
     fn a_ball_matches_direct_integration() {
         for (radius, distance) in [(0.3, 0.1), (2.0, 0.4), (500.0, 0.3)] {
-            let expected =
-                brute_force(Vec3::ZERO, |at| (at - Vec3::X * (radius + distance)).length() < radius);
+            // Discs across the line to the ball's centre.
+            let depth = (1.0 - distance).at_most(2.0 * radius);
+            let expected = brute_force(|at| {
+                let rim = (at.x * depth * (2.0 * radius - at.x * depth)).sqrt().at_most(1.0);
+                (vec3(distance + at.x * depth, at.y * rim, 0.0), depth * 2.0 * PI * at.y * rim * rim)
+            });
             let integral = ball(radius, distance);
             assert!(
                 (integral.value - expected.0).abs() < 1e-3 && (integral.slope - expected.1.x).abs() < 3e-3

@@ -11,7 +11,7 @@ use crate::{Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide};
 
 /// The joint's frequency times the substep, and its damping ratio.
-const CYCLES_PER_SUBSTEP: f32 = 0.25;
+const CYCLES_PER_SUBSTEP: f32 = 0.3;
 const DAMPING_RATIO: f32 = 2.0;
 
 #[derive(Clone, Default)]

@@ -160,13 +160,10 @@ impl ClothSolver {
             }
             let (fabric, velocities) = (&*sheet.fabric, &mut solids.vertices.velocities[vertices.clone()]);
             // Most cloth bends so easily that one pass solves it.
-            if self.passes_done == 0 || fabric.hinges.frequency_squared * h * h > 0.1 {
-                fabric.hinges.sweep(
-                    team,
-                    Pass::Solve { h, relaxation: 1.0 },
-                    &mut sheet.hinge_tensions,
-                    velocities,
-                );
+            let stiff = fabric.hinges.frequency_squared * h * h > 0.1;
+            if stiff || self.passes_done == 0 {
+                let pass = Pass::Solve { h, relaxation: if stiff { relaxation } else { 1.0 } };
+                fabric.hinges.sweep(team, pass, &mut sheet.hinge_tensions, velocities);
             }
             fabric.edges.sweep(team, Pass::Solve { h, relaxation }, &mut sheet.edge_tensions, velocities);
         }
