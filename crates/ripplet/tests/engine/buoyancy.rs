@@ -93,9 +93,8 @@ impl Basin {
 macro_rules! cases {
     ($name:ident, $basin:expr $(, $attribute:meta)?) => {
         mod $name {
-            use super::Basin;
-            #[test] $(#[$attribute])?
-            fn a_held_cube_is_lifted_by_the_weight_of_the_water_it_displaces() { $basin.held_cube() }
+            use super::*;
+
             #[test] $(#[$attribute])?
             fn a_cube_a_tenth_lighter_than_water_floats() { $basin.light_cube() }
             #[test] $(#[$attribute])?
@@ -108,6 +107,20 @@ macro_rules! cases {
     };
 }
 
-cases!(small, Basin { width: 0.6, depth: 0.4, spacing: 0.025 });
-cases!(whole, Basin { width: 0.8, depth: 0.5, spacing: 0.025 }, ignore = "slow: 20,000 particles");
-cases!(fine, Basin { width: 0.8, depth: 0.5, spacing: 0.0125 }, ignore = "slow: 160,000 particles");
+const WHOLE: Basin = Basin { width: 0.8, depth: 0.5, spacing: 0.025 };
+const FINE: Basin = Basin { spacing: 0.0125, ..WHOLE };
+
+cases!(small, Basin { width: 0.6, depth: 0.4, ..WHOLE });
+cases!(whole, WHOLE, ignore = "slow: 20,000 particles");
+cases!(fine, FINE, ignore = "slow: 160,000 particles");
+
+#[test]
+fn a_held_cube_is_lifted_by_the_weight_of_the_water_it_displaces() {
+    WHOLE.held_cube();
+}
+
+#[test]
+#[ignore = "slow: 160,000 particles"]
+fn a_held_cube_is_lifted_as_much_at_half_the_spacing() {
+    FINE.held_cube();
+}
