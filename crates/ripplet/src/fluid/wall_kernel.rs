@@ -67,7 +67,7 @@ pub(super) fn triangle<T: Real>(corners: [Vec3<T>; 3], normal: Vec3<T>) -> Integ
     let height = -corners[0].dot(normal);
     let zero = height.constant(0.0);
     // On the plane itself the angles are undefined.
-    let z = height.abs().at_least(zero.constant(1e-4)).at_most(zero.constant(1.0));
+    let z = height.abs().at_least(zero.constant(1e-6)).at_most(zero.constant(1.0));
     let z2 = z * z;
     let (mut wedge, mut sectors, mut seen, mut moments) = (zero, zero, zero, [zero; 4]);
     for edge in 0..3 {

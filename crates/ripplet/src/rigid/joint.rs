@@ -33,7 +33,7 @@ pub(crate) struct BallJoint {
     /// From each centre of mass, in that body's frame.
     pub anchors: [Vec3; 2],
     /// On the second body, in the last substep. It starts the next one.
-    pub force: Vec3,
+    pub last_force: Vec3,
     pub mean_force: Vec3,
 }
 
@@ -67,7 +67,7 @@ impl World {
         if !description.collide.unwrap_or(dynamic < 2) {
             state.contacts.exclude(bodies);
         }
-        let joint = BallJoint { bodies, anchors, force: Vec3::ZERO, mean_force: Vec3::ZERO };
+        let joint = BallJoint { bodies, anchors, last_force: Vec3::ZERO, mean_force: Vec3::ZERO };
         let generation = state.next_generation();
         Ok(JointId(state.joints.insert(joint, generation)))
     }

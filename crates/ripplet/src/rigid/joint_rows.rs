@@ -62,7 +62,8 @@ impl Batch for JointBatch {
         });
         self.place(&a, &b, offset, [rotation_a.rotate(anchor_a), rotation_b.rotate(anchor_b)]);
         (self.initial_arms, self.initial_offset) = (self.arms, offset.store());
-        self.impulse = gather_from(simd, sources, |source| Record::new(joint(source).force, 0.0)).0.store();
+        self.impulse =
+            gather_from(simd, sources, |source| Record::new(joint(source).last_force, 0.0)).0.store();
         self.total_impulse = Vec3::default();
     }
 
@@ -106,6 +107,6 @@ impl Batch for JointBatch {
     fn store(&self, lane: usize, source: Source, state: &mut State, h: f32, dt: f32) {
         let forces = (self.impulse.lane(lane) / h, self.total_impulse.lane(lane) / dt);
         let joint = &mut state.joints[source.index as usize];
-        (joint.force, joint.mean_force) = if forces.1.is_finite() { forces } else { Default::default() };
+        (joint.last_force, joint.mean_force) = if forces.1.is_finite() { forces } else { Default::default() };
     }
 }

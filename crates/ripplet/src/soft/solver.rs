@@ -23,8 +23,9 @@ const STRAIN_TOLERANCE: f32 = 5e-4;
 /// Passes in a substep that the cloth is free to choose, and the most in one that a liquid sets.
 const DRY_PASSES: f32 = 8.0;
 const MOST_PASSES: f32 = 64.0;
-/// The most passes in a second.
-const MOST_EFFORT: f32 = 30_720.0;
+/// The most passes in a second. Stretch that is left unresolved is a small strain, but in a plate it is a sag.
+const MOST_STRETCH_EFFORT: f32 = 30_720.0;
+const MOST_BENDING_EFFORT: f32 = 122_880.0;
 /// The longest substep for cloth, in seconds.
 const LONGEST_SUBSTEP: f32 = 1.0 / 240.0;
 
@@ -91,7 +92,8 @@ impl ClothSolver {
             self.members.push(Member { cloth: index as usize, vertices: first..vertices.len() });
 
             let stretch = (2.0 * fabric.edges.frequency_squared).at_most(0.4 * sheet.load / STRAIN_TOLERANCE);
-            let effort = stretch.at_least(16.0 * fabric.hinges.frequency_squared).sqrt().at_most(MOST_EFFORT);
+            let bending = (16.0 * fabric.hinges.frequency_squared).sqrt().at_most(MOST_BENDING_EFFORT);
+            let effort = stretch.sqrt().at_most(MOST_STRETCH_EFFORT).at_least(bending);
             self.effort = self.effort.at_least(effort * mobility);
         }
         for zeros in [&mut vertices.received, &mut vertices.remainders] {
