@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import numpy.typing as npt
-import pysplishsplash as sph  # type: ignore[import-not-found]
+import pysplishsplash as sph
 
 Points = npt.NDArray[np.float64]
 
