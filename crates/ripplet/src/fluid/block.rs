@@ -47,4 +47,7 @@ pub(super) struct Block {
     pub coupled: bool,
     /// What the last stage summed over the block.
     pub sum: f32,
+    /// The sum of the Ċ that the last coupled pass found unresolved, and how many particles it pressed.
+    pub shortfall: f32,
+    pub pressed: f32,
 }

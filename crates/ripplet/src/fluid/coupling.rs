@@ -4,7 +4,9 @@
 //! leaves each such particle a target t: the λ that it would take if the walls stood still, having stepped
 //! by s per unit of residual. This pass solves λ = max(0, t − s·∇γ·u) *implicitly* in u, with the walls'
 //! masses split as [`Reactions`] describes, so the lightest wall is as stable as a fixed one. It is cheap,
-//! so it runs again between passes over cloth and contacts, while the bulk waits.
+//! so it runs again between passes over cloth and contacts, while the bulk waits. A light wall that is held
+//! takes many such passes, so on cloth they are over-relaxed along with the springs, and their number
+//! follows what they leave undone.
 
 use super::block::{Block, Pack};
 use super::touches::Touch;
@@ -81,14 +83,15 @@ impl Touch {
 
     /// The wall's part in Ċ, and the bound on how much a unit of λ changes that.
     #[inline]
-    fn rate_and_split(&self, solids: &Solids) -> (f32, f32) {
+    fn rate_and_split(&self, solids: &Solids, relaxation: f32) -> (f32, f32) {
         match self.anchor {
             Anchor::Body { slot, arm, split, .. } => {
                 (-self.gradient.dot(solids.bodies.velocities[slot as usize].at(arm)), split)
             }
-            Anchor::Cloth { vertices, split, .. } => {
-                (-self.gradient.dot(blend(&solids.vertices.velocities, vertices, self.weights)), split)
-            }
+            Anchor::Cloth { vertices, split, .. } => (
+                -self.gradient.dot(blend(&solids.vertices.velocities, vertices, self.weights)),
+                split / relaxation,
+            ),
             Anchor::None | Anchor::Still { .. } => (0.0, 0.0),
         }
     }
@@ -143,20 +146,30 @@ impl Block {
         }
     }
 
-    pub fn solve_coupled(&mut self, gain: f32, solids: &Solids, changes: &mut [Record], shares: &mut Shares) {
+    pub fn solve_coupled(
+        &mut self,
+        gain: f32,
+        relaxation: f32,
+        solids: &Solids,
+        changes: &mut [Record],
+        shares: &mut Shares,
+    ) {
         shares.forget_impulses();
+        (self.shortfall, self.pressed) = (0.0, 0.0);
         for touches in self.touches.chunk_by(|a, b| a.particle == b.particle) {
             let particle = touches[0].particle;
             let (pack, lane) = (&mut self.packs[particle / LANES], particle % LANES);
             if pack.coupled[lane] == 0.0 {
                 continue;
             }
-            let parts = touches.iter().map(|touch| touch.rate_and_split(solids));
+            let parts = touches.iter().map(|touch| touch.rate_and_split(solids, relaxation));
             let (rate, split) = parts.fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
             let (old, step) = (pack.impulse[lane], gain * pack.mass[lane]);
-            let change =
-                (old + (pack.target[lane] + step * rate - old) / (1.0 + step * split)).positive_part() - old;
+            let lacking = pack.target[lane] + step * rate - old;
+            let change = (old + lacking / (1.0 + step * split)).positive_part() - old;
             if change != 0.0 {
+                self.shortfall += lacking.at_least(-old) * step.inverse_or_zero();
+                self.pressed += 1.0;
                 pack.impulse[lane] += change;
                 pack.change[lane] += change;
                 changes[particle] =

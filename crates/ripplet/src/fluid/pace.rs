@@ -13,6 +13,9 @@ const COURANT: f32 = 0.6;
 const PRESSURE_COURANT: f32 = 0.35;
 /// The mean compression that a solve may leave.
 pub(super) const TOLERANCE: f32 = 1e-3;
+/// The same for the layer at a moving wall, beyond what the bulk leaves there.
+const COUPLING_TOLERANCE: f32 = 5e-3;
+const MOST_COUPLING_EFFORT: f32 = 30_720.0;
 pub(super) const MOST_ITERATIONS: u32 = 100;
 const FEWEST_ITERATIONS: u32 = 3;
 /// The most substeps in a step.
@@ -21,13 +24,21 @@ pub(super) const MOST_SUBSTEPS: f32 = 1000.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
     substep: f32,
+    has_spare_iteration: bool,
     /// The fewest iterations that the next density solve takes.
     pub iterations: u32,
+    /// The fewest coupled passes in a second.
+    pub coupling_effort: f32,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { substep: f32::INFINITY, iterations: FEWEST_ITERATIONS }
+        Self {
+            substep: f32::INFINITY,
+            has_spare_iteration: false,
+            iterations: FEWEST_ITERATIONS,
+            coupling_effort: 0.0,
+        }
     }
 }
 
@@ -58,13 +69,25 @@ impl Pace {
 
     /// Whether a solve may stop after `iteration`, which found a mean compression of `residual`.
     pub(super) fn is_enough(&mut self, iteration: u32, residual: f32) -> bool {
-        if iteration + 1 == self.iterations && residual < 0.7 * TOLERANCE {
-            self.iterations = iteration.max(FEWEST_ITERATIONS);
+        if iteration + 1 == self.iterations {
+            self.has_spare_iteration = residual < 0.7 * TOLERANCE;
         }
         let enough = iteration >= MOST_ITERATIONS || (iteration >= self.iterations && residual <= TOLERANCE);
         if enough && iteration > self.iterations {
             self.iterations += 1;
+        } else if enough && self.has_spare_iteration {
+            self.iterations = (self.iterations - 1).max(FEWEST_ITERATIONS);
         }
         enough
+    }
+
+    /// After a substep `h` whose `passes` left this `compression` at moving walls. The effort rises within
+    /// a few substeps, and falls back over a second or so.
+    pub(super) fn adapt_coupling(&mut self, compression: f32, passes: u32, h: f32) {
+        let excess = compression / COUPLING_TOLERANCE;
+        self.coupling_effort = match excess > 1.0 {
+            true => (passes as f32 / h * excess.sqrt().sqrt().at_most(2.0)).at_most(MOST_COUPLING_EFFORT),
+            false => self.coupling_effort / (1.0 + h),
+        };
     }
 }

@@ -25,6 +25,8 @@ use ripplet_geometry::Bvh;
 const CARRY: f32 = 0.5;
 const CORRECTION: f32 = 0.8;
 const MOST_DIVERGENCE_ITERATIONS: u32 = 4;
+/// A few drops that strike a wall are not worth the effort that a pool on it is.
+const FEWEST_PRESSED: f32 = 32.0;
 
 /// What a step has to report.
 #[derive(Default)]
@@ -169,7 +171,7 @@ impl LiquidSolver {
         self.iteration = Iteration::before_first(self.grid.spacing / self.h, 0.0);
         loop {
             let residual = self.update_impulses(team);
-            self.push_walls(team, solids);
+            self.push_walls(team, solids, 1.0);
             if residual <= TOLERANCE || self.iteration.number == MOST_DIVERGENCE_ITERATIONS {
                 break;
             }
@@ -220,11 +222,20 @@ impl LiquidSolver {
         });
     }
 
-    pub fn push_walls(&mut self, team: Team, solids: &mut Solids) {
+    pub fn push_walls(&mut self, team: Team, solids: &mut Solids, relaxation: f32) {
         let gain = self.iteration.gain;
         self.couple(team, solids, |block, solids, changes, shares| {
-            block.solve_coupled(gain, solids, changes, shares)
+            block.solve_coupled(gain, relaxation, solids, changes, shares)
         });
+    }
+
+    /// Sets the effort of the next substep's coupled pass by what this one's `passes` left undone.
+    pub fn adapt_coupling(&self, state: &mut State, passes: u32) {
+        let blocks = self.blocks.iter().filter(|block| block.coupled);
+        let (sum, count) =
+            blocks.fold((0.0, 0.0), |all, block| (all.0 + block.shortfall, all.1 + block.pressed));
+        let compression = sum * self.h / (self.grid.spacing * count.at_least(FEWEST_PRESSED));
+        state.liquid.pace.adapt_coupling(compression, passes, self.h);
     }
 
     /// Runs `pass` on the blocks that touch a moving wall, and gives the walls its impulses.
@@ -297,6 +308,7 @@ impl LiquidSolver {
 
     pub fn report(&self, state: &mut State, dt: f32) {
         let Tally { stats, frozen, unresolved, capped } = self.tally;
+
         state.liquid.stats = LiquidStats { compression: stats.compression / dt, ..stats };
         state.events.extend((frozen > 0).then_some(Event::ParticlesFrozen { count: frozen }));
         state

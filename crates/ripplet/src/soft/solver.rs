@@ -111,8 +111,8 @@ impl ClothSolver {
     }
 
     /// The passes that a substep of `h` seconds needs.
-    pub fn passes(&self, h: f32) -> u32 {
-        if self.members.is_empty() { 1 } else { (self.effort * h - 0.1).ceil().at_least(DRY_PASSES) as u32 }
+    pub fn passes(&self, h: f32) -> f32 {
+        if self.members.is_empty() { 1.0 } else { (self.effort * h).at_least(DRY_PASSES) }
     }
 
     pub fn accelerate_and_warm_start(
@@ -150,11 +150,8 @@ impl ClothSolver {
         self.contacts.warm_start(team, state, solids, h, CARRY * rescale);
     }
 
-    pub fn solve(&mut self, team: Team, state: &mut State, solids: &mut Solids) {
+    pub fn solve(&mut self, team: Team, state: &mut State, solids: &mut Solids, relaxation: f32) {
         let h = self.h;
-        // Over-relaxation multiplies the reach of a pass by ω/(2 − ω), but leaves (ω − 1)ⁿ of the
-        // roughest error after n passes. This keeps that near e⁻³.
-        let relaxation = (2.0 / (1.0 + 1.5 / self.passes(h) as f32)).at_most(1.9);
         for Member { cloth, vertices } in &self.members {
             let sheet = &mut state.cloths[*cloth];
             if sheet.frozen {

@@ -26,8 +26,10 @@ struct Substep {
     rescale: f32,
     /// Contacts and joints are as stiff as if substeps were this long.
     resolution: f32,
-    /// Passes over cloth, joints and contacts for each pass over the pressure.
-    rounds: u32,
+    /// Passes over cloth, joints, contacts and the particles that touch them.
+    passes: u32,
+    /// The over-relaxation of cloth, and of the liquid on it.
+    relaxation: f32,
 }
 
 impl Solver {
@@ -76,14 +78,21 @@ impl Solver {
 
         let constrained = !(group.contacts.is_empty() && group.joints.is_empty());
         let stretch = if constrained { h / rigid } else { 1.0 };
-        let passes = self.cloth.passes(h).max((stretch * stretch - 0.1).ceil() as u32);
-        let rounds = passes.div_ceil(if group.wet { state.liquid.pace.iterations } else { 1 });
-        Substep { h, rescale: h / last_h, resolution: rigid.at_most(h), rounds }
+        let coupling = if group.wet { state.liquid.pace.coupling_effort * h } else { 0.0 };
+        let wanted = self.cloth.passes(h).at_least(coupling).at_least(stretch * stretch);
+        let passes = (wanted - 0.1).ceil().at_least(1.0);
+        // Over-relaxation multiplies the reach of a pass by ω/(2 − ω), but leaves (ω − 1)ⁿ of the roughest
+        // error after n passes. This keeps that near e⁻³, or e⁻⁶ where every pressure iteration stirs it up
+        // again. It also hides the rounding of n, which would be a jolt.
+        let settling = if group.wet { 3.0 } else { 1.5 };
+        let reach = (wanted * wanted / (settling * passes)).at_least(1.0);
+        let relaxation = 2.0 * reach / (1.0 + reach);
+        Substep { h, rescale: h / last_h, resolution: rigid.at_most(h), passes: passes as u32, relaxation }
     }
 
     fn substep(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
         let Self { solids, rigid, cloth, liquid } = self;
-        let Substep { h, rescale, resolution, rounds } = substep;
+        let Substep { h, rescale, resolution, passes, relaxation } = substep;
         if wet {
             liquid.find_neighbours(team, state, solids, h);
             liquid.remove_divergence(team, solids);
@@ -93,14 +102,18 @@ impl Solver {
         cloth.accelerate_and_warm_start(team, state, solids, h, rescale);
         rigid.sweep(team, Pass::WarmStart { scale: rescale }, &mut solids.bodies);
 
-        let mut converged = false;
+        let iterations = if wet { state.liquid.pace.iterations } else { 1 };
+        let (mut converged, mut iteration) = (false, 0);
         while !converged {
+            // The planned iterations share the passes between them.
+            let rounds = (passes * (iteration + 1) / iterations - passes * iteration / iterations).max(1);
+            iteration += 1;
             converged = !wet || liquid.update_pressure(team, state);
             for _ in 0..rounds {
                 if wet {
-                    liquid.push_walls(team, solids);
+                    liquid.push_walls(team, solids, relaxation);
                 }
-                cloth.solve(team, state, solids);
+                cloth.solve(team, state, solids, relaxation);
                 rigid.sweep(team, Pass::Solve { h, resolution }, &mut solids.bodies);
             }
             if wet {
@@ -109,6 +122,7 @@ impl Solver {
         }
 
         if wet {
+            liquid.adapt_coupling(state, passes);
             liquid.integrate(team, state, solids);
         }
         solids.vertices.integrate(team, h);

@@ -64,3 +64,21 @@ fn water_that_hits_a_free_cloth_shares_its_momentum() {
     // The water outweighs the cloth fourteen times, so it takes the cloth along.
     assert!(world.cloth(cloth).unwrap().velocity().x > 1.0);
 }
+
+#[test]
+fn deep_water_keeps_its_volume_on_light_cloth_of_any_stiffness() {
+    for (area_density, stiffness) in [(0.2, 5000.0), (0.05, 1000.0)] {
+        let (mut world, spacing) = (new_world(), 0.025);
+        let slack = Cloth::grid([0.7, 0.7], [16, 16]).gather([0.6; 2]).pin(Pins::Edges);
+        world.add_cloth(slack.area_density(area_density).stretch_stiffness(stiffness)).unwrap();
+        add_water(&mut world, spacing, &Fill::new(cuboid([0.3, 0.25, 0.3])).position([0.0, 0.15, 0.0]));
+        run(&mut world, 4.0);
+        let held: Vec<_> = world.particle_positions().iter().filter(|point| point.y > -0.5).collect();
+        assert!(held.len() > 1000, "only {} particles are left in the cloth", held.len());
+        let radius = 2.5 * spacing;
+        let within =
+            |point: &&Vec3| held.iter().filter(|other| (***other - **point).length() < radius).count();
+        // Such a ball holds 65 particles of water on average, and 81 where it is centred on a lattice.
+        assert_below("particles in a ball", held.iter().map(within).max().unwrap() as f32, 82.0);
+    }
+}
