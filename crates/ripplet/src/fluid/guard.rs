@@ -15,6 +15,8 @@ use ripplet_geometry::closest_on_triangle;
 const CLEARANCE: f32 = 0.1;
 /// The furthest that a particle may move in a substep: no wall that it has not been told of is so near.
 pub(super) const LONGEST_MOVE: f32 = REACH - 2.0 * CLEARANCE;
+/// The same for a cloth's vertex, which a snap can speed up tenfold after its substep was chosen.
+pub(super) const LONGEST_CLOTH_MOVE: f32 = 0.7;
 const ROUNDS: usize = 6;
 
 pub(super) struct Guard<'a> {
@@ -33,8 +35,11 @@ impl Guard<'_> {
             for touch in touches {
                 let wall = &self.walls.list[touch.wall];
                 let relative = (allowed - self.wall_move(wall, position, touch)).length();
-                // Other parts of a cloth may be coming faster than the nearest.
-                let reach = relative + (if wall.moves { 3.0 } else { 1.0 }) * CLEARANCE * self.spacing;
+                let reach = match wall.vertices(touch.triangle) {
+                    // Any part of a cloth may be coming faster than the nearest.
+                    Some(_) => relative.at_least(REACH * self.spacing),
+                    None => relative + (if wall.moves { 3.0 } else { 1.0 }) * CLEARANCE * self.spacing,
+                };
                 if reach > touch.distance * self.spacing {
                     self.project(wall, position, reach, &mut allowed);
                 }
@@ -59,17 +64,17 @@ impl Guard<'_> {
     /// Projects `allowed` in front of each part of the wall within `reach`.
     fn project(&self, wall: &Wall, position: Vec3, reach: f32, allowed: &mut Vec3) {
         let local = wall.pose.to_local(position);
-        let mut keep_off = |local_normal: Vec3, distance: f32, triangle: u32, weights: Vec3| {
-            let normal = wall.pose.rotation.rotate(local_normal);
-            let approach =
-                normal.dot(wall.velocity(self.solids, position, triangle, weights) * self.h - *allowed);
+        // `advance` is how far the wall comes along `normal` in this substep.
+        let mut keep_off = |normal: Vec3, distance: f32, advance: f32| {
             // A particle that is already too near is eased out, or rounding would let it creep through.
             let room = distance - CLEARANCE * self.spacing;
-            *allowed += normal
-                * (approach - room.at_least(0.25 * room).at_least(-CLEARANCE * self.spacing)).positive_part();
+            let room = room.at_least(0.25 * room).at_least(-CLEARANCE * self.spacing);
+            *allowed += normal * (advance - normal.dot(*allowed) - room).positive_part();
         };
+        let body_move = wall.velocity(self.solids, position, 0, Vec3::ZERO) * self.h;
         if let Some(surface) = wall.analytic(local) {
-            return keep_off(surface.normal, surface.distance, 0, Vec3::ZERO);
+            let normal = wall.pose.rotation.rotate(surface.normal);
+            return keep_off(normal, surface.distance, normal.dot(body_move));
         }
         self.walls.visit_triangles(
             wall,
@@ -80,7 +85,14 @@ impl Guard<'_> {
                 let weights = closest_on_triangle(Vec3::ZERO, corners);
                 let away = -(corners[0] * weights.x + corners[1] * weights.y + corners[2] * weights.z);
                 if away.length() < reach {
-                    keep_off(away.normalize_or_zero(), away.length(), triangle, weights);
+                    let normal = wall.pose.rotation.rotate(away.normalize_or_zero());
+                    // A cloth's triangle turns and stretches, but stays behind a plane if its corners do.
+                    let advance = wall.vertices(triangle).map_or(normal.dot(body_move), |vertices| {
+                        let moves = vertices.map(|vertex| self.solids.vertices.coming_move(vertex, self.h));
+                        Vec3::from([0, 1, 2].map(|corner| normal.dot(corners[corner] + away + moves[corner])))
+                            .max_element()
+                    });
+                    keep_off(normal, away.length(), advance);
                 }
             },
         );

@@ -2,7 +2,7 @@
 
 use super::block::{BLOCK, Block, Pack};
 use super::grid::Grid;
-use super::guard::{Guard, LONGEST_MOVE};
+use super::guard::{Guard, LONGEST_CLOTH_MOVE, LONGEST_MOVE};
 use super::kernel::LATTICE;
 use super::neighbours::Neighbourhood;
 use super::pace::{self, MOST_ITERATIONS, MOST_SUBSTEPS, TOLERANCE};
@@ -69,6 +69,7 @@ impl LiquidSolver {
         dt: f32,
     ) {
         self.walls.collect(state, group, cloth, solids);
+        solids.vertices.longest_move = LONGEST_CLOTH_MOVE * state.liquid.spacing;
         self.shortest_substep = dt / MOST_SUBSTEPS;
         self.tally = Tally::default();
 

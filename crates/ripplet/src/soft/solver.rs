@@ -39,6 +39,8 @@ pub(crate) struct Vertices {
     pub received: Vec<Vec3>,
     /// What rounding left out of the positions. Substeps are so short that it is most of a slow motion.
     remainders: Vec<Vec3>,
+    /// The furthest that a vertex may move in a substep.
+    pub longest_move: f32,
 }
 
 impl Vertices {
@@ -46,11 +48,19 @@ impl Vertices {
         self.positions.len()
     }
 
+    /// How far a vertex is about to move.
+    #[inline]
+    pub fn coming_move(&self, vertex: u32, h: f32) -> Vec3 {
+        (self.velocities[vertex as usize].xyz() * h).clamp_length(self.longest_move)
+    }
+
     pub fn integrate(&mut self, team: Team, h: f32) {
+        let longest = self.longest_move;
         let chunks = self.positions.chunks_mut(BLOCK).zip(self.remainders.chunks_mut(BLOCK));
         team.for_each(chunks.zip(self.velocities.chunks(BLOCK)), |((positions, remainders), velocities)| {
             for ((position, remainder), velocity) in positions.iter_mut().zip(remainders).zip(velocities) {
-                let (before, step) = (position.xyz(), velocity.xyz() * h + *remainder);
+                let (before, step) =
+                    (position.xyz(), (velocity.xyz() * h).clamp_length(longest) + *remainder);
                 position.add(step);
                 *remainder = step - (position.xyz() - before);
             }
@@ -78,6 +88,7 @@ pub(crate) struct ClothSolver {
 impl ClothSolver {
     pub fn prepare(&mut self, team: Team, state: &State, group: &Group, solids: &mut Solids, dt: f32) {
         let vertices = &mut solids.vertices;
+        vertices.longest_move = FURTHEST;
         vertices.positions.clear();
         vertices.velocities.clear();
         self.members.clear();

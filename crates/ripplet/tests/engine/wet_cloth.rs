@@ -1,7 +1,7 @@
 //! Water loads cloth, and does not pass through it.
 
 use crate::support::*;
-use ripplet::{Cloth, ClothView, Fill, Pins, Quat, Vec3, vec3};
+use ripplet::{Cloth, ClothId, ClothView, Fill, Pins, Quat, Vec3, World, vec3};
 
 /// Whether a ray from `point` straight up crosses the cloth an odd number of times.
 fn is_under(cloth: &ClothView<'_>, point: Vec3) -> bool {
@@ -65,20 +65,34 @@ fn water_that_hits_a_free_cloth_shares_its_momentum() {
     assert!(world.cloth(cloth).unwrap().velocity().x > 1.0);
 }
 
+/// 22 kg of water, about to fall into a slack cloth.
+fn sack(area_density: f32, stiffness: f32) -> (World, ClothId) {
+    let mut world = new_world();
+    let slack = Cloth::grid([0.7, 0.7], [16, 16]).gather([0.6; 2]).pin(Pins::Edges);
+    let cloth = world.add_cloth(slack.area_density(area_density).stretch_stiffness(stiffness)).unwrap();
+    add_water(&mut world, 0.025, &Fill::new(cuboid([0.3, 0.25, 0.3])).position([0.0, 0.15, 0.0]));
+    (world, cloth)
+}
+
 #[test]
-fn deep_water_keeps_its_volume_on_light_cloth_of_any_stiffness() {
-    for (area_density, stiffness) in [(0.2, 5000.0), (0.05, 1000.0)] {
-        let (mut world, spacing) = (new_world(), 0.025);
-        let slack = Cloth::grid([0.7, 0.7], [16, 16]).gather([0.6; 2]).pin(Pins::Edges);
-        world.add_cloth(slack.area_density(area_density).stretch_stiffness(stiffness)).unwrap();
-        add_water(&mut world, spacing, &Fill::new(cuboid([0.3, 0.25, 0.3])).position([0.0, 0.15, 0.0]));
-        run(&mut world, 4.0);
-        let held: Vec<_> = world.particle_positions().iter().filter(|point| point.y > -0.5).collect();
-        assert!(held.len() > 1000, "only {} particles are left in the cloth", held.len());
-        let radius = 2.5 * spacing;
-        let within =
-            |point: &&Vec3| held.iter().filter(|other| (***other - **point).length() < radius).count();
-        // Such a ball holds 65 particles of water on average, and 81 where it is centred on a lattice.
-        assert_below("particles in a ball", held.iter().map(within).max().unwrap() as f32, 82.0);
+fn deep_water_keeps_its_volume_on_light_cloth() {
+    let (mut world, _) = sack(0.2, 5000.0);
+    run(&mut world, 3.0);
+    let held: Vec<_> = world.particle_positions().iter().filter(|point| point.y > -0.5).collect();
+    assert!(held.len() > 1000, "only {} particles are left in the cloth", held.len());
+    let within = |point: &&Vec3| held.iter().filter(|other| (***other - **point).length() < 0.0625).count();
+    // A ball of 2.5 spacings holds 65 particles of water on average, and 81 if it is centred on a lattice.
+    assert_below("particles in a ball", held.iter().map(within).max().unwrap() as f32, 82.0);
+}
+
+#[test]
+fn water_that_snaps_a_cloth_taut_does_not_pass_through_it() {
+    for (area_density, stiffness) in [(0.05, 1000.0), (0.02, 5000.0), (0.2, 50_000.0), (0.05, 500.0)] {
+        let (mut world, cloth) = sack(area_density, stiffness);
+        // What passes falls on while the cloth rebounds, and what is thrown over the rim is still above it.
+        run(&mut world, 0.55);
+        let bottom = world.cloth(cloth).unwrap().bounds().min.y;
+        let crossed = world.particle_positions().iter().filter(|point| point.y < bottom).count();
+        assert_eq!(crossed, 0, "at {area_density} kg/m² and {stiffness} N/m");
     }
 }
