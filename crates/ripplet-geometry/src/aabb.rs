@@ -93,9 +93,21 @@ impl Aabb {
         !ordered(self.min, self.max)
     }
 
+    /// The square of the gap between two boxes.
+    #[inline]
+    pub(crate) fn gap_squared(&self, other: &Self) -> f32 {
+        (self.min - other.max).max(other.min - self.max).max(Vec3::ZERO).length_squared()
+    }
+
+    /// The largest coordinate, which sets the size of rounding errors.
+    #[inline]
+    pub(crate) fn magnitude(&self) -> f32 {
+        self.min.abs().max(self.max.abs()).max_element()
+    }
+
     #[inline]
     pub(crate) fn distance_squared(&self, point: Vec3) -> f32 {
-        (self.min - point).max(point - self.max).max(Vec3::ZERO).length_squared()
+        self.gap_squared(&Self { min: point, max: point })
     }
 }
 

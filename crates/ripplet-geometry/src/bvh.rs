@@ -1,30 +1,32 @@
 //! A bounding volume hierarchy, stored depth first so that a query needs no stack.
 
-use crate::{Aabb, Vec3};
+use crate::ray::{ROUNDING, Slabs};
+use crate::{Aabb, Ray, RayHit, Vec3};
 
 /// Below this depth nodes split by count, which bounds the depth for any input.
 const SPATIAL_DEPTH: u32 = 32;
-const BRANCH: u32 = u32::MAX;
+pub(crate) const BRANCH: u32 = u32::MAX;
 
 /// A branch's first child follows it, and its second child is at the first's `next`.
 #[derive(Clone, Copy, Debug)]
-struct Node {
-    bounds: Aabb,
+pub(crate) struct Node {
+    pub bounds: Aabb,
     /// The node after this subtree.
-    next: u32,
-    item: u32,
+    pub next: u32,
+    pub item: u32,
 }
 
 /// A tree of boxes, each known by its index in the slice that the tree was built from.
 #[derive(Clone, Debug, Default)]
 pub struct Bvh {
-    nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
     leaf_of_item: Vec<u32>,
     centers: Vec<(Vec3, u32)>,
 }
 
 impl Bvh {
-    pub(crate) fn new(boxes: &[Aabb]) -> Self {
+    /// A tree of these boxes.
+    pub fn new(boxes: &[Aabb]) -> Self {
         let mut bvh = Self::default();
         bvh.rebuild(boxes);
         Self { centers: Vec::new(), ..bvh }
@@ -88,7 +90,7 @@ impl Bvh {
     }
 
     #[inline]
-    fn children(&self, branch: usize) -> [usize; 2] {
+    pub(crate) fn children(&self, branch: usize) -> [usize; 2] {
         [branch + 1, self.nodes[branch + 1].next as usize]
     }
 
@@ -113,10 +115,40 @@ impl Bvh {
         self.matching(|bounds| bounds.overlaps(region)).for_each(visit);
     }
 
+    /// Visits the boxes that `ray` meets, nearer ones first. Each visit returns the distance beyond
+    /// which the rest no longer matter.
+    #[inline]
+    pub fn cast(&self, ray: &Ray, visit: impl FnMut(u32) -> f32) {
+        let slabs = Slabs::new(ray, Vec3::splat(ROUNDING * self.bounds().magnitude()));
+        self.best_first(|bounds| slabs.entry(bounds), ray.end, visit);
+    }
+
+    /// The nearest of the items' hits, named after its item.
+    #[inline]
+    pub(crate) fn first_hit(&self, ray: &Ray, hit: impl Fn(u32, &Ray) -> Option<RayHit>) -> Option<RayHit> {
+        let (mut left, mut first) = (*ray, None);
+        self.cast(ray, |part| {
+            if let Some(hit) = hit(part, &left) {
+                (left, first) = (left.within(hit.distance), Some(RayHit { part, ..hit }));
+            }
+            left.end
+        });
+        first
+    }
+
     /// The items whose boxes pass `test`, which must also pass every box around one that it passes.
     #[inline]
     pub(crate) fn matching(&self, test: impl Fn(&Aabb) -> bool) -> impl Iterator<Item = u32> {
-        let mut index = 0;
+        self.matching_from(0, test)
+    }
+
+    /// The same among the nodes from `index` on.
+    #[inline]
+    pub(crate) fn matching_from(
+        &self,
+        mut index: usize,
+        test: impl Fn(&Aabb) -> bool,
+    ) -> impl Iterator<Item = u32> {
         std::iter::from_fn(move || {
             loop {
                 let node = self.nodes.get(index)?;
@@ -134,22 +166,39 @@ impl Bvh {
 
     /// Visits boxes whose squared distance from `point` is within `limit`, nearer ones first.
     /// Each visit returns the new limit.
-    pub(crate) fn nearest(&self, point: Vec3, mut limit: f32, mut visit: impl FnMut(u32) -> f32) {
-        if !self.nodes.is_empty() && self.bounds().distance_squared(point) <= limit {
-            self.descend(0, point, &mut limit, &mut visit);
+    pub(crate) fn nearest(&self, point: Vec3, limit: f32, visit: impl FnMut(u32) -> f32) {
+        self.best_first(|bounds| Some(bounds.distance_squared(point)), limit, visit);
+    }
+
+    /// Visits the boxes whose `score` is within `limit`, lower ones first, and each visit returns the
+    /// new limit. A box must not score more than one inside it.
+    #[inline]
+    pub(crate) fn best_first(
+        &self,
+        score: impl Fn(&Aabb) -> Option<f32>,
+        mut limit: f32,
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
+        if self.nodes.first().and_then(|root| score(&root.bounds)).is_some_and(|score| score <= limit) {
+            self.descend(0, &score, &mut limit, &mut visit);
         }
     }
 
-    fn descend(&self, index: usize, point: Vec3, limit: &mut f32, visit: &mut impl FnMut(u32) -> f32) {
+    fn descend(
+        &self,
+        index: usize,
+        score: &impl Fn(&Aabb) -> Option<f32>,
+        limit: &mut f32,
+        visit: &mut impl FnMut(u32) -> f32,
+    ) {
         if self.nodes[index].item != BRANCH {
             *limit = visit(self.nodes[index].item);
             return;
         }
-        let [a, b] =
-            self.children(index).map(|child| (self.nodes[child].bounds.distance_squared(point), child));
-        for (distance, child) in if b.0 < a.0 { [b, a] } else { [a, b] } {
-            if distance <= *limit {
-                self.descend(child, point, limit, visit);
+        let [a, b] = self.children(index).map(|child| (score(&self.nodes[child].bounds), child));
+        for (lowest, child) in if b.0 < a.0 { [b, a] } else { [a, b] } {
+            if lowest.is_some_and(|lowest| lowest <= *limit) {
+                self.descend(child, score, limit, visit);
             }
         }
     }

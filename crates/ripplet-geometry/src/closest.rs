@@ -1,6 +1,6 @@
 //! Closest points on segments and triangles.
 
-use crate::{Vec3, vec3};
+use crate::{Pose, Vec3, vec3};
 use ripplet_compute::Real;
 
 /// The point of a surface that is closest to another point.
@@ -12,6 +12,14 @@ pub struct SurfacePoint {
     pub normal: Vec3,
     /// How far the other point is; negative inside a solid.
     pub distance: f32,
+}
+
+impl SurfacePoint {
+    /// The same, for a surface that is at `pose`.
+    #[inline]
+    pub(crate) fn placed(self, pose: &Pose) -> Self {
+        Self { point: pose.to_world(self.point), normal: pose.rotation.rotate(self.normal), ..self }
+    }
 }
 
 /// The barycentric weights of the point of a triangle that is closest to `point`.

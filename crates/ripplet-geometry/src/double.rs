@@ -30,6 +30,13 @@ impl Double {
         if length > 0.0 { (self * (1.0 / length)).rounded() } else { Vec3::ZERO }
     }
 
+    /// The unit vector in this direction, or `fallback` if there is none.
+    #[inline]
+    pub fn unit_or(self, fallback: Self) -> Self {
+        let length = self.length();
+        if length > 0.0 { self * (1.0 / length) } else { fallback }
+    }
+
     #[inline]
     pub fn rounded(self) -> Vec3 {
         vec3(self.0[0] as f32, self.0[1] as f32, self.0[2] as f32)

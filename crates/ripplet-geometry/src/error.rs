@@ -3,7 +3,7 @@
 use crate::{Aabb, Vec3};
 
 const SMALLEST: f32 = 1e-6;
-const LARGEST: f32 = 1e6;
+pub(crate) const LARGEST: f32 = 1e6;
 
 /// A shape could not be made from the values given.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,8 +19,7 @@ impl ShapeError {
         Self { shape, field, problem: problem.into() }
     }
 
-    /// The argument at fault: `normal`, `radius`, `length`, `size`, `points`, `vertices`,
-    /// `triangles` or `hollow`.
+    /// The name of the argument at fault, such as `radius`.
     pub fn field(&self) -> &'static str {
         self.field
     }
@@ -39,6 +38,15 @@ pub(crate) fn check_points(
     field: &'static str,
     points: &[Vec3],
 ) -> Result<(), ShapeError> {
+    check_coordinates(shape, field, points)?;
+    check_length(shape, field, Aabb::from_points(points.iter().copied()).size().max_element())
+}
+
+pub(crate) fn check_coordinates(
+    shape: &'static str,
+    field: &'static str,
+    points: &[Vec3],
+) -> Result<(), ShapeError> {
     if points.is_empty() {
         return Err(ShapeError::new(shape, field, "is empty"));
     }
@@ -48,5 +56,5 @@ pub(crate) fn check_points(
         let problem = format!("must be finite and within {LARGEST:e} m, but number {index} is {point:?}");
         return Err(ShapeError::new(shape, field, problem));
     }
-    check_length(shape, field, Aabb::from_points(points.iter().copied()).size().max_element())
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Mass, centre of mass and inertia at unit density.
 
 use crate::double::Double;
-use crate::{Sym3, TriangleMesh, Vec3, vec3};
+use crate::{Pose, Sym3, TriangleMesh, Vec3, vec3};
 use std::f64::consts::PI;
 
 /// How a shape's mass is spread, at a density of one: per unit volume for a solid, and per unit
@@ -31,6 +31,34 @@ impl MassProperties {
             + caps * (caps_spread * r * r + l * l / 4.0 + l * caps_offset);
         let inertia = Sym3::from_diagonal(Double([across, axial, across]).rounded());
         Self { mass: (tube + caps) as f32, center: Vec3::ZERO, inertia }
+    }
+
+    /// A tube along y and, if it is not solid, the two discs that close it.
+    pub(crate) fn of_cylinder(radius: f32, length: f32, solid: bool) -> Self {
+        let (r, l) = (f64::from(radius), f64::from(length));
+        let (tube, spread, ends) =
+            if solid { (PI * r * r * l, 0.5, 0.0) } else { (2.0 * PI * r * l, 1.0, 2.0 * PI * r * r) };
+        let axial = (tube * spread + 0.5 * ends) * r * r;
+        let across = 0.5 * axial + (tube / 12.0 + ends / 4.0) * l * l;
+        let inertia = Sym3::from_diagonal(Double([across, axial, across]).rounded());
+        Self { mass: (tube + ends) as f32, center: Vec3::ZERO, inertia }
+    }
+
+    /// Parts that each come with their pose, joined by the parallel axis theorem.
+    pub(crate) fn of_parts(parts: impl Iterator<Item = (Self, Pose)> + Clone) -> Self {
+        let (mut mass, mut moment) = (0.0, Double::default());
+        for (part, pose) in parts.clone() {
+            mass += f64::from(part.mass);
+            moment = moment + Double::from(pose.to_world(part.center)) * part.mass.into();
+        }
+        let center = (moment * (1.0 / mass)).rounded();
+        let inertia = parts.fold(Sym3::default(), |sum, (part, pose)| {
+            let arm = pose.to_world(part.center) - center;
+            let Sym3 { diagonal: Vec3 { x, y, z }, off_diagonal } = Sym3::outer(arm);
+            let shift = Sym3 { diagonal: vec3(y + z, z + x, x + y), off_diagonal: -off_diagonal };
+            sum + part.inertia.rotated(pose.rotation) + shift.scaled(part.mass)
+        });
+        Self { mass: mass as f32, center, inertia }
     }
 
     /// Sums over the triangles or, for a solid, over the tetrahedra that join them to one point.

@@ -1,7 +1,7 @@
 //! The one form in which the narrow phase sees every convex shape and every triangle.
 
 use crate::closest::largest;
-use crate::{Pose, Vec3};
+use crate::{Cylinder, Pose, Vec3};
 use std::ops::Range;
 
 /// The points with `normal · point = offset`, within a loop of corners.
@@ -29,7 +29,7 @@ pub(crate) struct Edge {
     pub wings: [Vec3; 2],
 }
 
-/// A point, a segment, a triangle or a convex polyhedron, grown by a radius.
+/// A point, a segment, a triangle or a convex polyhedron, grown by a radius; or a cylinder.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Polytope {
     pub vertices: Vec<Vec3>,
@@ -37,6 +37,10 @@ pub(crate) struct Polytope {
     pub faces: Vec<Face>,
     pub loops: Vec<u32>,
     pub radius: f32,
+    /// The radius of a cylinder whose two vertices are the centres of its ends, and otherwise zero.
+    pub rim: f32,
+    /// A cylinder's unit axis.
+    pub axis: Vec3,
     /// A point well inside.
     pub center: Vec3,
 }
@@ -52,6 +56,20 @@ impl Polytope {
         Self { vertices: vec![-end, end], edges, radius, ..Self::default() }
     }
 
+    pub fn cylinder(radius: f32, length: f32) -> Self {
+        Self { rim: radius, axis: Vec3::Y, ..Self::capsule(0.0, length) }
+    }
+
+    #[inline]
+    pub fn is_cylinder(&self) -> bool {
+        self.rim > 0.0
+    }
+
+    #[inline]
+    pub fn as_cylinder(&self) -> Cylinder {
+        Cylinder { ends: [self.vertices[0], self.vertices[1]], radius: self.rim }
+    }
+
     /// Becomes a triangle. Face 0 has the normal given, and face 1 is its back.
     pub fn set_triangle(&mut self, corners: [Vec3; 3], normal: Vec3) {
         self.clear();
@@ -64,7 +82,7 @@ impl Polytope {
             let inward = normal.cross(corners[ends[1] as usize] - corners[ends[0] as usize]);
             Edge { ends, faces: [0, 1], wings: [inward; 2] }
         }));
-        (self.radius, self.center) = (0.0, (corners[0] + corners[1] + corners[2]) / 3.0);
+        self.center = (corners[0] + corners[1] + corners[2]) / 3.0;
     }
 
     /// Becomes `source` placed at `pose`.
@@ -80,9 +98,11 @@ impl Polytope {
             Face { normal, offset: face.offset + normal.dot(pose.position), corners: face.corners.clone() }
         }));
         (self.radius, self.center) = (source.radius, turn(source.center) + pose.position);
+        (self.rim, self.axis) = (source.rim, turn(source.axis));
     }
 
-    fn clear(&mut self) {
+    pub fn clear(&mut self) {
+        (self.radius, self.rim) = (0.0, 0.0);
         self.vertices.clear();
         self.edges.clear();
         self.faces.clear();
@@ -93,6 +113,13 @@ impl Polytope {
     #[inline]
     pub fn support(&self, direction: Vec3) -> (usize, f32) {
         largest(self.vertices.iter().map(|vertex| vertex.dot(direction)))
+    }
+
+    /// How far the surface goes along the unit vector `direction`.
+    #[inline]
+    pub fn reach(&self, direction: Vec3) -> f32 {
+        let across = if self.is_cylinder() { self.rim * self.axis.cross(direction).length() } else { 0.0 };
+        self.support(direction).1 + self.radius + across
     }
 
     #[inline]
@@ -108,8 +135,8 @@ impl Polytope {
     /// Of the faces at the outermost vertex along `direction`, the one that best faces it, and the
     /// cosine between them. A point or a segment has none.
     pub fn facing(&self, direction: Vec3) -> Option<(usize, f32)> {
-        if self.faces.is_empty() {
-            return None;
+        if self.faces.len() < 2 {
+            return self.faces.first().map(|face| (0, face.normal.dot(direction)));
         }
         let vertex = self.support(direction).0 as u32;
         let faces = self.edges.iter().filter(|edge| edge.ends.contains(&vertex)).flat_map(|edge| edge.faces);

@@ -57,7 +57,7 @@ pub(super) fn merge(vertices: &[Vec3], triangles: &[[u32; 3]], tolerance: f32) -
 }
 
 /// The corners of the convex polygon around coplanar vertices, by Andrew's monotone chain.
-fn outline(vertices: &[Vec3], mut members: Vec<u32>, normal: Vec3, tolerance: f32) -> Vec<u32> {
+pub(crate) fn outline(vertices: &[Vec3], mut members: Vec<u32>, normal: Vec3, tolerance: f32) -> Vec<u32> {
     let at = |vertex: u32| Double::from(vertices[vertex as usize]);
     let right = Double::from(normal.perpendicular());
     let up = Double::from(normal).cross(right);

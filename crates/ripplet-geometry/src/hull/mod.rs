@@ -3,10 +3,13 @@
 mod faces;
 mod quickhull;
 
+pub(crate) use faces::outline;
+
 use crate::closest::largest;
 use crate::mesh::without_unused;
 use crate::polytope::Polytope;
-use crate::{Aabb, SurfacePoint, TriangleMesh, Vec3};
+use crate::primitive::Span;
+use crate::{Aabb, Ray, SurfacePoint, TriangleMesh, Vec3};
 
 /// Points this close to a plane, as a share of the largest coordinate, lie in it.
 const FLATNESS: f32 = 2e-6;
@@ -22,7 +25,7 @@ impl ConvexHull {
     /// `None` if the points, which must be finite, are all in one plane.
     pub(crate) fn new(points: &[Vec3]) -> Option<Self> {
         let bounds = Aabb::from_points(points.iter().copied());
-        let tolerance = FLATNESS * bounds.min.abs().max(bounds.max.abs()).max_element();
+        let tolerance = FLATNESS * bounds.magnitude();
         let wrap = |points: &[Vec3]| {
             let (vertices, triangles) = without_unused(points, quickhull::triangulate(points, tolerance)?);
             Some((faces::merge(&vertices, &triangles, tolerance), triangles))
@@ -40,13 +43,14 @@ impl ConvexHull {
         Some(Self::from_parts(polytope, triangles))
     }
 
-    /// A box, or a prism along y with `scale.x == scale.z`, from its corners at unit size. Scaling
-    /// afterwards turns none of its faces, and keeps them whole however thin it is.
-    pub(crate) fn right_prism(unit_corners: &[Vec3], scale: Vec3) -> Self {
-        let triangles = quickhull::triangulate(unit_corners, FLATNESS).expect("a unit prism has volume");
-        let mut polytope = faces::merge(unit_corners, &triangles, FLATNESS);
+    /// A centred box. Scaling a cube keeps its faces whole however thin it is.
+    pub(crate) fn cuboid(size: Vec3) -> Self {
+        let corners: [Vec3; 8] =
+            std::array::from_fn(|bits| [0, 1, 2].map(|axis| (bits >> axis & 1) as f32 - 0.5).into());
+        let triangles = quickhull::triangulate(&corners, FLATNESS).expect("a cube has volume");
+        let mut polytope = faces::merge(&corners, &triangles, FLATNESS);
         polytope.center = Vec3::ZERO;
-        polytope.vertices.iter_mut().for_each(|vertex| *vertex = vertex.scale(scale));
+        polytope.vertices.iter_mut().for_each(|vertex| *vertex = vertex.scale(size));
         for face in &mut polytope.faces {
             face.offset = face.normal.dot(polytope.vertices[polytope.loops[face.corners.start] as usize]);
         }
@@ -73,6 +77,13 @@ impl ConvexHull {
 
     pub(crate) fn contains(&self, point: Vec3) -> bool {
         self.polytope.faces.iter().all(|face| face.height(point) <= 0.0)
+    }
+
+    #[inline]
+    pub(crate) fn span(&self, ray: &Ray) -> Option<Span> {
+        self.polytope.faces.iter().try_fold(Span::whole(ray), |span, face| {
+            span.behind(face.normal, face.height(ray.origin), face.normal.dot(ray.direction))
+        })
     }
 
     pub(crate) fn closest_point(&self, point: Vec3, reach: f32) -> Option<SurfacePoint> {

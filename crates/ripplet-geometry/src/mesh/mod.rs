@@ -1,6 +1,7 @@
 //! Triangle meshes.
 
 mod adjacency;
+mod height_field;
 mod query;
 mod repair;
 
@@ -19,6 +20,8 @@ pub struct TriangleMesh {
     is_closed: bool,
     bvh: Bvh,
     adjacency: OnceLock<Adjacency>,
+    /// For a height field, the cells along x and z whose triangles come first.
+    cells: Option<[usize; 2]>,
 }
 
 impl TriangleMesh {
@@ -27,7 +30,7 @@ impl TriangleMesh {
         let corners = triangles.iter().map(|triangle| triangle.map(|vertex| vertices[vertex as usize]));
         let normals = corners.clone().map(|corners| Double::area_vector(corners).direction()).collect();
         let bvh = Bvh::new(&corners.map(Aabb::from_points).collect::<Vec<_>>());
-        Self { vertices, triangles, normals, is_closed, bvh, adjacency: OnceLock::new() }
+        Self { vertices, triangles, normals, is_closed, bvh, adjacency: OnceLock::new(), cells: None }
     }
 
     /// The vertices, each of which is in a triangle.

@@ -1,9 +1,9 @@
-//! Inside tests and closest points on a mesh.
+//! Inside tests, rays and closest points on a mesh.
 
 use super::{TriangleMesh, sides};
 use crate::closest::sign;
 use crate::double::Double;
-use crate::{Aabb, SurfacePoint, Vec3, closest_on_triangle, vec3};
+use crate::{Aabb, Ray, RayHit, SurfacePoint, Triangle, Vec3, closest_on_triangle, vec3};
 use std::cmp::Ordering;
 
 /// Nearer than this share of a triangle's coordinates, the direction to it is rounding noise.
@@ -12,7 +12,17 @@ const TOUCHING: f32 = 1e-6;
 impl TriangleMesh {
     /// Whether a closed mesh winds around `point`.
     pub(crate) fn contains(&self, point: Vec3) -> bool {
-        self.bvh.bounds().contains(&Aabb { min: point, max: point }) && self.winding(point, |_| true) > 0
+        self.bvh.bounds().contains(&Aabb { min: point, max: point })
+            && match self.cells {
+                Some(cells) => self.is_under_heights(point, cells),
+                None => self.winding(point, |_| true) > 0,
+            }
+    }
+
+    /// The first triangle on the ray, from either side.
+    pub(crate) fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
+        self.bvh
+            .first_hit(ray, |triangle, ray| Triangle(self.corners(triangle)).span(ray)?.first_crossing(ray))
     }
 
     /// How many more times a ray along x leaves than enters, through the triangles that count.

@@ -41,12 +41,20 @@ impl TriangleMesh {
         if is_closed && patches.len() > 1 {
             turn_cavities_inward(&vertices, &mut triangles, &patches);
         }
+        Self::without_slivers(&vertices, triangles, is_closed)
+            .map_or_else(|| refuse("all have zero area".into()), Ok)
+    }
+
+    /// From a closed surface that is wound outward already. `None` if it has no area.
+    pub(crate) fn welded(vertices: &[Vec3], mut triangles: Vec<[u32; 3]>) -> Option<Self> {
+        weld(vertices, &mut triangles);
+        Self::without_slivers(vertices, triangles, true)
+    }
+
+    fn without_slivers(vertices: &[Vec3], mut triangles: Vec<[u32; 3]>, is_closed: bool) -> Option<Self> {
         triangles.retain(|corners| has_area(corners.map(|vertex| vertices[vertex as usize])));
-        if triangles.is_empty() {
-            return refuse("all have zero area".into());
-        }
-        let (vertices, triangles) = without_unused(&vertices, triangles);
-        Ok(Self::from_clean(vertices, triangles, is_closed))
+        let (vertices, triangles) = without_unused(vertices, triangles);
+        (!triangles.is_empty()).then(|| Self::from_clean(vertices, triangles, is_closed))
     }
 }
 

@@ -1,14 +1,17 @@
 //! Any two polytopes: an axis from their distance or their overlap, then one face clipped to another.
 
 use super::clip::Polygon;
-use super::gjk::{self, Proximity};
 use super::manifold::{Contacts, pair_id};
+use super::round;
 use super::sat::{self, Axis};
+use crate::gjk::{self, Proximity};
 use crate::polytope::{Edge, Polytope};
-use crate::{Aabb, Vec3};
+use crate::{Aabb, Vec3, epa};
 
 /// Cores closer than this many tolerances touch.
 const TOUCHING: f32 = 0.05;
+/// The same with a cylinder. Unlike separating axes, EPA needs a real overlap.
+const TOUCHING_CURVED: f32 = 1e-6;
 /// A face at a smaller cosine to the axis than this is too steep to rest on.
 const STEEP: f32 = 0.5;
 /// The second shape's face must be this much better, so that level faces do not take turns.
@@ -19,17 +22,21 @@ const WITNESS_ID: u32 = u32::MAX;
 pub(super) struct ConvexPair {
     pub polygon: Polygon,
     near_edges: Vec<(Aabb, Edge)>,
+    /// What stands in for each shape that is a cylinder.
+    pub features: [Polytope; 2],
 }
 
 impl ConvexPair {
-    /// `None` if the shapes are further apart than the margin. One of them must have faces.
+    /// `None` if the shapes are further apart than the margin. One of them must have faces or be a
+    /// cylinder.
     pub fn find_axis(&mut self, a: &Polytope, b: &Polytope, contacts: &Contacts) -> Option<Axis> {
         let far = contacts.margin + a.radius + b.radius;
-        match gjk::proximity(a, b, TOUCHING * contacts.tolerance, far.abs()) {
+        let is_curved = a.is_cylinder() || b.is_cylinder();
+        let touching = if is_curved { TOUCHING_CURVED } else { TOUCHING } * contacts.tolerance;
+        match gjk::proximity(a, b, touching.into(), far.abs().into()) {
             Proximity::Far => None,
-            Proximity::Near { direction, distance, on_b } => {
-                Some(Axis { normal: direction, gap: distance, on_b })
-            }
+            Proximity::Near(gap) => Some(gap.into()),
+            Proximity::Touching if is_curved => Some(epa::penetration(a, b).into()),
             Proximity::Touching if a.faces.is_empty() => {
                 let Axis { normal, gap, on_b } =
                     sat::least_overlap(b, a, contacts.tolerance, &mut self.near_edges)?;
@@ -53,7 +60,14 @@ impl ConvexPair {
 
     /// Adds the contacts between the faces that best look along `normal`, unless both are steep.
     pub fn add_facing(&mut self, a: &Polytope, b: &Polytope, normal: Vec3, contacts: &mut Contacts) {
+        let [feature_a, feature_b] = &mut self.features;
+        let a = a.seen_along(normal, contacts.tolerance, feature_a);
+        let b = b.seen_along(-normal, contacts.tolerance, feature_b);
         let (face_a, face_b) = (a.facing(normal), b.facing(-normal));
+        if face_a.is_none() && face_b.is_none() {
+            round::add_side_by_side([a, b].map(round::ends), [a.radius, b.radius], normal, contacts);
+            return;
+        }
         let cosine = |face: Option<(usize, f32)>| face.map_or(0.0, |face| face.1);
         let on_b = cosine(face_b) > cosine(face_a) + BETTER_COSINE;
         let (reference, incident) = if on_b { (face_b, face_a) } else { (face_a, face_b) };
@@ -61,13 +75,31 @@ impl ConvexPair {
             && cosine > STEEP
         {
             let faces = Faces { reference: face, incident: incident.map(|face| face.0), on_b, cuts: true };
-            self.add_clipped(a, b, faces, normal, contacts);
+            self.polygon.add_clipped(a, b, faces, normal, contacts);
         }
     }
 
+    /// Adds the corners of `a` that are over one face of `b`. If `cuts`, its rim makes corners too.
+    pub fn add_over_face(
+        &mut self,
+        a: &Polytope,
+        b: &Polytope,
+        face: usize,
+        cuts: bool,
+        contacts: &mut Contacts,
+    ) {
+        let toward = -b.faces[face].normal;
+        let a = a.seen_along(toward, contacts.tolerance, &mut self.features[0]);
+        let faces =
+            Faces { reference: face, incident: a.facing(toward).map(|face| face.0), on_b: true, cuts };
+        self.polygon.add_clipped(a, b, faces, toward, contacts);
+    }
+}
+
+impl Polygon {
     /// Adds the corners of the part of the incident face that is over the reference face, seen along
     /// `normal`, which points from a to b.
-    pub fn add_clipped(
+    fn add_clipped(
         &mut self,
         a: &Polytope,
         b: &Polytope,
@@ -79,7 +111,7 @@ impl ConvexPair {
         let corners = faces
             .incident
             .map_or_else(|| &[0, 1][..incident.vertices.len().min(2)], |face| incident.corners(face));
-        self.polygon.set(corners.iter().map(|&vertex| (incident.vertices[vertex as usize], vertex)));
+        self.set(corners.iter().map(|&vertex| (incident.vertices[vertex as usize], vertex)));
         let rim = reference.corners(faces.reference);
         let mut from = reference.vertices[rim[rim.len() - 1] as usize];
         for &vertex in rim {
@@ -88,16 +120,16 @@ impl ConvexPair {
             let slack = contacts.tolerance * outward.length();
             let height = |point: Vec3| outward.dot(point - to);
             if faces.cuts {
-                self.polygon.clip(vertex, slack, height);
+                self.clip(vertex, slack, height);
             } else {
-                self.polygon.corners.retain(|corner| height(corner.point) <= slack);
+                self.corners.retain(|corner| height(corner.point) <= slack);
             }
             from = to;
         }
         let face = &reference.faces[faces.reference];
         let (stretch, face_id) =
             (1.0 / face.normal.dot(up), 2 * faces.reference as u32 + u32::from(faces.on_b));
-        for corner in &self.polygon.corners {
+        for corner in &self.corners {
             let separation = face.height(corner.point) * stretch - a.radius - b.radius;
             let middle = corner.point - up * (incident.radius + 0.5 * separation);
             contacts.add(normal, middle, separation, pair_id(corner.id, face_id));
@@ -107,12 +139,12 @@ impl ConvexPair {
 
 /// The two faces that meet.
 #[derive(Clone, Copy)]
-pub(super) struct Faces {
-    pub reference: usize,
+struct Faces {
+    reference: usize,
     /// `None` for a point or a segment.
-    pub incident: Option<usize>,
+    incident: Option<usize>,
     /// Whether the reference face is b's.
-    pub on_b: bool,
+    on_b: bool,
     /// Whether the rim of the reference face makes new corners, or only drops those outside it.
-    pub cuts: bool,
+    cuts: bool,
 }

@@ -4,7 +4,7 @@
 //! it. So an edge or a vertex may push only in directions in which the mesh around it falls away.
 //! A triangle that is closest at a seam instead may only widen a patch that another one began.
 
-use super::convex::{ConvexPair, Faces};
+use super::convex::ConvexPair;
 use super::manifold::{Contacts, LIKE_NORMALS, pair_id};
 use super::sat::Axis;
 use crate::closest::largest;
@@ -82,7 +82,7 @@ impl Pair<'_> {
             }
             let (corners, normal) = self.in_frame(triangle);
             let toward = if is_behind { normal } else { -normal };
-            let clearance = || toward.dot(corners[0]) - core.support(toward).1 - core.radius;
+            let clearance = || toward.dot(corners[0]) - core.reach(toward);
             if reach.overlaps(&Aabb::from_points(corners)) && clearance() <= contacts.margin {
                 placed.set_triangle(corners, normal);
                 seams.waiting.extend(self.add_triangle(
@@ -161,9 +161,7 @@ impl Pair<'_> {
             convex.add_patch(self.core, placed, &axis, contacts);
         } else {
             // The convex shape's own corners can rest on the face wherever the closest point is.
-            let incident = self.core.facing(toward).map(|face| face.0);
-            let faces = Faces { reference: face, incident, on_b: true, cuts: is_square_on };
-            convex.add_clipped(self.core, placed, faces, toward, contacts);
+            convex.add_over_face(self.core, placed, face, is_square_on, contacts);
         }
         near.confirm(first, contacts);
         (!is_exposed && !is_square_on && separation <= contacts.margin).then_some(near)
@@ -189,7 +187,7 @@ impl Pair<'_> {
     fn push_out(&self, center: Vec3, contacts: &mut Contacts) {
         let Some(exit) = self.mesh.closest_point(center, f32::INFINITY, true) else { return };
         let inward = -self.pose.rotation.rotate(exit.normal);
-        let depth = self.core.support(inward).1 - inward.dot(self.core.center) + self.core.radius;
+        let depth = self.core.reach(inward) - inward.dot(self.core.center);
         let middle = self.core.center + inward * (0.5 * (depth + exit.distance));
         contacts.add(inward, middle, exit.distance - depth, 0);
     }

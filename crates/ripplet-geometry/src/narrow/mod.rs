@@ -5,20 +5,24 @@
 
 mod boxes;
 mod clip;
+mod compound;
 mod convex;
 mod convex_mesh;
-mod gjk;
+mod cylinder;
 mod manifold;
 mod mesh_mesh;
 mod plane;
 mod round;
 mod sat;
+mod seam;
 
 pub use manifold::{ContactPoint, Manifold};
+pub use seam::Bearing;
 
+use crate::closest::closest_on_box;
 use crate::polytope::Polytope;
 use crate::shape::Collider;
-use crate::{Pose, Shape, ShapeKind};
+use crate::{Pose, Primitive, Shape, ShapeKind, Vec3};
 use convex::ConvexPair;
 use manifold::Contacts;
 use ripplet_compute::Real;
@@ -34,14 +38,15 @@ pub struct NarrowPhase {
     /// The second shape, or one of its triangles, in the frame of the first.
     placed: Polytope,
     seams: convex_mesh::Seams,
+    part_manifolds: Vec<compound::PartManifold>,
     manifolds: Vec<Manifold>,
 }
 
 impl NarrowPhase {
     /// The contacts between `a` and `b` whose separation is at most `margin`.
     ///
-    /// A convex pair has at most one manifold. A pair with a mesh, a sheet or a shell has one for
-    /// each group of like normals. Two planes have none, and nor has a pose that is not finite.
+    /// A convex pair has at most one manifold. A pair with a mesh, a sheet, a shell or a compound has
+    /// one for each group of like normals. Two planes have none, and nor has a pose that is not finite.
     pub fn collide(
         &mut self,
         a: &Shape,
@@ -50,6 +55,19 @@ impl NarrowPhase {
         pose_b: &Pose,
         margin: f32,
     ) -> &[Manifold] {
+        if [a, b].iter().any(|shape| matches!(shape.collider(), Collider::Parts(_))) {
+            self.manifolds.clear();
+            self.collide_parts(a, b, &pose_b.relative_to(pose_a), margin);
+            let to_world = Pose { position: Vec3::ZERO, rotation: pose_a.rotation };
+            self.manifolds.iter_mut().for_each(|manifold| manifold.place(&to_world, false));
+        } else {
+            self.collide_simple(a, pose_a, b, pose_b, margin);
+        }
+        &self.manifolds
+    }
+
+    /// For shapes that are no compounds.
+    fn collide_simple(&mut self, a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: f32) {
         let swapped = rank(b) < rank(a);
         let (first, frame, second, other) =
             if swapped { (b, pose_b, a, pose_a) } else { (a, pose_a, b, pose_b) };
@@ -62,14 +80,15 @@ impl NarrowPhase {
         }
         let to_world = Pose { position: frame.position - pose_a.position, rotation: frame.rotation };
         self.manifolds.iter_mut().for_each(|manifold| manifold.place(&to_world, swapped));
-        &self.manifolds
     }
 
     fn find_contacts(&mut self, a: &Shape, b: &Shape, pose: &Pose) {
-        use Collider::{Convex, Plane, Triangles};
+        use Collider::{Convex, Parts, Plane, Triangles};
         let Self { contacts, convex, placed, seams, .. } = self;
         match (a.collider(), b.collider()) {
-            (Convex(core), Plane(normal)) => plane::with_convex(core, normal, pose, contacts),
+            (Convex(core), Plane(normal)) => {
+                plane::with_convex(core, normal, pose, &mut convex.features[0], contacts)
+            }
             (Triangles(mesh), Plane(normal)) => plane::with_mesh(mesh, normal, pose, contacts),
             (Convex(core_a), Convex(core_b)) => {
                 let known_axis = match (a.kind(), b.kind()) {
@@ -80,9 +99,22 @@ impl NarrowPhase {
                         }
                     }
                     (ShapeKind::Cuboid { size }, ShapeKind::Sphere { radius }) => {
-                        return round::box_and_sphere(size * 0.5, pose.position, radius, contacts);
+                        return round::with_sphere(
+                            closest_on_box(pose.position, size * 0.5),
+                            radius,
+                            contacts,
+                        );
                     }
-                    _ if core_a.faces.is_empty() => return round::collide(core_a, core_b, pose, contacts),
+                    (ShapeKind::Cylinder { .. }, ShapeKind::Sphere { radius }) => {
+                        return round::with_sphere(
+                            core_a.as_cylinder().closest_point(pose.position),
+                            radius,
+                            contacts,
+                        );
+                    }
+                    _ if core_a.radius > 0.0 && core_b.radius > 0.0 => {
+                        return round::collide(core_a, core_b, pose, contacts);
+                    }
                     _ if a.bounds().expanded(contacts.margin).overlaps(&b.bounds().transformed(pose)) => None,
                     _ => return,
                 };
@@ -99,7 +131,7 @@ impl NarrowPhase {
                 mesh_mesh::collide([(mesh_a, a.is_solid()), (mesh_b, b.is_solid())], pose, contacts);
             }
             // Two planes; the ranks rule out the rest.
-            (Plane(_), _) | (Triangles(_), Convex(_)) => {}
+            (Plane(_) | Parts(_), _) | (Triangles(_), Convex(_)) | (_, Parts(_)) => {}
         }
     }
 }
@@ -109,7 +141,7 @@ fn rank(shape: &Shape) -> (u8, std::cmp::Reverse<usize>) {
     let (class, vertices) = match shape.collider() {
         Collider::Convex(core) => (0, core.vertices.len()),
         Collider::Triangles(mesh) => (1, mesh.vertices().len()),
-        Collider::Plane(_) => (2, 0),
+        Collider::Plane(_) | Collider::Parts(_) => (2, 0),
     };
     (class, std::cmp::Reverse(vertices))
 }

@@ -4,8 +4,15 @@ use super::manifold::Contacts;
 use crate::polytope::Polytope;
 use crate::{Aabb, Pose, TriangleMesh, Vec3};
 
-pub(super) fn with_convex(core: &Polytope, normal: Vec3, pose: &Pose, contacts: &mut Contacts) {
+pub(super) fn with_convex(
+    core: &Polytope,
+    normal: Vec3,
+    pose: &Pose,
+    feature: &mut Polytope,
+    contacts: &mut Contacts,
+) {
     let up = pose.rotation.rotate(normal);
+    let core = core.seen_along(-up, contacts.tolerance, feature);
     let level = up.dot(pose.position);
     for (&vertex, id) in core.vertices.iter().zip(0..) {
         add(vertex - up * core.radius, id, up, level, contacts);

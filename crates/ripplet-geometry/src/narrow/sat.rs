@@ -1,6 +1,7 @@
 //! The direction of least overlap of two polytopes, among their face normals and edge pairs.
 
 use crate::closest::{closest_between_segments, largest};
+use crate::gjk::Gap;
 use crate::polytope::{Edge, Face, Polytope};
 use crate::{Aabb, Vec3};
 
@@ -14,6 +15,12 @@ pub(super) struct Axis {
     pub gap: f32,
     /// Where b's core is closest, or deepest.
     pub on_b: Vec3,
+}
+
+impl From<Gap> for Axis {
+    fn from(gap: Gap) -> Self {
+        Self { normal: gap.normal.rounded(), gap: gap.distance as f32, on_b: gap.on_b.rounded() }
+    }
 }
 
 /// For cores that touch. A face of `a` wins near ties, then a face of `b`.

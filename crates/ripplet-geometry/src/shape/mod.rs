@@ -1,12 +1,16 @@
 //! Shapes: how they are made and checked.
 
+mod compound;
 mod query;
 mod tessellate;
+
+pub(crate) use compound::Compound;
+pub(crate) use query::{HORIZON, half_space};
 
 use crate::double::Double;
 use crate::error::{ShapeError, check_length, check_points};
 use crate::polytope::Polytope;
-use crate::{Aabb, ConvexHull, MassProperties, TriangleMesh, Vec3, vec3};
+use crate::{Aabb, ConvexHull, Field, MassProperties, Pose, TriangleMesh, Vec3, vec3};
 use std::sync::{Arc, OnceLock};
 
 /// The form of a body, in its own frame. It is always valid, and cheap to clone.
@@ -33,12 +37,18 @@ enum Form {
         core: Polytope,
         surface: OnceLock<TriangleMesh>,
     },
+    Cylinder {
+        length: f32,
+        core: Polytope,
+        surface: OnceLock<TriangleMesh>,
+    },
     Cuboid {
         size: Vec3,
         hull: ConvexHull,
     },
     Hull(ConvexHull),
     Mesh(TriangleMesh),
+    Compound(Compound),
 }
 
 /// What a [`Shape`] is. A hollow shape has the kind of the solid that it was made from.
@@ -62,6 +72,13 @@ pub enum ShapeKind<'a> {
         /// Between the centres of the two ends.
         length: f32,
     },
+    /// A centred cylinder along y.
+    Cylinder {
+        /// In metres.
+        radius: f32,
+        /// From end to end.
+        length: f32,
+    },
     /// A centred box.
     Cuboid {
         /// The full length on each axis.
@@ -69,8 +86,10 @@ pub enum ShapeKind<'a> {
     },
     /// A convex polyhedron.
     Hull(&'a ConvexHull),
-    /// Triangles, which may be concave or open.
+    /// Triangles, which may be concave or open. Height fields and distance fields have this kind too.
     Mesh(&'a TriangleMesh),
+    /// Solids, each at its pose. None of them is a compound.
+    Compound(&'a [(Shape, Pose)]),
 }
 
 /// How the narrow phase treats a shape.
@@ -79,6 +98,7 @@ pub(crate) enum Collider<'a> {
     Plane(Vec3),
     Convex(&'a Polytope),
     Triangles(&'a TriangleMesh),
+    Parts(&'a Compound),
 }
 
 impl Shape {
@@ -109,23 +129,31 @@ impl Shape {
     pub fn cuboid(size: impl Into<Vec3>) -> Result<Self, ShapeError> {
         let size = size.into();
         size.to_array().into_iter().try_for_each(|length| check_length("box", "size", length))?;
-        let hull = ConvexHull::right_prism(&tessellate::unit_cube(), size);
+        let hull = ConvexHull::cuboid(size);
         Ok(Self::new(Form::Cuboid { size, hull }, true))
     }
 
-    /// A centred cylinder along y: a prism of 48 sides with the true cylinder's volume.
+    /// A centred cylinder along y.
     pub fn cylinder(radius: f32, length: f32) -> Result<Self, ShapeError> {
         check_length("cylinder", "radius", radius)?;
         check_length("cylinder", "length", length)?;
-        let hull = ConvexHull::right_prism(&tessellate::unit_cylinder(), vec3(radius, length, radius));
-        Ok(Self::new(Form::Hull(hull), true))
+        let core = Polytope::cylinder(radius, length);
+        Ok(Self::new(Form::Cylinder { length, core, surface: OnceLock::new() }, true))
     }
 
     /// The smallest convex solid around `points`, which must not all be in one plane.
     pub fn convex_hull(points: &[Vec3]) -> Result<Self, ShapeError> {
-        check_points("convex hull", "points", points)?;
-        let flat =
-            || ShapeError::new("convex hull", "points", "all lie in one plane, so they hold no volume");
+        Self::hull("convex hull", "points", points)
+    }
+
+    /// A tetrahedron, with its corners in any order.
+    pub fn tetrahedron(corners: [Vec3; 4]) -> Result<Self, ShapeError> {
+        Self::hull("tetrahedron", "corners", &corners)
+    }
+
+    fn hull(shape: &'static str, field: &'static str, points: &[Vec3]) -> Result<Self, ShapeError> {
+        check_points(shape, field, points)?;
+        let flat = || ShapeError::new(shape, field, "all lie in one plane, so they hold no volume");
         Ok(Self::new(Form::Hull(ConvexHull::new(points).ok_or_else(flat)?), true))
     }
 
@@ -137,6 +165,24 @@ impl Shape {
         let mesh = TriangleMesh::repaired(vertices, triangles)?;
         let is_solid = mesh.is_closed();
         Ok(Self::new(Form::Mesh(mesh), is_solid))
+    }
+
+    /// Solid ground under a grid of `heights`, which spans `size` along x and z about the origin.
+    ///
+    /// Each row has `columns` heights along x, and the rows follow along z. The solid ends at a flat
+    /// base, a twentieth of the longer side below the lowest height.
+    pub fn height_field(heights: &[f32], columns: usize, size: [f32; 2]) -> Result<Self, ShapeError> {
+        Ok(Self::new(Form::Mesh(TriangleMesh::of_heights(heights, columns, size)?), true))
+    }
+
+    /// The solid where `field` is negative, as triangles about `cell` across that keep its sharp edges.
+    pub fn field(field: &Field, cell: f32) -> Result<Self, ShapeError> {
+        Ok(Self::new(Form::Mesh(field.contour(cell)?), true))
+    }
+
+    /// Solids of finite size, fixed to each other. Where they overlap, the mass counts twice.
+    pub fn compound(parts: impl IntoIterator<Item = (Shape, Pose)>) -> Result<Self, ShapeError> {
+        Ok(Self::new(Form::Compound(Compound::new(parts)?), true))
     }
 
     /// The same surface as a two-sided shell of no thickness. A plane has none.
@@ -158,11 +204,16 @@ impl Shape {
                 Aabb::from_points(core.vertices.iter().copied()).expanded(core.radius),
                 Some(MassProperties::of_capsule(core.radius, *length, is_solid)),
             ),
+            Form::Cylinder { length, core, .. } => (
+                Aabb::around(Vec3::ZERO, vec3(core.rim, 0.5 * length, core.rim)),
+                Some(MassProperties::of_cylinder(core.rim, *length, is_solid)),
+            ),
             Form::Cuboid { hull: ConvexHull { surface, .. }, .. }
             | Form::Hull(ConvexHull { surface, .. })
             | Form::Mesh(surface) => {
                 (surface.bvh().bounds(), Some(MassProperties::of_mesh(surface, is_solid)))
             }
+            Form::Compound(compound) => (compound.bvh.bounds(), Some(compound.mass(is_solid))),
         };
         Self(Arc::new(Parts { form, is_solid, bounds, mass }))
     }
@@ -174,9 +225,11 @@ impl Shape {
             Form::Plane { normal } => ShapeKind::Plane { normal: *normal },
             Form::Round { length: 0.0, core, .. } => ShapeKind::Sphere { radius: core.radius },
             Form::Round { length, core, .. } => ShapeKind::Capsule { radius: core.radius, length: *length },
+            Form::Cylinder { length, core, .. } => ShapeKind::Cylinder { radius: core.rim, length: *length },
             Form::Cuboid { size, .. } => ShapeKind::Cuboid { size: *size },
             Form::Hull(hull) => ShapeKind::Hull(hull),
             Form::Mesh(mesh) => ShapeKind::Mesh(mesh),
+            Form::Compound(compound) => ShapeKind::Compound(&compound.parts),
         }
     }
 
@@ -199,8 +252,12 @@ impl Shape {
             Form::Round { length, core, surface } => {
                 Some(surface.get_or_init(|| tessellate::capsule(core.radius, *length)))
             }
+            Form::Cylinder { length, core, surface } => {
+                Some(surface.get_or_init(|| tessellate::cylinder(core.rim, *length)))
+            }
             Form::Cuboid { hull, .. } | Form::Hull(hull) => Some(&hull.surface),
             Form::Mesh(mesh) => Some(mesh),
+            Form::Compound(compound) => Some(compound.surface()),
         }
     }
 
@@ -211,9 +268,10 @@ impl Shape {
         }
         match &self.0.form {
             Form::Plane { normal } => Collider::Plane(*normal),
-            Form::Round { core, .. } => Collider::Convex(core),
+            Form::Round { core, .. } | Form::Cylinder { core, .. } => Collider::Convex(core),
             Form::Cuboid { hull, .. } | Form::Hull(hull) => Collider::Convex(&hull.polytope),
             Form::Mesh(mesh) => Collider::Triangles(mesh),
+            Form::Compound(compound) => Collider::Parts(compound),
         }
     }
 
@@ -233,6 +291,7 @@ impl std::fmt::Debug for Shape {
             ShapeKind::Mesh(mesh) => {
                 write!(formatter, "{hollow}Mesh of {} triangles", mesh.triangles().len())
             }
+            ShapeKind::Compound(parts) => write!(formatter, "{hollow}Compound of {} parts", parts.len()),
             kind => write!(formatter, "{hollow}{kind:?}"),
         }
     }

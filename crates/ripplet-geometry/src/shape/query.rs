@@ -1,12 +1,13 @@
-//! Bounds, inside tests and closest points of shapes.
+//! Bounds, inside tests, rays and closest points of shapes.
 
 use super::{Form, Shape};
 use crate::closest::closest_on_box;
-use crate::{Aabb, Pose, SurfacePoint, Vec3};
+use crate::primitive::Span;
+use crate::{Aabb, Capsule, Cylinder, Pose, Primitive, Ray, RayHit, Sphere, SurfacePoint, Vec3};
 use ripplet_compute::Real;
 
 /// How far a plane's box goes.
-const HORIZON: f32 = 1e9;
+pub(crate) const HORIZON: f32 = 1e9;
 
 impl Shape {
     /// A box around the shape at `pose`. A plane's reaches 1e9 m, except in front of a plane that
@@ -16,6 +17,10 @@ impl Shape {
         match &self.0.form {
             Form::Plane { normal } => half_space(pose.rotation.rotate(*normal), pose.position),
             Form::Round { core, .. } => around(&core.vertices).expanded(core.radius),
+            Form::Cylinder { core, .. } => {
+                let ends = core.as_cylinder().ends.map(|end| pose.rotation.rotate(end));
+                Aabb::around(pose.position, Cylinder { ends, radius: core.rim }.bounds().max)
+            }
             Form::Hull(hull) if hull.vertices().len() <= 32 => around(hull.vertices()),
             _ => self.bounds().transformed(pose),
         }
@@ -33,9 +38,12 @@ impl Shape {
                 let outward = offset.normalize_or_zero();
                 along(if outward == Vec3::ZERO { Vec3::X } else { outward }, offset.length() - core.radius)
             }
+            Form::Cylinder { core, .. } => core.as_cylinder().closest_point(point),
             Form::Cuboid { size, .. } => closest_on_box(point, *size * 0.5),
             Form::Hull(hull) => hull.closest_point(point, reach)?,
             Form::Mesh(mesh) => return mesh.closest_point(point, reach, self.is_solid()),
+            Form::Compound(compound) if self.is_solid() => return compound.closest_point(point, reach),
+            Form::Compound(compound) => return compound.surface().closest_point(point, reach, false),
         };
         let side = if !self.is_solid() && nearest.distance < 0.0 { -1.0 } else { 1.0 };
         let (normal, distance) = (nearest.normal * side, nearest.distance * side);
@@ -48,10 +56,39 @@ impl Shape {
             && match &self.0.form {
                 Form::Plane { normal } => normal.dot(point) <= 0.0,
                 Form::Round { length, core, .. } => offset_from_axis(point, *length).length() <= core.radius,
+                Form::Cylinder { core, .. } => core.as_cylinder().signed_distance(point) <= 0.0,
                 Form::Cuboid { .. } => self.bounds().contains(&Aabb { min: point, max: point }),
                 Form::Hull(hull) => hull.contains(point),
                 Form::Mesh(mesh) => mesh.contains(point),
+                Form::Compound(compound) => compound.contains(point),
             }
+    }
+
+    /// The first point of a line, ray or segment that is in the shape, or on a sheet or a shell. The
+    /// normal faces the ray.
+    pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
+        if !ray.is_valid() {
+            return None;
+        }
+        let span = match &self.0.form {
+            Form::Plane { normal } => {
+                Span::whole(ray).behind(*normal, normal.dot(ray.origin), normal.dot(ray.direction))
+            }
+            Form::Round { length: 0.0, core, .. } => {
+                Sphere { center: Vec3::ZERO, radius: core.radius }.span(ray)
+            }
+            Form::Round { core, .. } => {
+                Capsule { ends: [core.vertices[0], core.vertices[1]], radius: core.radius }.span(ray)
+            }
+            Form::Cylinder { core, .. } => core.as_cylinder().span(ray),
+            Form::Cuboid { size, .. } => Span::in_box(ray, *size * 0.5),
+            Form::Hull(hull) => hull.span(ray),
+            Form::Mesh(_) if self.contains(ray.at(ray.start)) => Some(Span::whole(ray)),
+            Form::Mesh(mesh) => return mesh.cast_ray(ray),
+            Form::Compound(compound) if self.is_solid() => return compound.cast_ray(ray),
+            Form::Compound(compound) => return compound.surface().cast_ray(ray),
+        }?;
+        if self.is_solid() { Some(span.on(ray)?[0]) } else { span.first_crossing(ray) }
     }
 }
 
@@ -59,7 +96,7 @@ fn offset_from_axis(point: Vec3, length: f32) -> Vec3 {
     point - Vec3::Y * point.y.at_least(-0.5 * length).at_most(0.5 * length)
 }
 
-pub(super) fn half_space(normal: Vec3, origin: Vec3) -> Aabb {
+pub(crate) fn half_space(normal: Vec3, origin: Vec3) -> Aabb {
     let mut bounds = Aabb::around(Vec3::ZERO, Vec3::splat(HORIZON));
     for axis in 0..3 {
         if normal[(axis + 1) % 3] == 0.0 && normal[(axis + 2) % 3] == 0.0 {

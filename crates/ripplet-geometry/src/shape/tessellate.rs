@@ -15,15 +15,11 @@ fn ring(radius: f64, y: f64) -> impl Iterator<Item = Vec3> {
     })
 }
 
-pub(super) fn unit_cube() -> [Vec3; 8] {
-    std::array::from_fn(|bits| [0, 1, 2].map(|axis| (bits >> axis & 1) as f32 - 0.5).into())
-}
-
-/// The corners of a prism along y with the volume of a cylinder of unit radius and length.
-pub(super) fn unit_cylinder() -> Vec<Vec3> {
+/// A prism along y with the volume of the cylinder.
+pub(super) fn cylinder(radius: f32, length: f32) -> TriangleMesh {
     let step = TAU / f64::from(SIDES);
-    let radius = (step / libm::sin(step)).sqrt();
-    ring(radius, -0.5).chain(ring(radius, 0.5)).collect()
+    let (radius, half) = (f64::from(radius) * (step / libm::sin(step)).sqrt(), 0.5 * length);
+    closed(ring(radius, (-half).into()).chain(ring(radius, half.into())).collect(), half)
 }
 
 /// Rings of vertices on a capsule, or on a sphere if `length` is zero.
@@ -34,8 +30,12 @@ pub(super) fn capsule(radius: f32, length: f32) -> TriangleMesh {
     };
     let lower = (0..RINGS).rev().flat_map(|step| latitude(step, -1.0));
     let upper = (u32::from(length == 0.0)..RINGS).flat_map(|step| latitude(step, 1.0));
-    let mut vertices: Vec<Vec3> = lower.chain(upper).collect();
-    let (bottom, pole) = (vertices.len() as u32, Vec3::Y * (radius + 0.5 * length));
+    closed(lower.chain(upper).collect(), radius + 0.5 * length)
+}
+
+/// Joins rings, from the lowest up, and closes them at two poles this far from the origin.
+fn closed(mut vertices: Vec<Vec3>, height: f32) -> TriangleMesh {
+    let (bottom, pole) = (vertices.len() as u32, Vec3::Y * height);
     vertices.extend([-pole, pole]);
 
     let (top, last_ring) = (bottom + 1, bottom - SIDES);

@@ -1,62 +1,7 @@
-use crate::samples::{self, assert_near, between, collide, cuboid, deepest, direction, turned};
+use crate::brute::Brute;
+use crate::samples::{self, SIZES, assert_near, between, collide, cuboid, deepest, direction, turned};
 use fastrand::Rng;
-use ripplet_geometry::{Manifold, Pose, Shape, ShapeKind, Vec3, closest_on_triangle};
-
-/// A convex shape in the world, as the triangles of its core and a radius around them.
-struct Brute {
-    triangles: Vec<[Vec3; 3]>,
-    radius: f32,
-}
-
-impl Brute {
-    fn new(shape: &Shape, pose: &Pose) -> Self {
-        let (triangles, radius) = match shape.kind() {
-            ShapeKind::Sphere { radius } => (vec![[Vec3::ZERO; 3]], radius),
-            ShapeKind::Capsule { radius, length } => {
-                (vec![[-0.5, 0.5, 0.5].map(|y| Vec3::Y * (y * length))], radius)
-            }
-            _ => {
-                let surface = shape.surface().unwrap();
-                (
-                    (0..surface.triangles().len() as u32).map(|triangle| surface.corners(triangle)).collect(),
-                    0.0,
-                )
-            }
-        };
-        Self { triangles: triangles.iter().map(|t| t.map(|corner| pose.to_world(corner))).collect(), radius }
-    }
-
-    fn reach(&self, axis: Vec3) -> f32 {
-        let reaches = self.triangles.as_flattened().iter().map(|corner| corner.dot(axis));
-        reaches.max_by(f32::total_cmp).unwrap() + self.radius
-    }
-
-    fn gap(&self, other: &Self, axis: Vec3) -> f32 {
-        -other.reach(-axis) - self.reach(axis)
-    }
-
-    fn edges(&self) -> impl Iterator<Item = Vec3> {
-        self.triangles.iter().flat_map(|&[a, b, c]| [b - a, c - b, a - c])
-    }
-
-    fn axes_to_corners<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Vec3> {
-        self.triangles.iter().flat_map(|&corners @ [a, b, c]| {
-            let offsets = other.triangles.as_flattened().iter().map(move |&at| {
-                let weights = closest_on_triangle(at, corners);
-                at - a * weights.x - b * weights.y - c * weights.z
-            });
-            offsets.chain([(b - a).cross(c - a)])
-        })
-    }
-
-    /// The signed distance: the widest gap along any axis that two features can give.
-    fn separation(&self, other: &Self) -> f32 {
-        let across = self.edges().flat_map(|own| other.edges().map(move |edge| own.cross(edge)));
-        let axes = across.chain(self.axes_to_corners(other)).chain(other.axes_to_corners(self));
-        let axes = axes.map(Vec3::normalize_or_zero).filter(|&axis| axis != Vec3::ZERO);
-        axes.flat_map(|axis| [self.gap(other, axis), self.gap(other, -axis)]).max_by(f32::total_cmp).unwrap()
-    }
-}
+use ripplet_geometry::{Manifold, Pose, Shape, ShapeKind, Vec3};
 
 /// Poses at random, or square to the axes but for a small tilt, which is how bodies come to rest.
 fn nearby_pose(rng: &mut Rng, reach: f32, is_square: bool) -> Pose {
@@ -68,9 +13,9 @@ fn nearby_pose(rng: &mut Rng, reach: f32, is_square: bool) -> Pose {
 #[test]
 fn convex_pairs_find_the_true_separation_at_every_size() {
     let mut rng = Rng::with_seed(1);
-    for round in 0..2400 {
-        let size = [0.01, 1.0, 100.0][round % 3];
-        let kinds = [round / 3 % 4, if round % 400 < 3 { 4 } else { round / 12 % 4 }];
+    for round in 0..3240 {
+        let size = SIZES[round % 3];
+        let kinds = [round / 3 % 6, round / 18 % 6];
         let [a, b] = kinds.map(|kind| samples::convex(&mut rng, kind, size));
         let [pose_a, pose_b] = [(); 2].map(|()| nearby_pose(&mut rng, 0.5 * size, round % 5 < 2));
         let (brute_a, brute_b) = (Brute::new(&a, &pose_a), Brute::new(&b, &pose_b));
@@ -81,8 +26,10 @@ fn convex_pairs_find_the_true_separation_at_every_size() {
             continue;
         };
         assert_eq!(manifolds.len(), 1);
+        let shown = brute_a.gap(&brute_b, normal);
+        assert!(shown > expected - tolerance, "round {round} has a poor normal");
+        let expected = if shown > expected { shown } else { expected };
         assert!((found - expected).abs() < tolerance, "round {round}: {found} for {expected}, {a:?} {b:?}");
-        assert!(brute_a.gap(&brute_b, normal) > expected - tolerance, "round {round} has a poor normal");
         for point in manifolds[0].points().iter().filter(|point| point.separation > -0.05 * size) {
             assert!(point.separation <= margin);
             for (shape, pose, side) in [(&a, pose_a, -0.5), (&b, pose_b, 0.5)] {
@@ -104,7 +51,7 @@ fn convex_shapes_on_a_plane_touch_at_their_lowest_point() {
     let (mut rng, plane) = (Rng::with_seed(2), Shape::plane([0.0, 2.0, 0.0]).unwrap());
     for round in 0..500 {
         let (shape, [ground, pose]) =
-            (samples::convex(&mut rng, round % 5, 1.0), [(); 2].map(|()| samples::pose(&mut rng, 1.0)));
+            (samples::convex(&mut rng, round % 6, 1.0), [(); 2].map(|()| samples::pose(&mut rng, 1.0)));
         let up = ground.rotation.rotate(Vec3::Y);
         let (found, normal) = deepest(&collide(&plane, ground, &shape, pose, 5.0)).unwrap();
         assert_near(found, -Brute::new(&shape, &pose).reach(-up) - up.dot(ground.position), 3e-4);
@@ -166,10 +113,10 @@ fn a_rolling_cylinder_or_capsule_always_rests_on_both_ends() {
 #[test]
 fn shapes_at_one_place_get_a_normal_and_bad_poses_get_nothing() {
     let mut rng = Rng::with_seed(4);
-    let shapes: Vec<Shape> = (0..5).map(|kind| samples::convex(&mut rng, kind, 1.0)).collect();
+    let shapes: Vec<Shape> = (0..6).map(|kind| samples::convex(&mut rng, kind, 1.0)).collect();
     for (a, b) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
         let (separation, normal) = deepest(&collide(a, Pose::IDENTITY, b, Pose::IDENTITY, 0.0)).unwrap();
-        assert!(separation < -0.1);
+        assert!(separation < -0.1, "{a:?} {b:?}");
         assert_near(normal.length(), 1.0, 1e-6);
         for bad in [f32::NAN, f32::INFINITY, 1e12, 3e38] {
             for b in [b, &b.hollow().unwrap()] {

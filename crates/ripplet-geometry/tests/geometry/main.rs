@@ -1,8 +1,14 @@
 //! Seeded property tests against brute force and closed forms.
 
+mod brute;
+mod concave;
 mod contacts;
+mod fields;
+mod fits;
 mod mesh_contacts;
 mod meshes;
+mod pairs;
+mod primitives;
 mod samples;
 mod shapes;
 mod trees;

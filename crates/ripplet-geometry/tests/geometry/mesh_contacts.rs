@@ -82,6 +82,7 @@ fn two_meshes_see_the_overlap_of_the_convex_solids_that_they_are() {
     for round in 0..1500 {
         let size = [0.01, 1.0, 100.0][round % 3];
         let [a, b] = [2 + round / 3 % 3, 2 + round / 9 % 3].map(|kind| samples::convex(&mut rng, kind, size));
+        let [a, b] = [a, b].map(|shape| Shape::convex_hull(&soup(&shape).0).unwrap());
         let mut far = samples::pose(&mut rng, 0.0);
         far.position = samples::direction(&mut rng) * (2.0 * size);
         let pose = brought_to(between(&mut rng, -0.012, -0.003) * size, &a, &b, far);

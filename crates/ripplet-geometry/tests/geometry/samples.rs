@@ -5,6 +5,9 @@ use ripplet_geometry::{Manifold, NarrowPhase, Pose, Quat, Shape, Vec3, vec3};
 
 pub type Soup = (Vec<Vec3>, Vec<[u32; 3]>);
 
+/// From a millimetre to a kilometre.
+pub const SIZES: [f32; 3] = [1e-3, 1.0, 1e3];
+
 pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * rng.f32()
 }
@@ -32,7 +35,7 @@ pub fn cuboid(size: [f32; 3]) -> Shape {
     Shape::cuboid(size).unwrap()
 }
 
-/// A sphere, capsule, box, hull or cylinder, about `size` across.
+/// A sphere, capsule, box, hull, cylinder or tetrahedron, about `size` across.
 pub fn convex(rng: &mut Rng, kind: usize, size: f32) -> Shape {
     let [a, b, c] = [(); 3].map(|()| between(rng, 0.3, 1.0) * size);
     match kind {
@@ -40,7 +43,10 @@ pub fn convex(rng: &mut Rng, kind: usize, size: f32) -> Shape {
         1 => Shape::capsule(0.3 * a, b),
         2 => Shape::cuboid([a, b, c]),
         3 => Shape::convex_hull(&[(); 16].map(|()| direction(rng) * (0.6 * a))),
-        _ => Shape::cylinder(0.5 * a, b),
+        4 => Shape::cylinder(0.5 * a, b),
+        _ => Shape::tetrahedron(
+            [vec3(a, a, b), vec3(a, -b, -c), vec3(-c, a, -b), vec3(-a, -c, c)].map(|at| at * 0.4),
+        ),
     }
     .unwrap()
 }
@@ -48,6 +54,11 @@ pub fn convex(rng: &mut Rng, kind: usize, size: f32) -> Shape {
 pub fn soup(shape: &Shape) -> Soup {
     let surface = shape.surface().unwrap();
     (surface.vertices().to_vec(), surface.triangles().to_vec())
+}
+
+pub fn triangles(shape: &Shape, pose: &Pose) -> Vec<[Vec3; 3]> {
+    let (vertices, triangles) = soup(shape);
+    triangles.iter().map(|corners| corners.map(|corner| pose.to_world(vertices[corner as usize]))).collect()
 }
 
 pub fn mesh((vertices, triangles): &Soup) -> Shape {

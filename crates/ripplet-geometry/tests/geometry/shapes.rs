@@ -63,7 +63,9 @@ fn mass_and_inertia_match_the_closed_forms() {
 
 #[test]
 fn curved_shapes_and_their_tessellations_agree_on_mass() {
-    for shape in [Shape::sphere(0.3).unwrap(), Shape::capsule(0.3, 1.0).unwrap()] {
+    for shape in
+        [Shape::sphere(0.3).unwrap(), Shape::capsule(0.3, 1.0).unwrap(), Shape::cylinder(0.3, 1.0).unwrap()]
+    {
         let faceted = samples::mesh(&samples::soup(&shape));
         assert_eq!(faceted.surface().unwrap().triangles(), shape.surface().unwrap().triangles());
         for (exact, faceted) in [(shape.hollow().unwrap(), faceted.hollow().unwrap()), (shape, faceted)] {
@@ -89,9 +91,6 @@ fn hulls_merge_coplanar_faces_and_drop_points_that_are_no_corners() {
         rng.shuffle(&mut points);
         assert_eq!(counts(&Shape::convex_hull(&points).unwrap()), (8, 6));
     }
-    for (radius, length) in [(1.0, 1.0), (0.005, 100.0), (100.0, 0.01)] {
-        assert_eq!(counts(&Shape::cylinder(radius, length).unwrap()).1, 50, "{radius} by {length}");
-    }
 }
 
 #[test]
@@ -112,14 +111,18 @@ fn hulls_hold_their_points_and_satisfy_eulers_formula() {
 #[test]
 fn closest_points_of_convex_shapes_match_those_of_their_surfaces() {
     let mut rng = Rng::with_seed(5);
-    for kind in 0..5 {
+    for kind in 0..6 {
         let shape = samples::convex(&mut rng, kind, 1.0);
         let (faceted, shell) = (samples::mesh(&samples::soup(&shape)), shape.hollow().unwrap());
         for _ in 0..500 {
             let at = point(&mut rng, 0.7);
             let [found, expected] =
                 [&shape, &faceted].map(|shape| shape.closest_point(at, f32::INFINITY).unwrap());
-            assert_near(found.distance, expected.distance, if kind < 2 { 3e-3 } else { 1e-6 });
+            assert_near(
+                found.distance,
+                expected.distance,
+                if [0, 1, 4].contains(&kind) { 3e-3 } else { 1e-6 },
+            );
             assert_near((found.point + found.normal * found.distance - at).length(), 0.0, 1e-6);
             assert_eq!(shape.contains(at), found.distance < 0.0);
             assert_eq!(shape.closest_point(at, 0.1).is_some(), found.distance <= 0.1);

@@ -88,7 +88,10 @@ impl Contact {
         let moved = (pose.position - self.measured_at.position).length() + turn * small.radius;
         // On a round shape the point of contact moves with the smallest roll.
         let is_round = |body: &RigidBody| {
-            matches!(body.shape.kind(), ShapeKind::Sphere { .. } | ShapeKind::Capsule { .. })
+            matches!(
+                body.shape.kind(),
+                ShapeKind::Sphere { .. } | ShapeKind::Capsule { .. } | ShapeKind::Cylinder { .. }
+            )
         };
         let allowed = if is_round(a) || is_round(b) { 0.0 } else { 0.01 * small.radius };
         let outdated = moved >= allowed || moved + travel + 0.25 * small.contact_margin() > self.margin;

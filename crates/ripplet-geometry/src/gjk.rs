@@ -1,4 +1,4 @@
-//! The distance between two polytopes (Gilbert, Johnson and Keerthi, 1988).
+//! The distance between two convex sets (Gilbert, Johnson and Keerthi, 1988).
 //!
 //! It works in double precision, so the direction stays true across a gap far smaller than the shapes.
 
@@ -8,40 +8,98 @@ use crate::polytope::Polytope;
 
 const MAX_ITERATIONS: usize = 48;
 
-/// How two polytopes lie, leaving their radii aside.
-pub(super) enum Proximity {
+/// A convex set, known by its outermost points.
+pub(crate) trait Support {
+    /// About the middle of the set, to start the search from.
+    fn center(&self) -> Double;
+    fn furthest(&self, direction: Double) -> Double;
+    /// The axis, if the set is a cylinder.
+    fn axis(&self) -> Option<Double>;
+}
+
+impl Support for Polytope {
+    #[inline]
+    fn center(&self) -> Double {
+        self.center.into()
+    }
+
+    #[inline]
+    fn furthest(&self, direction: Double) -> Double {
+        let vertex = furthest_of(&self.vertices, direction);
+        if self.is_cylinder() { vertex + furthest_of_disc(self.axis, self.rim, direction) } else { vertex }
+    }
+
+    fn axis(&self) -> Option<Double> {
+        self.is_cylinder().then(|| self.axis.into())
+    }
+}
+
+/// Of a disc about the origin.
+#[inline]
+pub(crate) fn furthest_of_disc(axis: Vec3, radius: f32, direction: Double) -> Double {
+    Double::from(axis).cross(direction).cross(axis.into()).unit_or(Double::default()) * radius.into()
+}
+
+#[inline]
+pub(crate) fn furthest_of(vertices: &[Vec3], direction: Double) -> Double {
+    let reaches = vertices.iter().map(|&vertex| direction.dot(vertex.into())).enumerate();
+    let best = reaches.fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best });
+    vertices[best.0].into()
+}
+
+/// How far b is from a, negative for an overlap.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gap {
+    pub distance: f64,
+    /// The unit direction from a to b.
+    pub normal: Double,
+    /// Where b is closest, or deepest.
+    pub on_b: Double,
+}
+
+pub(crate) enum Proximity {
     Far,
-    Near { direction: Vec3, distance: f32, on_b: Vec3 },
+    Near(Gap),
     Touching,
 }
 
-/// A vertex of b minus a vertex of a.
+/// A point of b minus a point of a.
 #[derive(Clone, Copy, Default)]
-struct Difference {
-    point: Double,
-    vertices: [usize; 2],
+pub(crate) struct Difference {
+    pub point: Double,
+    pub on_b: Double,
+}
+
+impl Difference {
+    /// The one that is least far along `direction`.
+    #[inline]
+    pub fn lowest(a: &impl Support, b: &impl Support, direction: Double) -> Self {
+        let on_b = b.furthest(direction * -1.0);
+        Self { point: on_b - a.furthest(direction), on_b }
+    }
 }
 
 /// Gaps up to `touching` count as none, and the search ends early for those over `far`.
-pub(super) fn proximity(a: &Polytope, b: &Polytope, touching: f32, far: f32) -> Proximity {
-    let support = |direction: Double| {
-        let vertices = [furthest(a, direction), furthest(b, direction * -1.0)];
-        Difference { point: Double::from(b.vertices[vertices[1]]) - a.vertices[vertices[0]].into(), vertices }
-    };
-    let mut simplex = [support((b.center - a.center).into()); 4];
+pub(crate) fn proximity(a: &impl Support, b: &impl Support, touching: f64, far: f64) -> Proximity {
+    let mut simplex = [Difference::lowest(a, b, b.center() - a.center()); 4];
     let (mut count, mut weights, mut nearest) = (1, [1.0, 0.0, 0.0, 0.0], simplex[0].point);
+    // On a curved set the nearest point can settle before its direction does.
+    let mut widest = (f64::NEG_INFINITY, nearest);
     for _ in 0..MAX_ITERATIONS {
         let distance = nearest.length();
-        if distance <= touching.into() || count == 4 {
+        if distance <= touching || count == 4 {
             return Proximity::Touching;
         }
-        let next = support(nearest);
+        let next = Difference::lowest(a, b, nearest);
         let lower_bound = next.point.dot(nearest) / distance;
-        if lower_bound > far.into() {
+        if lower_bound > far {
             return Proximity::Far;
         }
+        if lower_bound > widest.0 {
+            widest = (lower_bound, nearest * (1.0 / distance));
+        }
         if lower_bound >= distance * (1.0 - 1e-9)
-            || simplex[..count].iter().any(|old| old.vertices == next.vertices)
+            || simplex[..count].iter().any(|old| old.point == next.point)
         {
             break;
         }
@@ -61,24 +119,22 @@ pub(super) fn proximity(a: &Polytope, b: &Polytope, touching: f32, far: f32) -> 
             (simplex[count], weights[count]) = (simplex[index], trial[index]);
             count += 1;
         }
+        // Only a point that is not finite has no weight, and it is near nothing.
+        if count == 0 {
+            return Proximity::Far;
+        }
     }
-    let on_b = blend(&simplex.map(|difference| b.vertices[difference.vertices[1]].into()), weights);
-    Proximity::Near {
-        direction: nearest.direction(),
-        distance: nearest.length() as f32,
-        on_b: on_b.rounded(),
+    let (on_b, distance) = (blend(&simplex.map(|difference| difference.on_b), weights), nearest.length());
+    if distance <= touching {
+        return Proximity::Touching;
     }
-}
-
-fn furthest(polytope: &Polytope, direction: Double) -> usize {
-    let reaches = polytope.vertices.iter().map(|&vertex| direction.dot(vertex.into())).enumerate();
-    reaches.fold((0, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best }).0
+    Proximity::Near(Gap { distance, normal: widest.1, on_b })
 }
 
 /// The share of each point of the simplex in its point that is nearest the origin.
 type Weights = [f64; 4];
 
-fn blend(points: &[Double; 4], weights: Weights) -> Double {
+pub(crate) fn blend(points: &[Double; 4], weights: Weights) -> Double {
     points[0] * weights[0] + points[1] * weights[1] + points[2] * weights[2] + points[3] * weights[3]
 }
 
@@ -102,7 +158,7 @@ fn on_segment(points: &[Double; 4], [i, j]: [usize; 2]) -> Weights {
     weights
 }
 
-fn on_triangle(points: &[Double; 4], [i, j, k]: [usize; 3]) -> Weights {
+pub(crate) fn on_triangle(points: &[Double; 4], [i, j, k]: [usize; 3]) -> Weights {
     let normal = (points[j] - points[i]).cross(points[k] - points[i]);
     let opposite = [[j, k], [k, i], [i, j]];
     let areas = opposite.map(|[from, to]| points[from].cross(points[to] - points[from]).dot(normal));

@@ -1,0 +1,133 @@
+//! Meshes, height fields and compounds: points, rays, mass and contacts.
+
+use crate::pairs::concave;
+use crate::primitives::{ray_through, stations};
+use crate::samples::{self, SIZES, assert_near, collide, cuboid, deepest, point, turned};
+use fastrand::Rng;
+use ripplet_geometry::*;
+
+#[test]
+fn points_and_rays_meet_the_nearest_of_all_the_triangles() {
+    let mut rng = Rng::with_seed(1);
+    for round in 0..60 {
+        let (size, pose) = (SIZES[round / 4 % 3], samples::pose(&mut rng, 0.0));
+        let shape = concave(&mut rng, round % 4, size);
+        let triangles: Vec<Triangle> = samples::triangles(&shape, &pose).into_iter().map(Triangle).collect();
+        for _ in 0..100 {
+            let at = point(&mut rng, 0.5 * size);
+            let is_inside = |point: Vec3| shape.contains(pose.to_local(point));
+            let crossings =
+                |ray: Ray| triangles.iter().filter_map(move |t| Some(t.intersect(&ray)?[0].distance));
+            let nearest = triangles.iter().map(|t| t.signed_distance(at)).min_by(f32::total_cmp).unwrap();
+            let found = shape.at(pose).closest_point(at, f32::INFINITY).unwrap().distance;
+            assert_eq!(is_inside(at), found < 0.0);
+            // The parts of a compound overlap.
+            if round % 4 != 2 || found > 0.0 {
+                assert_near(found.abs(), nearest, 1e-5 * size);
+            }
+            if round % 4 < 2 {
+                assert_eq!(is_inside(at), crossings(Ray::new(at, [0.3, 0.5, 0.7])).count() % 2 == 1);
+            }
+            let ray = ray_through(&mut rng, at, size);
+            let start = *ray.range().start();
+            let expected =
+                if is_inside(ray.at(start)) { Some(start) } else { crossings(ray).min_by(f32::total_cmp) };
+            let found = shape.at(pose).cast_ray(&ray).map(|hit| hit.distance);
+            assert_near(found.unwrap_or(9.0 * size), expected.unwrap_or(9.0 * size), 1e-3 * size);
+        }
+    }
+}
+
+#[test]
+fn rays_meet_every_convex_shape_where_its_distance_changes_sign() {
+    let mut rng = Rng::with_seed(2);
+    for round in 0..1800 {
+        let (size, pose) = (SIZES[round / 6 % 3], samples::pose(&mut rng, 0.0));
+        let (shape, target) = (samples::convex(&mut rng, round % 6, size), point(&mut rng, 0.3 * size));
+        let ray = ray_through(&mut rng, target, size);
+        let height = |at: f32| shape.at(pose).closest_point(ray.at(at), f32::INFINITY).unwrap().distance;
+        let first = shape.at(pose).cast_ray(&ray).map_or(f32::INFINITY, |hit| hit.distance);
+        assert!(stations(&ray, size).step_by(4).filter(|&at| at < first).all(|at| height(at) > -2e-5 * size));
+        assert!(first == f32::INFINITY || height(first) < 2e-5 * size);
+    }
+}
+
+#[test]
+fn no_ray_slips_between_the_triangles_of_a_height_field() {
+    let mut rng = Rng::with_seed(3);
+    let heights = [(); 81].map(|()| 0.2 * rng.f32());
+    let ground = Shape::height_field(&heights, 9, [8.0, 8.0]).unwrap();
+    for (index, height) in heights.into_iter().enumerate() {
+        let node = vec3((index % 9) as f32 - 4.0, height, (index / 9) as f32 - 4.0);
+        assert_near(ground.cast_ray(&Ray::new(node + Vec3::Y, -Vec3::Y)).unwrap().distance, 1.0, 1e-6);
+    }
+}
+
+#[test]
+fn a_compound_has_the_mass_of_the_solid_that_it_makes() {
+    let (half, turn) = (cuboid([1.0, 2.0, 1.5]), turned([3.0, 1.0, 2.0], vec3(1.0, 2.0, 3.0), 1.0));
+    let halves = Shape::compound([-0.75, 0.75].map(|z| (half.clone(), Pose::at([0.0, 0.0, z])))).unwrap();
+    let found = Shape::compound([(halves, turn)]).unwrap().mass_properties().unwrap();
+    let error = found.inertia.scaled(-1.0) + Sym3::from_diagonal(vec3(6.5, 5.0, 2.5)).rotated(turn.rotation);
+    assert_near(found.mass, 6.0, 1e-6);
+    assert_near(
+        (found.center - turn.position).length() + error.diagonal.length() + error.off_diagonal.length(),
+        0.0,
+        2e-5,
+    );
+}
+
+#[test]
+fn a_compound_touches_as_deeply_as_its_deepest_part() {
+    let mut rng = Rng::with_seed(4);
+    for round in 0..600 {
+        let a = concave(&mut rng, 2, 1.0);
+        let b = if round % 7 == 6 {
+            concave(&mut rng, 2, 1.0)
+        } else {
+            samples::convex(&mut rng, round % 7, 0.6)
+        };
+        let [pose_a, pose_b] = [(); 2].map(|()| samples::pose(&mut rng, 0.4));
+        let expected = a.at(pose_a).separation(b.at(pose_b), 9.0).unwrap().distance;
+        let [forward, backward] =
+            [collide(&a, pose_a, &b, pose_b, 9.0), collide(&b, pose_b, &a, pose_a, 9.0)];
+        assert_near(deepest(&forward).unwrap().0, expected, 4e-3);
+        assert_near(deepest(&backward).unwrap().0, expected, 4e-3);
+    }
+}
+
+#[test]
+fn a_table_stands_on_one_manifold_that_spans_its_legs() {
+    let legs = [[-1.0, 0.5, -1.0], [1.0, 0.5, -1.0], [1.0, 0.5, 1.0], [-1.0, 0.5, 1.0]];
+    let table = Shape::compound(legs.map(|at| (Shape::cylinder(0.05, 1.0).unwrap(), Pose::at(at)))).unwrap();
+    let flat = Shape::height_field(&[0.0; 49], 7, [6.0, 6.0]).unwrap();
+    for floor in [Shape::plane(Vec3::Y).unwrap(), flat] {
+        let [manifold] = collide(&table, Pose::at([0.1, -1e-4, 0.2]), &floor, Pose::IDENTITY, 0.01)[..]
+        else {
+            panic!()
+        };
+        assert_near(manifold.normal.y, -1.0, 1e-6);
+        for leg in legs.map(|[x, _, z]| vec3(x, 0.0, z)) {
+            assert!(manifold.points().iter().any(|point| (point.position - leg).length() < 0.051));
+        }
+    }
+}
+
+#[test]
+fn bad_height_fields_compounds_and_tetrahedra_are_refused_by_field() {
+    let field = |result: Result<Shape, ShapeError>| result.unwrap_err().field();
+    for (heights, columns) in
+        [(&[0.0; 4][..], 0), (&[0.0; 5], 2), (&[0.0; 3], 3), (&[0.0, 0.0, 0.0, f32::NAN], 2)]
+    {
+        assert_eq!(field(Shape::height_field(heights, columns, [1.0, 1.0])), "heights");
+    }
+    assert_eq!(field(Shape::height_field(&[0.0; 4], 2, [1.0, 0.0])), "size");
+    assert_eq!(field(Shape::tetrahedron([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::X + Vec3::Y])), "corners");
+    assert_eq!(field(Shape::compound([])), "parts");
+    let (cube, plane) = (cuboid([1.0; 3]), Shape::plane(Vec3::Y).unwrap());
+    for part in
+        [(plane, Pose::IDENTITY), (cube.hollow().unwrap(), Pose::IDENTITY), (cube, Pose::at([f32::NAN; 3]))]
+    {
+        assert_eq!(field(Shape::compound([part])), "parts");
+    }
+}
