@@ -138,6 +138,12 @@ impl BroadPhase {
         &self.pairs
     }
 
+    /// Whether `id` is in use, and was last set as dynamic.
+    #[inline]
+    pub fn is_dynamic(&self, id: u32) -> bool {
+        self.current.dynamic.get(id as usize) == Some(&true)
+    }
+
     /// Visits the ids whose fat boxes overlapped `region` at the last update.
     pub fn query(&self, region: &Aabb, visit: impl FnMut(u32)) {
         self.tree.matching(|fat| fat.overlaps(region) && !fat.is_empty()).for_each(visit);

@@ -5,7 +5,7 @@
 
 use crate::Vec3;
 use crate::double::Double;
-use crate::gjk::{Difference, Gap, Support, blend, on_triangle};
+use crate::gjk::{Difference, Gap, Proximity, Support, blend, on_triangle, proximity};
 use crate::mesh::sides;
 use smallvec::SmallVec;
 
@@ -28,6 +28,14 @@ struct Face {
 struct Polyhedron {
     vertices: SmallVec<[Difference; MOST_VERTICES]>,
     faces: SmallVec<[Face; 2 * MOST_VERTICES]>,
+}
+
+/// The distance or the depth. Gaps up to `touching` count as none.
+pub(crate) fn signed_gap(a: &impl Support, b: &impl Support, touching: f64) -> Gap {
+    match proximity(a, b, touching, f64::INFINITY) {
+        Proximity::Near(gap) => gap,
+        _ => penetration(a, b),
+    }
 }
 
 /// The shortest way to part two sets that touch or overlap.

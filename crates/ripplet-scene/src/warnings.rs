@@ -25,6 +25,9 @@ impl Warnings {
     }
 
     pub fn record(&mut self, event: &Event, time: f64, handles: &BTreeMap<String, Handle>) {
+        if let Event::TriggerEntered { .. } | Event::TriggerLeft { .. } = event {
+            return;
+        }
         let concerned = handles.iter().filter(|(_, handle)| match (event, handle) {
             (Event::BodyFrozen(body), Handle::Bodies(ids)) => ids.contains(body),
             (Event::ClothFrozen(cloth), Handle::Cloth(id)) => cloth == id,

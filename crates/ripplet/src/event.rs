@@ -1,6 +1,6 @@
 //! What a step has to report.
 
-use crate::{BodyId, ClothId};
+use crate::{BodyId, ClothId, Contact, Object, TriggerId};
 use std::fmt;
 
 /// Something that happened in the last step.
@@ -23,6 +23,24 @@ pub enum Event {
     },
     /// A liquid needed more substeps than a step may take, so its speed or viscosity was capped.
     SubstepLimit,
+    /// Two bodies, of which one reports its contacts, began to push on each other.
+    ContactBegan(Contact),
+    /// Two such bodies parted.
+    ContactEnded([BodyId; 2]),
+    /// An object began to overlap a trigger.
+    TriggerEntered {
+        /// The trigger.
+        trigger: TriggerId,
+        /// What entered it.
+        object: Object,
+    },
+    /// An object that was in a trigger no longer is.
+    TriggerLeft {
+        /// The trigger.
+        trigger: TriggerId,
+        /// What left it.
+        object: Object,
+    },
 }
 
 impl fmt::Display for Event {
@@ -36,6 +54,12 @@ impl fmt::Display for Event {
             Self::LiquidCompressed { compression } => {
                 write!(out, "the pressure solver left the liquid compressed by {:.2}%", compression * 100.0)
             }
+            Self::ContactBegan(contact) => {
+                write!(out, "two bodies met with {} N·s", contact.impulse.length())
+            }
+            Self::ContactEnded(_) => write!(out, "two bodies parted"),
+            Self::TriggerEntered { .. } => write!(out, "an object entered a trigger"),
+            Self::TriggerLeft { .. } => write!(out, "an object left a trigger"),
             Self::SubstepLimit => write!(
                 out,
                 "the liquid is too fast or too viscous for its spacing, and was capped; take shorter steps"

@@ -1,9 +1,8 @@
 //! One step, as its list of stages.
 
-use crate::rigid;
 use crate::solver::{Islands, Solver};
 use crate::world::{CHECK, State};
-use crate::{Error, World};
+use crate::{Error, World, query, rigid};
 use ripplet_compute::Team;
 
 /// Below this many bodies, vertices and particles, waking other threads costs more than it saves.
@@ -20,6 +19,9 @@ impl World {
         } else {
             workers.pool().run(|team| run_stages(team, state, islands, solver, dt));
         }
+        state.index.outdate();
+        query::report_contacts(state, dt);
+        query::update_triggers(state, workers);
         Ok(())
     }
 }
@@ -28,6 +30,7 @@ fn run_stages(team: Team, state: &mut State, islands: &mut Islands, solver: &mut
     state.events.clear();
     rigid::find_pairs(team, state, dt);
     rigid::update_contacts(team, state, dt);
+    rigid::smooth_seams(state);
     islands.build(team, state, dt);
     for group in islands.groups() {
         solver.run_substeps(team, state, group, dt);

@@ -3,7 +3,8 @@
 use crate::error::Check;
 use crate::fluid::Liquid;
 use crate::handle::Arena;
-use crate::rigid::{BallJoint, Contacts, RigidBody};
+use crate::query::{Index, Touching, Triggers};
+use crate::rigid::{BallJoint, Contacts, RigidBody, Seams};
 use crate::soft::Sheet;
 use crate::solver::{Islands, Solver};
 use crate::{Error, Event, SimdLevel, Vec3, vec3};
@@ -28,11 +29,17 @@ pub(crate) struct State {
     pub liquid: Liquid,
     pub broad_phase: BroadPhase,
     pub contacts: Contacts,
+    pub seams: Seams,
+    pub index: Index,
+    pub triggers: Triggers,
+    pub touching: Touching,
     pub events: Vec<Event>,
 }
 
 impl State {
+    /// For an object that is being added.
     pub fn next_generation(&mut self) -> u32 {
+        self.index.outdate();
         self.created = self.created.wrapping_add(1);
         self.created
     }

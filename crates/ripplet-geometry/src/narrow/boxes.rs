@@ -103,7 +103,7 @@ pub(super) fn collide(
         let edge_a = Placed { center: Vec3::ZERO, axes: UNIT, half: half_a }.edge_toward(i, normal);
         let [on_a, on_b] = closest_between_segments(edge_a, b.edge_toward(j, -normal));
         let cross_over = (on_b - on_a - normal * gap).length() <= tolerance;
-        return Outcome::Unfinished(cross_over.then_some(Axis { normal, gap, on_b }));
+        return Outcome::Unfinished(cross_over.then_some(Axis { normal, gap, on_b: Some(on_b) }));
     }
 
     let normal = UNIT[axis] * sign(incident.center[axis]);

@@ -40,7 +40,7 @@ impl ConvexPair {
             Proximity::Touching if a.faces.is_empty() => {
                 let Axis { normal, gap, on_b } =
                     sat::least_overlap(b, a, contacts.tolerance, &mut self.near_edges)?;
-                Some(Axis { normal: -normal, gap, on_b: on_b - normal * gap })
+                Some(Axis { normal: -normal, gap, on_b: on_b.map(|on_b| on_b - normal * gap) })
             }
             Proximity::Touching => sat::least_overlap(a, b, contacts.tolerance, &mut self.near_edges),
         }
@@ -50,10 +50,13 @@ impl ConvexPair {
     pub fn add_patch(&mut self, a: &Polytope, b: &Polytope, axis: &Axis, contacts: &mut Contacts) {
         let first = contacts.found.len();
         self.add_facing(a, b, axis.normal, contacts);
+        let tiny = (TOUCHING_CURVED * contacts.tolerance).into();
         let separation = axis.gap - a.radius - b.radius;
         let found = &contacts.found[first..];
         if !found.iter().any(|contact| contact.point.separation <= separation + contacts.tolerance) {
-            let middle = axis.on_b - axis.normal * (b.radius + 0.5 * separation);
+            // Clipping has left nothing, so the shapes meet at a rim, and the deepest vertex may be far off.
+            let on_b = axis.on_b.unwrap_or_else(|| epa::signed_gap(a, b, tiny).on_b.rounded());
+            let middle = on_b - axis.normal * (b.radius + 0.5 * separation);
             contacts.add(axis.normal, middle, separation, WITNESS_ID);
         }
     }

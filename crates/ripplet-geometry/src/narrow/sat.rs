@@ -13,13 +13,13 @@ const PARALLEL: f32 = 1e-6;
 pub(super) struct Axis {
     pub normal: Vec3,
     pub gap: f32,
-    /// Where b's core is closest, or deepest.
-    pub on_b: Vec3,
+    /// Where b's core is closest, or deepest. A face's axis does not say.
+    pub on_b: Option<Vec3>,
 }
 
 impl From<Gap> for Axis {
     fn from(gap: Gap) -> Self {
-        Self { normal: gap.normal.rounded(), gap: gap.distance as f32, on_b: gap.on_b.rounded() }
+        Self { normal: gap.normal.rounded(), gap: gap.distance as f32, on_b: Some(gap.on_b.rounded()) }
     }
 }
 
@@ -31,12 +31,12 @@ pub(super) fn least_overlap(
     near: &mut Vec<(Aabb, Edge)>,
 ) -> Option<Axis> {
     let (face_a, face_b) = (best_face(a, b), best_face(b, a));
-    let (face, gap, vertex) = face_a?;
-    let mut best = Axis { normal: face.normal, gap, on_b: vertex };
-    if let Some((face, gap, vertex)) = face_b
+    let (face, gap, _) = face_a?;
+    let mut best = Axis { normal: face.normal, gap, on_b: None };
+    if let Some((face, gap, _)) = face_b
         && gap > best.gap + 0.5 * tolerance
     {
-        best = Axis { normal: -face.normal, gap, on_b: vertex - face.normal * gap };
+        best = Axis { normal: -face.normal, gap, on_b: None };
     }
     if best.gap >= -tolerance {
         return Some(best);
@@ -62,7 +62,7 @@ pub(super) fn least_overlap(
             let gap = normal.dot(ends_b[0] - ends_a[0]);
             // Rounding can pass edges that are not outermost, so the whole shapes have the last word.
             if gap > to_beat && -b.support(-normal).1 - a.support(normal).1 > to_beat {
-                best = Axis { normal, gap, on_b: closest_between_segments(ends_a, ends_b)[1] };
+                best = Axis { normal, gap, on_b: Some(closest_between_segments(ends_a, ends_b)[1]) };
                 to_beat = gap;
             }
         }

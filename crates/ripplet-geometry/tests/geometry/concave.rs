@@ -131,3 +131,28 @@ fn bad_height_fields_compounds_and_tetrahedra_are_refused_by_field() {
         assert_eq!(field(Shape::compound([part])), "parts");
     }
 }
+
+#[test]
+fn flush_parts_of_a_compound_push_only_straight_out() {
+    let mut rng = Rng::with_seed(5);
+    let far = Vec3::X * 30.0;
+    let at = |index: u8| vec3(f32::from(index / 8) - 3.5, -0.5, f32::from(index % 8) - 3.5) * 0.5;
+    let floor = Shape::compound((0..64).map(|index| (cuboid([0.5; 3]), Pose::at(far + at(index))))).unwrap();
+    let riders = [cuboid([1.0; 3]), Shape::sphere(0.5).unwrap(), Shape::cylinder(0.4, 1.0).unwrap()];
+    for round in 0..9000 {
+        let (rider, jitter) = (&riders[round % 3], [0.0, 1e-6, 1e-5, 1e-4][round / 3 % 4]);
+        let place =
+            [(); 2].map(|()| if rng.bool() { rng.f32() - 0.5 } else { f32::from(rng.i8(-2..=2)) * 0.25 });
+        let place = far + vec3(place[0], 0.0, place[1]) + point(&mut rng, jitter);
+        let pose = turned(
+            (place + Vec3::Y * [0.4998, 0.5, 0.50001][round / 12 % 3]).into(),
+            samples::direction(&mut rng),
+            jitter,
+        );
+        let manifolds = collide(&floor, Pose::IDENTITY, rider, pose, 0.1);
+        let is_level = |manifold: &Manifold| manifold.normal.cross(Vec3::Y).length() < 1e-3;
+        assert!(manifolds.len() == 1 && is_level(&manifolds[0]), "{rider:?} {pose:?} {manifolds:?}");
+        let points = manifolds[0].points();
+        assert!(points.iter().all(|point| point.separation < 1e-3), "{rider:?} {pose:?} {manifolds:?}");
+    }
+}

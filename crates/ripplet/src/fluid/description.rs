@@ -3,6 +3,7 @@
 use super::kernel;
 use super::state::Material;
 use crate::error::Check;
+use crate::rigid::DEFAULT_GROUPS;
 use crate::{Error, FluidId, World};
 use ripplet_compute::Real;
 
@@ -15,12 +16,18 @@ pub struct Fluid {
     spacing: f32,
     density: f32,
     viscosity: f32,
+    groups: u32,
 }
 
 impl Fluid {
     /// Water, as particles `spacing` metres apart. All fluids of a world must have the same spacing.
     pub fn new(spacing: f32) -> Self {
-        Self { spacing, density: 1000.0, viscosity: 0.001 }
+        Self { spacing, density: 1000.0, viscosity: 0.001, groups: DEFAULT_GROUPS }
+    }
+
+    /// The groups that queries and triggers know it by, one for each bit; the lowest bit by default.
+    pub fn groups(self, groups: u32) -> Self {
+        Self { groups, ..self }
     }
 
     /// The density at rest, in kg/m³.
@@ -52,6 +59,7 @@ impl World {
             return CHECK.refuse("fluid", "is one more than the 65,536 that a world can hold");
         }
         let material = Material {
+            groups: fluid.groups,
             density,
             mass: density * spacing * spacing * spacing,
             viscosity: viscosity.at_least(density * kernel::numerical_viscosity(spacing)),

@@ -179,6 +179,7 @@ impl World {
         if after > MAX_PARTICLES {
             return refuse_count(after as f64);
         }
+        self.state.index.outdate();
         let particles = &mut self.state.liquid.particles;
         particles.positions.append(&mut points);
         particles.velocities.resize(after, velocity);

@@ -12,6 +12,7 @@ pub(crate) struct Material {
     /// Of one particle.
     pub mass: f32,
     pub viscosity: f32,
+    pub groups: u32,
 }
 
 /// Particles of every fluid, in the order of the last neighbour search.

@@ -1,5 +1,6 @@
 //! The state of one rigid body.
 
+use super::Tags;
 use crate::error::{FASTEST, FURTHEST, is_within};
 use crate::world::State;
 use crate::{Aabb, BodyId, Event, Motion, Pose, Quat, Shape, Vec3};
@@ -36,6 +37,7 @@ pub(crate) struct RigidBody {
     pub force: Vec3,
     pub still_time: f32,
     pub asleep: bool,
+    pub tags: Tags,
 }
 
 impl RigidBody {
@@ -63,6 +65,7 @@ impl RigidBody {
             force: Vec3::ZERO,
             still_time: 0.0,
             asleep: false,
+            tags: Tags::default(),
         }
     }
 

@@ -78,6 +78,12 @@ impl Contact {
         Self { bodies, measured_at: Pose::IDENTITY, margin: -1.0, patches: SmallVec::new() }
     }
 
+    /// Leaves a patch out of this step. The next one measures the pair again.
+    pub(super) fn drop_patch(&mut self, index: usize) {
+        self.patches.remove(index);
+        self.margin = -1.0;
+    }
+
     /// Whether the patches no longer serve for a step that can close the gap by `travel`. If so, this
     /// notes the pose and margin to measure them at.
     fn is_outdated(&mut self, a: &RigidBody, b: &RigidBody, travel: f32) -> bool {

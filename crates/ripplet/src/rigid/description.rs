@@ -1,6 +1,6 @@
 //! How a user describes a body, and the checks on that description.
 
-use super::RigidBody;
+use super::{RigidBody, Tags};
 use crate::error::{Check, FASTEST};
 use crate::{BodyId, Error, Pose, Quat, Shape, Vec3, World};
 use ripplet_compute::Sym3;
@@ -31,6 +31,7 @@ pub struct Body {
     amount: Amount,
     friction: f32,
     restitution: f32,
+    pub(super) tags: Tags,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +52,7 @@ impl Body {
             amount: Amount::Density(1000.0),
             friction: 0.5,
             restitution: 0.0,
+            tags: Tags::default(),
         }
     }
 
@@ -138,6 +140,7 @@ impl Body {
         let pose = CHECK.pose(self.pose.position, self.pose.rotation)?;
         let (mass, inertia) = self.mass_and_inertia()?;
         let mut body = RigidBody::at_rest(self.shape, self.motion, pose, mass, inertia);
+        body.tags = self.tags;
         body.friction = CHECK.within("friction", self.friction, 0.0..=1e3)?;
         body.restitution = CHECK.within("restitution", self.restitution, 0.0..=1.0)?;
         set_velocity(&mut body, self.velocity, self.angular_velocity)?;
@@ -160,6 +163,7 @@ impl World {
     /// Adds a body.
     pub fn add_body(&mut self, description: Body) -> Result<BodyId, Error> {
         let body = description.build()?;
+        self.state.touching.is_wanted |= body.tags.reports_contacts;
         let generation = self.state.next_generation();
         let key = self.state.bodies.insert(body, generation);
         self.state.bodies[key.index as usize].enter(&mut self.state.broad_phase, key.index, 0.0);

@@ -9,7 +9,9 @@ mod joint_rows;
 mod moving;
 mod pairs;
 mod rows;
+mod seams;
 mod softness;
+mod tags;
 mod view;
 
 pub(crate) use body::{RigidBody, finish_step};
@@ -20,4 +22,6 @@ pub use joint::{Joint, JointView};
 pub(crate) use moving::MovingBodies;
 pub(crate) use pairs::find_pairs;
 pub(crate) use rows::{Pass, RigidRows};
+pub(crate) use seams::{Seams, smooth_seams};
+pub(crate) use tags::{DEFAULT_GROUPS, Tags};
 pub use view::BodyView;

@@ -1,5 +1,6 @@
 //! Keeps one contact for each pair of bodies whose boxes overlap.
 
+use super::RigidBody;
 use super::contacts::{Contact, Contacts};
 use crate::world::State;
 use ripplet_compute::Team;
@@ -9,7 +10,8 @@ pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {
         body.enter(&mut state.broad_phase, index as u32, dt);
     }
     if state.broad_phase.update(team) {
-        state.contacts.match_pairs(state.broad_phase.pairs());
+        state.contacts.match_pairs(state.broad_phase.pairs(), &state.bodies);
+        state.seams.list(state.broad_phase.pairs(), |body| state.broad_phase.is_dynamic(body));
     }
 }
 
@@ -24,14 +26,15 @@ impl Contacts {
     }
 
     /// Merges two sorted lists, so that pairs that still overlap keep their contacts.
-    fn match_pairs(&mut self, overlapping: &[[u32; 2]]) {
+    fn match_pairs(&mut self, overlapping: &[[u32; 2]], bodies: &[RigidBody]) {
+        let collide = |[a, b]: [u32; 2]| bodies[a as usize].tags.collides_with(&bodies[b as usize].tags);
         std::mem::swap(&mut self.pairs, &mut self.spare);
         let mut old = self.spare.drain(..).peekable();
         for &pair in overlapping {
             while old.next_if(|contact| contact.bodies < pair).is_some() {}
             match old.next_if(|contact| contact.bodies == pair) {
                 Some(contact) => self.pairs.push(contact),
-                None if self.excluded.contains(&pair) => {}
+                None if !collide(pair) || self.excluded.contains(&pair) => {}
                 None => self.pairs.push(Contact::new(pair)),
             }
         }

@@ -2,6 +2,7 @@
 
 use super::fabric::Fabric;
 use super::springs::Tension;
+use crate::rigid::DEFAULT_GROUPS;
 use crate::totals::{PointMass, Totals};
 use crate::{Aabb, ClothId, Error, Vec3, World};
 use ripplet_compute::{NO_NODE, Real};
@@ -10,6 +11,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(crate) struct Sheet {
     pub fabric: Arc<Fabric>,
+    pub groups: u32,
     pub positions: Vec<Vec3>,
     pub velocities: Vec<Vec3>,
     pub(super) edge_tensions: Vec<Tension>,
@@ -39,6 +41,7 @@ impl Sheet {
             load: 2.0 * gravity.length() * cells * cells / size,
             pin_force: Vec3::ZERO,
             frozen: false,
+            groups: DEFAULT_GROUPS,
             fabric: Arc::new(fabric),
             positions,
         }

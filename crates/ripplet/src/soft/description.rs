@@ -3,6 +3,7 @@
 use super::Sheet;
 use super::fabric::{Fabric, Material};
 use crate::error::{Check, FASTEST};
+use crate::rigid::DEFAULT_GROUPS;
 use crate::{ClothId, Error, Pose, Quat, Vec3, World, vec3};
 
 /// The most vertices that one cloth may have.
@@ -33,6 +34,7 @@ pub struct Cloth {
     velocity: Vec3,
     material: Material,
     pins: Pins,
+    groups: u32,
 }
 
 impl Cloth {
@@ -54,6 +56,7 @@ impl Cloth {
                 drag: 0.0,
             },
             pins: Pins::Vertices(Vec::new()),
+            groups: DEFAULT_GROUPS,
         }
     }
 
@@ -72,6 +75,11 @@ impl Cloth {
     /// The velocity of its free vertices, in m/s.
     pub fn velocity(self, velocity: impl Into<Vec3>) -> Self {
         Self { velocity: velocity.into(), ..self }
+    }
+
+    /// The groups that queries and triggers know it by, one for each bit; the lowest bit by default.
+    pub fn groups(self, groups: u32) -> Self {
+        Self { groups, ..self }
     }
 
     /// Starts it drawn in to these fractions of its size, so that it hangs slack between its pins.
@@ -200,7 +208,8 @@ impl World {
         let gather = vec3(cloth.gather[0], 1.0, cloth.gather[1]);
         let positions = rest.iter().map(|&point| pose.to_world(point.scale(gather))).collect();
         let fabric = Fabric::new(&rest, cloth.triangles(), &cloth.pinned(), cloth.material);
-        let sheet = Sheet::new(fabric, positions, cloth.velocity, self.state.gravity);
+        let mut sheet = Sheet::new(fabric, positions, cloth.velocity, self.state.gravity);
+        sheet.groups = cloth.groups;
         let generation = self.state.next_generation();
         Ok(ClothId(self.state.cloths.insert(sheet, generation)))
     }

@@ -1,7 +1,7 @@
 //! A bad value is refused by name, or its object is frozen and reported. The rest of the world goes on.
 
 use crate::support::*;
-use ripplet::{Body, Cloth, Error, Event, Fill, Fluid, Joint, Pins, Quat, Shape, Vec3, World, vec3};
+use ripplet::{Body, Cloth, Error, Event, Fill, Fluid, Joint, Pins, Quat, Ray, Shape, Vec3, World, vec3};
 
 const AWAY: Vec3 = vec3(100.0, 5.0, 0.0);
 
@@ -16,6 +16,10 @@ fn stack_beside(disturb: impl FnOnce(&mut World)) -> (Vec<Vec3>, Vec<Event>) {
     for _ in 0..600 {
         world.step(DT).unwrap();
         events.extend_from_slice(world.events());
+        let hit = world.query().cast_ray(&Ray::new([0.1, 10.0, 0.2], -Vec3::Y)).unwrap().unwrap();
+        assert!(hit.object == stack[4].into() && (hit.distance - 5.0).abs() < 0.02, "{hit:?}");
+        let far = world.query().cast_ray(&Ray::new(AWAY + Vec3::Y, -Vec3::Y)).unwrap();
+        assert!(far.is_none_or(|hit| hit.point.is_finite() && hit.normal.is_finite()));
         assert!(world.bodies().all(|(_, body)| body.pose().position.is_finite()));
     }
     (stack.iter().map(|&cube| world.body(cube).unwrap().center_of_mass()).collect(), events)

@@ -3,11 +3,15 @@
 mod bad_values;
 mod buoyancy;
 mod cloth;
+mod colliders;
+mod events;
 mod fills;
 mod joints;
 mod mixed_world;
+mod queries;
 mod rigid;
 mod same_bits;
+mod seams;
 mod still_water;
 mod support;
 mod walls;

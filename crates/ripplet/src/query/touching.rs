@@ -1,0 +1,94 @@
+//! Which bodies touch, and how hard.
+
+use crate::world::State;
+use crate::{BodyId, Event, Vec3, World};
+use ripplet_compute::Real;
+
+/// A gap under this share of the smaller body's radius does not end a contact.
+const TOUCHING: f32 = 2e-3;
+
+/// Two bodies that pushed on each other in the last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The two, in order.
+    pub bodies: [BodyId; 2],
+    /// The middle of the points that were nearest, where they pushed hardest.
+    pub point: Vec3,
+    /// The unit normal there, from the first body to the second.
+    pub normal: Vec3,
+    /// What the first gave the second over the step, friction included, in N·s.
+    pub impulse: Vec3,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Touching {
+    /// Whether any body has asked for events.
+    pub is_wanted: bool,
+    /// The pairs whose contact has begun and not ended, in order.
+    pairs: Vec<[BodyId; 2]>,
+    spare: Vec<[BodyId; 2]>,
+    last_step: f32,
+}
+
+impl State {
+    fn pair_of(&self, contact: usize) -> [BodyId; 2] {
+        self.contacts.pairs[contact].bodies.map(|body| BodyId(self.bodies.key(body as usize)))
+    }
+
+    /// `None` if the pair bore no load.
+    fn loaded_contact(&self, index: usize) -> Option<Contact> {
+        let contact = &self.contacts.pairs[index];
+        let loaded = contact.patches.iter().filter(|patch| patch.mean_force != Vec3::ZERO);
+        let hardest =
+            loaded.clone().max_by(|a, b| a.mean_force.length().total_cmp(&b.mean_force.length()))?;
+        let [a, b] = contact.bodies.map(|body| &self.bodies[body as usize]);
+        let anchors = &hardest.anchors_a[..hardest.points as usize];
+        let gap = anchors.iter().fold(f32::MAX, |gap, anchor| anchor.w().at_most(gap));
+        let nearest =
+            anchors.iter().filter(|anchor| anchor.w() <= gap + TOUCHING * a.radius.at_most(b.radius));
+        // Anchors are midway across the gap that was measured before the bodies closed it.
+        let middle = nearest.clone().map(|anchor| anchor.xyz()).sum::<Vec3>() / nearest.count() as f32;
+        Some(Contact {
+            bodies: self.pair_of(index),
+            point: a.center + a.rotation.rotate(middle - hardest.normal.xyz() * (0.5 * gap)),
+            normal: a.rotation.rotate(hardest.normal.xyz()),
+            impulse: loaded.map(|patch| patch.mean_force).sum::<Vec3>() * self.touching.last_step,
+        })
+    }
+}
+
+pub(crate) fn report_contacts(state: &mut State, dt: f32) {
+    state.touching.last_step = dt;
+    if !state.touching.is_wanted {
+        return;
+    }
+    let mut now = std::mem::take(&mut state.touching.spare);
+    now.clear();
+    for (index, contact) in state.contacts.pairs.iter().enumerate() {
+        let [a, b] = contact.bodies.map(|body| &state.bodies[body as usize]);
+        if !a.tags.reports_contacts && !b.tags.reports_contacts {
+            continue;
+        }
+        let (pair, loaded) = (state.pair_of(index), state.loaded_contact(index));
+        let mut anchors = contact.patches.iter().flat_map(|patch| &patch.anchors_a);
+        if state.touching.pairs.binary_search(&pair).is_ok() {
+            let is_near = anchors.any(|anchor| anchor.w() <= TOUCHING * a.radius.at_most(b.radius));
+            now.extend((loaded.is_some() || is_near).then_some(pair));
+        } else if let Some(contact) = loaded {
+            now.push(pair);
+            state.events.push(Event::ContactBegan(contact));
+        }
+    }
+    now.sort_unstable();
+    let ended = state.touching.pairs.iter().filter(|pair| now.binary_search(pair).is_err());
+    state.events.extend(ended.map(|&pair| Event::ContactEnded(pair)));
+    state.touching.spare = std::mem::replace(&mut state.touching.pairs, now);
+}
+
+impl World {
+    /// Every pair of bodies that pushed on each other in the last step, or that did when they fell asleep.
+    pub fn contacts(&self) -> impl Iterator<Item = Contact> {
+        (0..self.state.contacts.pairs.len()).filter_map(|index| self.state.loaded_contact(index))
+    }
+}
