@@ -78,6 +78,12 @@ impl Contact {
         Self { bodies, measured_at: Pose::IDENTITY, margin: -1.0, patches: SmallVec::new() }
     }
 
+    /// Leaves a patch out of this step. The next one measures the pair again.
+    pub(super) fn drop_patch(&mut self, index: usize) {
+        self.patches.remove(index);
+        self.margin = -1.0;
+    }
+
     /// Whether the patches no longer serve for a step that can close the gap by `travel`. If so, this
     /// notes the pose and margin to measure them at.
     fn is_outdated(&mut self, a: &RigidBody, b: &RigidBody, travel: f32) -> bool {
@@ -88,7 +94,10 @@ impl Contact {
         let moved = (pose.position - self.measured_at.position).length() + turn * small.radius;
         // On a round shape the point of contact moves with the smallest roll.
         let is_round = |body: &RigidBody| {
-            matches!(body.shape.kind(), ShapeKind::Sphere { .. } | ShapeKind::Capsule { .. })
+            matches!(
+                body.shape.kind(),
+                ShapeKind::Sphere { .. } | ShapeKind::Capsule { .. } | ShapeKind::Cylinder { .. }
+            )
         };
         let allowed = if is_round(a) || is_round(b) { 0.0 } else { 0.01 * small.radius };
         let outdated = moved >= allowed || moved + travel + 0.25 * small.contact_margin() > self.margin;
