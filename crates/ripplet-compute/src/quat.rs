@@ -1,6 +1,6 @@
 //! Rotations as unit quaternions.
 
-use crate::{Real, Vec3, vec3};
+use crate::{LANES, Lanes, Real, Simd, Vec3, Wide, vec3};
 use std::ops::Mul;
 
 /// A rotation. It converts to and from `[x, y, z, w]` and `mint`.
@@ -41,12 +41,45 @@ impl<T: Real> Quat<T> {
         Self { xyz: self.xyz * scale, w: self.w * scale }
     }
 
+    /// The images of the x, y and z axes: the columns of the rotation's matrix.
+    #[inline(always)]
+    pub fn axes(self) -> [Vec3<T>; 3] {
+        let (Vec3 { x, y, z }, w) = (self.xyz, self.w);
+        [
+            vec3((y * y + z * z) * -2.0 + 1.0, (x * y + w * z) * 2.0, (x * z - w * y) * 2.0),
+            vec3((x * y - w * z) * 2.0, (x * x + z * z) * -2.0 + 1.0, (y * z + w * x) * 2.0),
+            vec3((x * z + w * y) * 2.0, (y * z - w * x) * 2.0, (x * x + y * y) * -2.0 + 1.0),
+        ]
+    }
+
     /// This rotation followed by a small `turn` (axis times angle), to fourth order in the angle.
     #[inline(always)]
     pub fn turned(self, turn: Vec3<T>) -> Self {
         // tan(θ/2) / θ ≈ 1/2 + θ²/24, and normalising does the rest.
         let xyz = turn * (turn.length_squared() * (1.0 / 24.0) + 0.5);
         (Self { xyz, w: self.w.constant(1.0) } * self).normalize()
+    }
+}
+
+impl Quat<Lanes> {
+    /// Into registers.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Quat<Wide<S>> {
+        Quat { xyz: self.xyz.load(simd), w: self.w.load(simd) }
+    }
+}
+
+impl Default for Quat<Lanes> {
+    fn default() -> Self {
+        Self { xyz: Vec3::default(), w: Lanes([1.0; LANES]) }
+    }
+}
+
+impl<S: Simd> Quat<Wide<S>> {
+    /// Out of registers.
+    #[inline(always)]
+    pub fn store(self) -> Quat<Lanes> {
+        Quat { xyz: self.xyz.store(), w: self.w.store() }
     }
 }
 
@@ -59,17 +92,6 @@ impl Quat {
         let axis = axis.into();
         let (sin, cos) = libm::sincosf(radians * 0.5);
         Self { xyz: axis * (sin / axis.length()), w: cos }
-    }
-
-    /// The images of the x, y and z axes: the columns of the rotation's matrix.
-    #[inline]
-    pub fn axes(self) -> [Vec3; 3] {
-        let (Vec3 { x, y, z }, w) = (self.xyz, self.w);
-        [
-            vec3(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)),
-            vec3(2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x)),
-            vec3(2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - 2.0 * (x * x + y * y)),
-        ]
     }
 
     /// Whether no component is NaN or infinite.

@@ -55,12 +55,10 @@ impl<T: Real> Sym3<T> {
             d.x * cofactors.diagonal.x + o.z * cofactors.off_diagonal.z + o.y * cofactors.off_diagonal.y;
         cofactors.scaled(determinant.inverse_or_zero() * scale)
     }
-}
 
-impl Sym3 {
     /// The tensor of a body that has turned by `rotation`: `R · self · Rᵀ`.
-    #[inline]
-    pub fn rotated(self, rotation: Quat) -> Self {
+    #[inline(always)]
+    pub fn rotated(self, rotation: Quat<T>) -> Self {
         self.congruent(rotation.inverse().axes())
     }
 }

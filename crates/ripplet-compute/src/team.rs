@@ -75,6 +75,27 @@ impl Team {
     pub fn for_chunks<T: Send>(self, items: &mut [T], size: usize, work: impl Fn(usize, &mut [T]) + Sync) {
         self.for_each(items.chunks_mut(size).enumerate(), |(block, chunk)| work(block * size, chunk));
     }
+
+    /// [`Self::for_each`] on the items at these rising `indices`, each with its place among them.
+    pub fn for_listed<T: Send>(
+        self,
+        items: &mut [T],
+        indices: &[u32],
+        size: usize,
+        work: impl Fn(usize, &mut T) + Sync,
+    ) {
+        let (mut rest, mut start) = (items, 0);
+        let blocks = indices.chunks(size).enumerate().filter_map(|(block, indices)| {
+            let end = *indices.last()? as usize + 1;
+            let first = std::mem::replace(&mut start, end);
+            Some((block * size, indices, first, rest.split_off_mut(..end - first)?))
+        });
+        self.for_each(blocks, |(place, indices, first, items)| {
+            (place..)
+                .zip(indices)
+                .for_each(|(place, &index)| work(place, &mut items[index as usize - first]));
+        });
+    }
 }
 
 fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {

@@ -1,6 +1,6 @@
 //! What a step has to report.
 
-use crate::{BodyId, ClothId, Contact, Object, TriggerId};
+use crate::{BodyId, ClothId, Contact, JointId, Object, TriggerId};
 use std::fmt;
 
 /// Something that happened in the last step.
@@ -23,6 +23,8 @@ pub enum Event {
     },
     /// A liquid needed more substeps than a step may take, so its speed or viscosity was capped.
     SubstepLimit,
+    /// A joint passed its breaking load, and holds nothing any more.
+    JointBroke(JointId),
     /// Two bodies, of which one reports its contacts, began to push on each other.
     ContactBegan(Contact),
     /// Two such bodies parted.
@@ -57,6 +59,7 @@ impl fmt::Display for Event {
             Self::ContactBegan(contact) => {
                 write!(out, "two bodies met with {} N·s", contact.impulse.length())
             }
+            Self::JointBroke(_) => write!(out, "the joint broke"),
             Self::ContactEnded(_) => write!(out, "two bodies parted"),
             Self::TriggerEntered { .. } => write!(out, "an object entered a trigger"),
             Self::TriggerLeft { .. } => write!(out, "an object left a trigger"),

@@ -1,7 +1,7 @@
 //! Typed, generational handles and the stores that they index.
 
 use crate::Error;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key {
@@ -30,24 +30,42 @@ pub(crate) trait Handle {
     fn key(self) -> Key;
 }
 
-/// Objects of one kind. The solver sees it as a plain slice.
+/// Objects of one kind, each in a slot that it keeps for life.
 #[derive(Clone, Debug)]
 pub(crate) struct Arena<T> {
-    items: Vec<T>,
+    slots: Vec<Option<T>>,
     generations: Vec<u32>,
+    free: Vec<u32>,
+    /// Emptied since the last step, so contacts and trees may still name them.
+    retired: Vec<u32>,
 }
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), generations: Vec::new() }
+        Self { slots: Vec::new(), generations: Vec::new(), free: Vec::new(), retired: Vec::new() }
     }
 }
 
 impl<T> Arena<T> {
     pub fn insert(&mut self, item: T, generation: u32) -> Key {
-        self.items.push(item);
-        self.generations.push(generation);
-        self.key(self.items.len() - 1)
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.generations.push(0);
+            self.slots.len() as u32 - 1
+        });
+        (self.slots[index as usize], self.generations[index as usize]) = (Some(item), generation);
+        Key { index, generation }
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        if self.slots[index].take().is_some() {
+            self.retired.push(index as u32);
+        }
+    }
+
+    /// Lets new objects have the emptied slots. Nothing may name those any more.
+    pub fn recycle(&mut self) {
+        self.free.append(&mut self.retired);
     }
 
     pub fn key(&self, index: usize) -> Key {
@@ -57,22 +75,56 @@ impl<T> Arena<T> {
     /// The index of a live object.
     pub fn find<H: Handle>(&self, handle: H) -> Result<usize, Error> {
         let Key { index, generation } = handle.key();
-        match self.generations.get(index as usize) == Some(&generation) {
+        match self.get(index as usize).is_some() && self.generations[index as usize] == generation {
             true => Ok(index as usize),
             false => Err(Error::StaleHandle { object: H::OBJECT }),
         }
     }
-}
 
-impl<T> Deref for Arena<T> {
-    type Target = [T];
-    fn deref(&self) -> &[T] {
-        &self.items
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.slots.get(index)?.as_ref()
+    }
+
+    /// The number of objects.
+    pub fn len(&self) -> usize {
+        self.slots.len() - self.free.len() - self.retired.len()
+    }
+
+    pub fn slots(&self) -> &[Option<T>] {
+        &self.slots
+    }
+
+    /// For stages that work in parallel. They must leave each slot as full as they find it.
+    pub fn slots_mut(&mut self) -> &mut [Option<T>] {
+        &mut self.slots
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
+        self.slots.iter().flatten()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.slots.iter_mut().flatten()
+    }
+
+    /// Each object with its index.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, &T)> {
+        self.slots.iter().enumerate().filter_map(|(index, slot)| Some((index, slot.as_ref()?)))
     }
 }
 
-impl<T> DerefMut for Arena<T> {
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.items
+impl<T> Index<usize> for Arena<T> {
+    type Output = T;
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        self.slots[index].as_ref().expect("nothing names a removed object")
+    }
+}
+
+impl<T> IndexMut<usize> for Arena<T> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        self.slots[index].as_mut().expect("nothing names a removed object")
     }
 }

@@ -15,27 +15,34 @@
 //! # Ok::<(), ripplet::Error>(())
 //! ```
 
+mod debug;
 mod error;
 mod event;
 mod fluid;
 mod handle;
+mod origin;
 mod query;
 mod rigid;
 mod snapshot;
 mod soft;
 mod solver;
+mod stats;
 mod step;
+mod stepper;
 mod totals;
 mod world;
 
+pub use debug::DebugLayer;
 pub use error::Error;
 pub use event::Event;
 pub use fluid::{Fill, Fluid, FluidView, LiquidStats, MAX_PARTICLES, Particle};
 pub use handle::{BodyId, ClothId, FluidId, JointId};
 pub use query::{Contact, Hit, Object, Query, Trigger, TriggerId};
-pub use rigid::{Body, BodyView, Joint, JointView, Motion};
+pub use rigid::{Body, BodyView, Joint, JointAxis, JointView, Motion};
 pub use ripplet_compute::{Pose, Quat, SimdLevel, Vec3, vec3};
 pub use ripplet_geometry::{self as geometry, Aabb, Ray, Shape, ShapeError};
 pub use snapshot::Snapshot;
 pub use soft::{Cloth, ClothView, MAX_CLOTH_VERTICES, Pins};
+pub use stats::StepStats;
+pub use stepper::Stepper;
 pub use world::World;

@@ -1,40 +1,93 @@
 //! One step, as its list of stages.
 
 use crate::solver::{Islands, Solver};
+use crate::stats::{StepStats, Stopwatch};
 use crate::world::{CHECK, State};
 use crate::{Error, World, query, rigid};
 use ripplet_compute::Team;
 
-/// Below this many bodies, vertices and particles, waking other threads costs more than it saves.
+/// Below this many awake bodies, vertices and particles, waking other threads costs more than it saves.
 const SMALL_WORLD: usize = 200;
 
 impl World {
     /// Advances the world by `dt` seconds, at most one. Each island picks its own substeps.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         CHECK.within("dt", dt, 1e-7..=1.0)?;
-        let Self { state, islands, solver, workers } = self;
-        let vertices: usize = state.cloths.iter().map(|cloth| cloth.positions.len()).sum();
-        if state.bodies.len() + vertices + state.liquid.particles.len() < SMALL_WORLD {
-            run_stages(Team::alone(workers.dispatcher), state, islands, solver, dt);
+        let Self { state, islands, solver, workers, stats } = self;
+        if state.awake_size() < SMALL_WORLD {
+            run_stages(Team::alone(workers.dispatcher), state, islands, solver, stats, dt);
         } else {
-            workers.pool().run(|team| run_stages(team, state, islands, solver, dt));
+            workers.pool().run(|team| run_stages(team, state, islands, solver, stats, dt));
         }
-        state.index.outdate();
+        let mut watch = Stopwatch::start();
         query::report_contacts(state, dt);
         query::update_triggers(state, workers);
+        stats.events = watch.lap();
         Ok(())
     }
 }
 
-fn run_stages(team: Team, state: &mut State, islands: &mut Islands, solver: &mut Solver, dt: f32) {
+fn run_stages(
+    team: Team,
+    state: &mut State,
+    islands: &mut Islands,
+    solver: &mut Solver,
+    stats: &mut StepStats,
+    dt: f32,
+) {
+    let mut watch = Stopwatch::start();
     state.events.clear();
+    state.forces.take();
+    rigid::steer_kinematic_bodies(state, dt);
     rigid::find_pairs(team, state, dt);
+    rigid::match_pairs(state);
+    stats.pairs = watch.lap();
+
     rigid::update_contacts(team, state, dt);
-    rigid::smooth_seams(state);
-    islands.build(team, state, dt);
-    for group in islands.groups() {
-        solver.run_substeps(team, state, group, dt);
+    while islands.wake_touched(team, state, dt) {
+        rigid::match_pairs(state);
+        rigid::update_contacts(team, state, dt);
     }
-    rigid::finish_step(state, dt);
-    state.time += f64::from(dt);
+    rigid::smooth_seams(state);
+    stats.contacts = watch.lap();
+
+    state.activity.bodies.tidy();
+    state.activity.loads.clear();
+    rigid::link_joints(team, state);
+    islands.build(state, dt);
+    stats.islands = watch.lap();
+
+    let substeps = islands.groups().iter().map(|group| solver.run_substeps(team, state, group, dt)).max();
+    rigid::move_kinematic_bodies(state, dt);
+    rigid::break_joints(state);
+    stats.solve = watch.lap();
+
+    solver.sweep_deflected(team, state);
+    stats.sweep = watch.lap();
+
+    stats.count(state, islands, substeps.unwrap_or(0));
+    islands.sleep(state, dt);
+    state.finish_step(islands.count > 0 || !state.activity.bodies.listed().is_empty(), dt);
+    stats.sleep = watch.lap();
+}
+
+impl State {
+    fn awake_size(&self) -> usize {
+        let cloths = self.cloths.iter().filter(|cloth| !cloth.rest.is_asleep());
+        let particles = if self.liquid.rest.is_asleep() { 0 } else { self.liquid.particles.len() };
+        self.activity.bodies.listed().len()
+            + cloths.map(|cloth| cloth.positions.len()).sum::<usize>()
+            + particles
+    }
+
+    fn finish_step(&mut self, anything_moved: bool, dt: f32) {
+        if anything_moved {
+            self.index.outdate();
+        }
+        self.bodies.recycle();
+        self.joints.all.recycle();
+        self.cloths.recycle();
+        self.liquid.materials.recycle();
+        self.time += f64::from(dt);
+    }
 }

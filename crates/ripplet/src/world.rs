@@ -4,10 +4,10 @@ use crate::error::Check;
 use crate::fluid::Liquid;
 use crate::handle::Arena;
 use crate::query::{Index, Touching, Triggers};
-use crate::rigid::{BallJoint, Contacts, RigidBody, Seams};
+use crate::rigid::{Contacts, Joints, RigidBody, Seams};
 use crate::soft::Sheet;
-use crate::solver::{Islands, Solver};
-use crate::{Error, Event, SimdLevel, Vec3, vec3};
+use crate::solver::{Activity, Islands, Solver};
+use crate::{Error, Event, SimdLevel, StepStats, Vec3, vec3};
 use ripplet_compute::{Dispatcher, Pool};
 use ripplet_geometry::BroadPhase;
 use std::sync::OnceLock;
@@ -24,7 +24,10 @@ pub(crate) struct State {
     /// The generation of the next handle.
     created: u32,
     pub bodies: Arena<RigidBody>,
-    pub joints: Arena<BallJoint>,
+    pub joints: Joints,
+    pub activity: Activity,
+    /// The force on each body in the last step, once one has been asked for.
+    pub forces: OnceLock<Vec<Vec3>>,
     pub cloths: Arena<Sheet>,
     pub liquid: Liquid,
     pub broad_phase: BroadPhase,
@@ -43,10 +46,6 @@ impl State {
         self.created = self.created.wrapping_add(1);
         self.created
     }
-
-    pub fn wake_all(&mut self) {
-        self.bodies.iter_mut().for_each(RigidBody::wake);
-    }
 }
 
 /// Rigid bodies, cloth and liquid that push on each other. Units are SI, and y is up.
@@ -56,6 +55,7 @@ pub struct World {
     pub(crate) islands: Islands,
     pub(crate) solver: Solver,
     pub(crate) workers: Workers,
+    pub(crate) stats: StepStats,
 }
 
 /// Starts its threads on first use, so that changing their number first costs nothing.
@@ -83,6 +83,7 @@ impl World {
             state: State { gravity: vec3(0.0, -9.81, 0.0), sleeping: true, ..State::default() },
             islands: Islands::default(),
             solver: Solver::default(),
+            stats: StepStats::default(),
             workers: Workers::new(cores, Dispatcher::default()),
         }
     }
@@ -92,16 +93,21 @@ impl World {
         self.state.gravity
     }
 
-    /// Sets the acceleration of gravity, and wakes every body.
+    /// Sets the acceleration of gravity, and wakes everything if that changes it.
     pub fn set_gravity(&mut self, gravity: impl Into<Vec3>) -> Result<(), Error> {
-        self.state.gravity = CHECK.vector("gravity", gravity.into(), 1e4)?;
-        self.state.wake_all();
+        let gravity = CHECK.vector("gravity", gravity.into(), 1e4)?;
+        if std::mem::replace(&mut self.state.gravity, gravity) != gravity {
+            self.state.wake_all();
+        }
         Ok(())
     }
 
-    /// Whether islands of rigid bodies that have come to rest stop being simulated. On by default.
+    /// Whether islands that have come to rest stop being simulated. On by default.
     pub fn set_sleeping(&mut self, sleeping: bool) {
         self.state.sleeping = sleeping;
+        if !sleeping {
+            self.state.wake_all();
+        }
     }
 
     /// The number of threads that a step uses.

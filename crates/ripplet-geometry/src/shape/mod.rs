@@ -233,6 +233,11 @@ impl Shape {
         }
     }
 
+    /// Whether one is a clone of the other. Equal shapes that were made apart are not.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// False for hollow shapes and open meshes.
     #[inline]
     pub fn is_solid(&self) -> bool {

@@ -61,9 +61,10 @@ impl Touch {
                 let (arm, index) = (position - center, slot as usize);
                 let lever = arm.cross(self.gradient);
                 let linear = solids.bodies.velocities[index].linear.w() * self.gradient.length_squared();
-                let response = (linear + lever.dot(solids.bodies.properties[index].inverse_inertia * lever))
-                    .positive_part()
-                    .sqrt();
+                let response = (linear
+                    + lever.dot(solids.bodies.properties[index].inverse_inertia() * lever))
+                .positive_part()
+                .sqrt();
                 Anchor::Body {
                     slot,
                     share: shares.enlist(solids.body_node(slot), response),

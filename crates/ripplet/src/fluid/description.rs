@@ -7,6 +7,8 @@ use crate::rigid::DEFAULT_GROUPS;
 use crate::{Error, FluidId, World};
 use ripplet_compute::Real;
 
+use super::Liquid;
+
 pub(super) const CHECK: Check = Check("fluid");
 
 /// Describes a liquid for [`World::add_fluid`]. [`World::fill`] then gives it particles.
@@ -42,30 +44,57 @@ impl Fluid {
     }
 }
 
-impl World {
-    /// Adds a liquid with no particles yet.
-    pub fn add_fluid(&mut self, fluid: Fluid) -> Result<FluidId, Error> {
-        let spacing = CHECK.within("spacing", fluid.spacing, 1e-5..=1e3)?;
-        let density = CHECK.within("density", fluid.density, 1e-2..=1e6)?;
-        let viscosity = CHECK.within("viscosity", fluid.viscosity, 0.0..=1e9)?;
-        let liquid = &self.state.liquid;
-        if !liquid.materials.is_empty() && spacing != liquid.spacing {
+impl Fluid {
+    fn material(&self, liquid: &Liquid, others: usize) -> Result<Material, Error> {
+        let spacing = CHECK.within("spacing", self.spacing, 1e-5..=1e3)?;
+        let density = CHECK.within("density", self.density, 1e-2..=1e6)?;
+        let viscosity = CHECK.within("viscosity", self.viscosity, 0.0..=1e9)?;
+        if others > 0 && spacing != liquid.spacing {
             return CHECK.refuse(
                 "spacing",
                 format!("must be {}, like that of the world's other fluids", liquid.spacing),
             );
         }
-        if liquid.materials.len() > usize::from(u16::MAX) {
-            return CHECK.refuse("fluid", "is one more than the 65,536 that a world can hold");
-        }
-        let material = Material {
-            groups: fluid.groups,
+        Ok(Material {
+            groups: self.groups,
             density,
             mass: density * spacing * spacing * spacing,
             viscosity: viscosity.at_least(density * kernel::numerical_viscosity(spacing)),
-        };
+            given_viscosity: viscosity,
+        })
+    }
+}
+
+impl World {
+    /// Adds a liquid with no particles yet.
+    pub fn add_fluid(&mut self, fluid: Fluid) -> Result<FluidId, Error> {
+        let liquid = &self.state.liquid;
+        let material = fluid.material(liquid, liquid.materials.len())?;
+        if liquid.materials.slots().len() > usize::from(u16::MAX) {
+            return CHECK.refuse("fluid", "is one more than the 65,536 that a world can hold");
+        }
         let generation = self.state.next_generation();
-        self.state.liquid.spacing = spacing;
+        self.state.liquid.spacing = fluid.spacing;
         Ok(FluidId(self.state.liquid.materials.insert(material, generation)))
+    }
+
+    /// Changes anything about a liquid but its spacing. `change` gets its description as it is now.
+    pub fn change_fluid(&mut self, id: FluidId, change: impl FnOnce(Fluid) -> Fluid) -> Result<(), Error> {
+        let (index, liquid) = (self.state.liquid.materials.find(id)?, &mut self.state.liquid);
+        let Material { density, given_viscosity: viscosity, groups, .. } = liquid.materials[index];
+        liquid.materials[index] =
+            change(Fluid { spacing: liquid.spacing, density, viscosity, groups }).material(liquid, 1)?;
+        self.state.wake_liquid();
+        Ok(())
+    }
+
+    /// Removes a liquid and its particles. Its handle is stale from now on.
+    pub fn remove_fluid(&mut self, id: FluidId) -> Result<(), Error> {
+        let index = self.state.liquid.materials.find(id)?;
+        self.state.wake_liquid();
+        self.state.liquid.particles.remove_fluid(index as u16);
+        self.state.liquid.materials.remove(index);
+        self.state.index.outdate();
+        Ok(())
     }
 }

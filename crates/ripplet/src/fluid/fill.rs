@@ -169,7 +169,7 @@ impl World {
         }
         let sites = fill.sites(spacing)?;
 
-        crate::rigid::find_pairs(ripplet_compute::Team::default(), &mut self.state, 0.0);
+        self.state.refresh_broad_phase();
         let obstacles = Obstacles::within(&self.state, fill.shape.aabb(&pose).expanded(2.0 * spacing));
         let mut nearby = Vec::new();
         let free =
@@ -180,6 +180,7 @@ impl World {
             return refuse_count(after as f64);
         }
         self.state.index.outdate();
+        self.state.wake_liquid();
         let particles = &mut self.state.liquid.particles;
         particles.positions.append(&mut points);
         particles.velocities.resize(after, velocity);

@@ -132,7 +132,7 @@ impl LiquidSolver {
     fn sort(&mut self, team: Team, liquid: &mut Liquid) {
         self.grid.sort(team, liquid, &self.survey);
         std::mem::swap(&mut liquid.particles, &mut self.unsorted);
-        let (old, new, materials) = (&self.unsorted, &mut liquid.particles, &*liquid.materials);
+        let (old, new, materials) = (&self.unsorted, &mut liquid.particles, &liquid.materials);
         new.resize(old.len());
         let mut coordinates = std::mem::take(&mut self.grid.coordinates);
         let (grid, h) = (&self.grid, self.h);

@@ -1,10 +1,12 @@
 //! The state of all liquid in a world.
 
-use super::LiquidStats;
 use super::pace::Pace;
-use crate::Vec3;
+use super::{LiquidStats, Survey};
 use crate::handle::Arena;
+use crate::solver::Rest;
 use crate::totals::PointMass;
+use crate::{Aabb, Vec3};
+use ripplet_compute::Real;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Material {
@@ -12,6 +14,8 @@ pub(crate) struct Material {
     /// Of one particle.
     pub mass: f32,
     pub viscosity: f32,
+    /// Before it was raised to what the spacing resolves.
+    pub given_viscosity: f32,
     pub groups: u32,
 }
 
@@ -32,6 +36,18 @@ impl Particles {
         self.positions.len()
     }
 
+    pub fn remove_fluid(&mut self, material: u16) {
+        fn keep<T>(items: &mut Vec<T>, materials: &[u16], removed: u16) {
+            let mut materials = materials.iter();
+            items.retain(|_| materials.next() != Some(&removed));
+        }
+        keep(&mut self.positions, &self.materials, material);
+        keep(&mut self.velocities, &self.materials, material);
+        keep(&mut self.pressures, &self.materials, material);
+        keep(&mut self.at_wall, &self.materials, material);
+        self.materials.retain(|&other| other != material);
+    }
+
     pub fn resize(&mut self, count: usize) {
         self.positions.resize(count, Vec3::ZERO);
         self.velocities.resize(count, Vec3::ZERO);
@@ -41,8 +57,11 @@ impl Particles {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Liquid {
+    pub rest: Rest,
+    /// Where it could get to in the last step that it was awake for.
+    pub last_reach: Aabb,
     pub spacing: f32,
     pub materials: Arena<Material>,
     pub particles: Particles,
@@ -50,7 +69,30 @@ pub(crate) struct Liquid {
     pub stats: LiquidStats,
 }
 
+impl Default for Liquid {
+    fn default() -> Self {
+        Self {
+            rest: Rest::default(),
+            last_reach: Aabb::EMPTY,
+            spacing: 0.0,
+            materials: Arena::default(),
+            particles: Particles::default(),
+            pace: Pace::default(),
+            stats: LiquidStats::default(),
+        }
+    }
+}
+
 impl Liquid {
+    /// Whether no particle would go a spacing in a second, and most not a fifth of that. Honey on a slope is faster.
+    pub fn is_still(&self, survey: &Survey) -> bool {
+        let squares = || {
+            self.particles.velocities.iter().map(|velocity| f64::from(velocity.length_squared())).sum::<f64>()
+        };
+        let most = self.spacing.at_most(0.05);
+        survey.top_speed < most && squares() < f64::from(0.04 * most * most) * self.particles.len() as f64
+    }
+
     /// Each particle with the index of its fluid.
     pub fn point_masses(&self) -> impl Iterator<Item = (usize, PointMass)> {
         let particles = self.particles.positions.iter().zip(&self.particles.velocities);

@@ -113,7 +113,7 @@ impl Walls {
         for wall in &mut self.list {
             self.bounds.push(match &mut wall.owner {
                 Owner::Body { slot, shape, center } => {
-                    (*center, wall.pose) = solids.bodies.placement(*slot, &state.bodies);
+                    (*center, wall.pose) = solids.bodies.placement(*slot, state);
                     shape.aabb(&wall.pose)
                 }
                 Owner::Cloth { fabric, first_vertex, tree } => {

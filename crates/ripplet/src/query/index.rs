@@ -2,6 +2,7 @@
 //! world that is asked nothing pays nothing.
 
 use super::tree::Tree;
+use crate::rigid::RigidBody;
 use crate::world::State;
 use crate::{Aabb, BodyId, ClothId, FluidId, Object, Pose};
 use ripplet_geometry::{Placed, Primitive, Sphere, Triangle};
@@ -117,7 +118,13 @@ impl State {
 
     #[inline]
     fn body_section(&self) -> &Section<Pose> {
-        let items = || self.bodies.iter().map(|body| (body.shape.aabb(&body.pose()), body.pose()));
+        let item = |body: &RigidBody| (body.shape.aabb(&body.pose()), body.pose());
+        let items = || {
+            self.bodies
+                .slots()
+                .iter()
+                .map(move |slot| slot.as_ref().map_or((Aabb::EMPTY, Pose::IDENTITY), item))
+        };
         self.index.bodies.get(items, Tree::refit)
     }
 
@@ -126,7 +133,13 @@ impl State {
             (0..self.cloths[cloth].fabric.triangles.len() as u32)
                 .map(move |triangle| [cloth as u32, triangle])
         };
-        let items = || (0..self.cloths.len()).flat_map(triangles).map(|at| (self.triangle(at).bounds(), at));
+        let items = || {
+            self.cloths
+                .entries()
+                .map(|(index, _)| index)
+                .flat_map(triangles)
+                .map(|at| (self.triangle(at).bounds(), at))
+        };
         self.index.triangles.get(items, Tree::refit)
     }
 

@@ -1,5 +1,6 @@
 //! Which bodies touch, and how hard.
 
+use crate::rigid::BodyContact;
 use crate::world::State;
 use crate::{BodyId, Event, Vec3, World};
 use ripplet_compute::Real;
@@ -32,17 +33,17 @@ pub(crate) struct Touching {
 }
 
 impl State {
-    fn pair_of(&self, contact: usize) -> [BodyId; 2] {
-        self.contacts.pairs[contact].bodies.map(|body| BodyId(self.bodies.key(body as usize)))
+    fn pair_of(&self, contact: &BodyContact) -> [BodyId; 2] {
+        contact.bodies.map(|body| BodyId(self.bodies.key(body as usize)))
     }
 
     /// `None` if the pair bore no load.
-    fn loaded_contact(&self, index: usize) -> Option<Contact> {
-        let contact = &self.contacts.pairs[index];
+    fn loaded_contact(&self, contact: &BodyContact) -> Option<Contact> {
         let loaded = contact.patches.iter().filter(|patch| patch.mean_force != Vec3::ZERO);
         let hardest =
             loaded.clone().max_by(|a, b| a.mean_force.length().total_cmp(&b.mean_force.length()))?;
-        let [a, b] = contact.bodies.map(|body| &self.bodies[body as usize]);
+        let (a, b) =
+            (self.bodies.get(contact.bodies[0] as usize)?, self.bodies.get(contact.bodies[1] as usize)?);
         let anchors = &hardest.anchors_a[..hardest.points as usize];
         let gap = anchors.iter().fold(f32::MAX, |gap, anchor| anchor.w().at_most(gap));
         let nearest =
@@ -50,7 +51,7 @@ impl State {
         // Anchors are midway across the gap that was measured before the bodies closed it.
         let middle = nearest.clone().map(|anchor| anchor.xyz()).sum::<Vec3>() / nearest.count() as f32;
         Some(Contact {
-            bodies: self.pair_of(index),
+            bodies: self.pair_of(contact),
             point: a.center + a.rotation.rotate(middle - hardest.normal.xyz() * (0.5 * gap)),
             normal: a.rotation.rotate(hardest.normal.xyz()),
             impulse: loaded.map(|patch| patch.mean_force).sum::<Vec3>() * self.touching.last_step,
@@ -65,12 +66,20 @@ pub(crate) fn report_contacts(state: &mut State, dt: f32) {
     }
     let mut now = std::mem::take(&mut state.touching.spare);
     now.clear();
-    for (index, contact) in state.contacts.pairs.iter().enumerate() {
+    // Pairs that sleep have no contact in the list, and go on touching.
+    let is_dormant =
+        |id: &BodyId| state.bodies.find(*id).is_ok_and(|index| !state.activity.bodies.contains(index));
+    let is_asleep =
+        |id: &BodyId| state.bodies.find(*id).is_ok_and(|index| state.bodies[index].rest.is_asleep());
+    now.extend(
+        state.touching.pairs.iter().filter(|pair| pair.iter().all(is_dormant) && pair.iter().any(is_asleep)),
+    );
+    for contact in &state.contacts.pairs {
         let [a, b] = contact.bodies.map(|body| &state.bodies[body as usize]);
         if !a.tags.reports_contacts && !b.tags.reports_contacts {
             continue;
         }
-        let (pair, loaded) = (state.pair_of(index), state.loaded_contact(index));
+        let (pair, loaded) = (state.pair_of(contact), state.loaded_contact(contact));
         let mut anchors = contact.patches.iter().flat_map(|patch| &patch.anchors_a);
         if state.touching.pairs.binary_search(&pair).is_ok() {
             let is_near = anchors.any(|anchor| anchor.w() <= TOUCHING * a.radius.at_most(b.radius));
@@ -81,6 +90,7 @@ pub(crate) fn report_contacts(state: &mut State, dt: f32) {
         }
     }
     now.sort_unstable();
+    now.dedup();
     let ended = state.touching.pairs.iter().filter(|pair| now.binary_search(pair).is_err());
     state.events.extend(ended.map(|&pair| Event::ContactEnded(pair)));
     state.touching.spare = std::mem::replace(&mut state.touching.pairs, now);
@@ -89,6 +99,6 @@ pub(crate) fn report_contacts(state: &mut State, dt: f32) {
 impl World {
     /// Every pair of bodies that pushed on each other in the last step, or that did when they fell asleep.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
-        (0..self.state.contacts.pairs.len()).filter_map(|index| self.state.loaded_contact(index))
+        self.state.all_contacts().filter_map(|contact| self.state.loaded_contact(contact))
     }
 }

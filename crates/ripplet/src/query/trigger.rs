@@ -76,6 +76,13 @@ pub(crate) struct Triggers {
     spare: Vec<Object>,
 }
 
+impl Triggers {
+    pub fn translate(&mut self, offset: Vec3) {
+        let free = self.all.values_mut().filter(|(trigger, _)| trigger.carrier.is_none());
+        free.for_each(|(trigger, _)| trigger.pose.position += offset);
+    }
+}
+
 pub(crate) fn update_triggers(state: &mut State, workers: &Workers) {
     let Triggers { mut all, spare: mut now } = std::mem::take(&mut state.triggers);
     for (&trigger, (description, contents)) in &mut all {

@@ -1,19 +1,17 @@
 //! The state of one rigid body.
 
 use super::Tags;
+use super::description::{CHECK, Traits};
 use crate::error::{FASTEST, FURTHEST, is_within};
-use crate::world::State;
-use crate::{Aabb, BodyId, Event, Motion, Pose, Quat, Shape, Vec3};
+use crate::solver::Rest;
+use crate::{Aabb, Error, Motion, Pose, Quat, Shape, Vec3};
 use ripplet_compute::{Real, Sym3};
 use ripplet_geometry::{BroadPhase, ShapeKind};
 
-/// Seconds that every body of an island must be still for the island to sleep.
-const TIME_TO_SLEEP: f32 = 0.5;
-
+/// The fields that every pair reads come first, so that they share cache lines.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub(crate) struct RigidBody {
-    pub shape: Shape,
-    pub motion: Motion,
     /// The centre of mass in the world.
     pub center: Vec3,
     /// What rounding left out of `center`. Without it, slow motion far from the origin is lost.
@@ -21,23 +19,49 @@ pub(crate) struct RigidBody {
     pub rotation: Quat,
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
-    /// The centre of mass in the shape's frame.
-    pub local_center: Vec3,
     /// No point of the shape is further than this from the centre of mass.
     pub radius: f32,
+    /// The shortest side of the shape's box.
+    pub thickness: f32,
+    /// How fast turning at 1 rad/s can move the surface towards something else.
+    sweep_radius: f32,
+    /// The radius that it rolls on, or zero if it is not round.
+    pub rolling_radius: f32,
     /// Zero unless the body is dynamic, like the inertia.
     pub mass: f32,
-    pub local_inverse_inertia: Sym3,
-    pub friction: f32,
-    pub restitution: f32,
-    pub applied_force: Vec3,
-    /// What cloth and liquid have given it so far in this step.
-    pub received_impulse: Vec3,
-    /// The mean force from contacts, cloth and liquid over the last step.
-    pub force: Vec3,
-    pub still_time: f32,
-    pub asleep: bool,
+    pub rest: Rest,
+    pub motion: Motion,
+    /// Its island's refinement in the last step.
+    pub refinement: u8,
+    /// The centre of mass in the shape's frame.
+    pub local_center: Vec3,
+    pub shape: Shape,
+    pub traits: Traits,
     pub tags: Tags,
+    pub local_inertia: Sym3,
+    pub local_inverse_inertia: Sym3,
+    pub applied_force: Vec3,
+    pub applied_torque: Vec3,
+    /// The centre of mass and the rotation before the last step.
+    pub previous: Pose,
+    pub steering: Steering,
+    /// How many joints name it.
+    pub joints: u32,
+}
+
+/// How a kinematic body gets its velocity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Steering {
+    /// It keeps the one that it has.
+    Off,
+    Towards(Pose),
+    /// It stops, unless it is given a new target.
+    Arrived,
+}
+
+/// One on each axis that is free, and zero on the others.
+pub(super) fn freedom(locked: [bool; 3]) -> Vec3 {
+    locked.map(|locked| if locked { 0.0 } else { 1.0 }).into()
 }
 
 impl RigidBody {
@@ -46,26 +70,42 @@ impl RigidBody {
         let unit = shape.mass_properties().filter(|_| motion == Motion::Dynamic);
         let local_center = unit.map_or(Vec3::ZERO, |unit| unit.center);
         let bounds = shape.aabb(&Pose::at(-local_center));
+        let (size, radius) = (bounds.size(), bounds.min.abs().max(bounds.max.abs()).length());
+        let (sweep_radius, rolling_radius) = match shape.kind() {
+            ShapeKind::Sphere { radius } => (0.0, radius),
+            ShapeKind::Capsule { radius, length } => (0.5 * length, radius),
+            ShapeKind::Cylinder { radius: rim, .. } => (radius, rim),
+            // A plane has no radius worth the name, so take a point ten metres out.
+            ShapeKind::Plane { .. } => (10.0, 0.0),
+            _ => (radius, 0.0),
+        };
+        let center = pose.to_world(local_center);
         Self {
-            shape,
-            motion,
-            center: pose.to_world(local_center),
+            center,
             remainder: Vec3::ZERO,
             rotation: pose.rotation,
             velocity: Vec3::ZERO,
             angular_velocity: Vec3::ZERO,
-            local_center,
-            radius: bounds.min.abs().max(bounds.max.abs()).length(),
+            radius,
+            // A sheet may be flat.
+            thickness: size.min_element().at_least(0.01 * size.max_element()),
+            sweep_radius,
+            rolling_radius,
             mass,
-            local_inverse_inertia: inertia.inverse_or_zero(),
-            friction: 0.0,
-            restitution: 0.0,
-            applied_force: Vec3::ZERO,
-            received_impulse: Vec3::ZERO,
-            force: Vec3::ZERO,
-            still_time: 0.0,
-            asleep: false,
+            rest: Rest::default(),
+            motion,
+            refinement: 1,
+            local_center,
+            shape,
+            traits: Traits::default(),
             tags: Tags::default(),
+            local_inertia: inertia,
+            local_inverse_inertia: inertia.inverse_or_zero(),
+            applied_force: Vec3::ZERO,
+            applied_torque: Vec3::ZERO,
+            previous: Pose { position: center, rotation: pose.rotation },
+            steering: Steering::Off,
+            joints: 0,
         }
     }
 
@@ -92,18 +132,45 @@ impl RigidBody {
         match self.motion {
             Motion::Fixed => false,
             Motion::Kinematic => self.velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO,
-            Motion::Dynamic => !self.asleep,
+            Motion::Dynamic => !self.rest.is_asleep(),
+        }
+    }
+
+    pub fn set_velocity(&mut self, linear: Vec3, angular: Vec3) -> Result<(), Error> {
+        for (field, value) in [("velocity", linear), ("angular_velocity", angular)] {
+            if CHECK.vector(field, value, FASTEST)? != Vec3::ZERO && self.motion == Motion::Fixed {
+                return CHECK.refuse(field, "must be zero on a fixed body: make the body kinematic");
+            }
+        }
+        self.velocity = linear.scale(freedom(self.traits.locked_translation));
+        self.angular_velocity = angular.scale(freedom(self.traits.locked_rotation));
+        self.steering = Steering::Off;
+        Ok(())
+    }
+
+    /// The change of velocity along each axis of the world for a unit impulse.
+    pub fn mobility(&self) -> Vec3 {
+        freedom(self.traits.locked_translation) * self.mass.inverse_or_zero()
+    }
+
+    /// The change of angular velocity for an angular impulse, in the world.
+    pub fn inverse_inertia(&self) -> Sym3 {
+        let mut inverse = self.local_inverse_inertia.rotated(self.rotation);
+        // A lock answers with the torque that cancels the turn about its axis.
+        for axis in (0..3).filter(|&axis| self.traits.locked_rotation[axis]) {
+            let turn = inverse * [Vec3::X, Vec3::Y, Vec3::Z][axis];
+            inverse = inverse + Sym3::outer(turn * turn[axis].inverse_or_zero().sqrt()).scaled(-1.0);
+        }
+        let free = freedom(self.traits.locked_rotation);
+        Sym3 {
+            diagonal: inverse.diagonal.scale(free),
+            off_diagonal: inverse.off_diagonal.scale(Sym3::outer(free).off_diagonal),
         }
     }
 
     /// How fast turning can move the surface towards something else.
     pub fn sweep_speed(&self) -> f32 {
-        match self.shape.kind() {
-            ShapeKind::Sphere { .. } => 0.0,
-            // A plane has no radius worth the name, so take a point ten metres out.
-            ShapeKind::Plane { .. } => self.angular_velocity.length() * 10.0,
-            _ => self.angular_velocity.length() * self.radius,
-        }
+        self.angular_velocity.length() * self.sweep_radius
     }
 
     /// No point of the surface approaches anything faster than this.
@@ -122,70 +189,50 @@ impl RigidBody {
         self.shape.aabb(&self.pose()).swept(self.velocity * dt).expanded(self.contact_margin() + turning)
     }
 
-    pub fn enter(&self, broad_phase: &mut BroadPhase, index: u32, dt: f32) {
+    pub fn enter(&self, broad_phase: &mut BroadPhase, index: u32, reach: Aabb) {
         let slack = if self.motion == Motion::Fixed { 0.0 } else { 2.0 * self.contact_margin() };
-        broad_phase.set(index, self.reach(dt), slack, self.is_dynamic());
-    }
-
-    pub fn wake(&mut self) {
-        (self.asleep, self.still_time) = (false, 0.0);
-    }
-
-    pub fn wants_sleep(&self) -> bool {
-        self.still_time >= TIME_TO_SLEEP
+        broad_phase.set(index, reach, slack, self.is_dynamic());
     }
 
     pub fn rotational_energy(&self) -> f32 {
         let spin = self.rotation.inverse().rotate(self.angular_velocity);
-        0.5 * spin.dot(self.local_inverse_inertia.inverse_or_zero() * spin)
+        0.5 * spin.dot(self.local_inertia * spin)
     }
 
-    /// Moves and turns the body. If that would take it out of bounds it is frozen, and this is false.
-    #[must_use]
-    pub fn advance(&mut self, translation: Vec3, turn: Quat) -> bool {
-        let step = translation + self.remainder;
-        let (center, rotation) = (self.center + step, (turn * self.rotation).normalize());
-        let sound = is_within(center, FURTHEST)
+    /// Moves the centre of mass, and keeps what rounding leaves out (Knuth's two-sum).
+    pub fn translate(&mut self, translation: Vec3) {
+        let sum = self.center + translation;
+        let taken = sum - self.center;
+        let lost = (self.center - (sum - taken)) + (translation - taken) + self.remainder;
+        self.center = sum + lost;
+        self.remainder = lost - (self.center - sum);
+    }
+
+    /// Ends a step by moving and turning the body. If that would take it out of bounds it is made fixed.
+    pub fn advance(&mut self, translation: Vec3, turn: Quat) {
+        self.stay();
+        let rotation = (turn * self.rotation).normalize();
+        let sound = is_within(self.center + translation, FURTHEST)
             && rotation.is_finite()
             && is_within(self.velocity, FASTEST)
             && is_within(self.angular_velocity, FASTEST);
         if sound {
-            (self.remainder, self.center, self.rotation) = (step - (center - self.center), center, rotation);
+            self.translate(translation);
+            self.rotation = rotation;
         } else {
-            (self.motion, self.mass, self.local_inverse_inertia) = (Motion::Fixed, 0.0, Sym3::default());
+            (self.motion, self.mass, self.steering) = (Motion::Fixed, 0.0, Steering::Off);
+            (self.local_inertia, self.local_inverse_inertia) = Default::default();
             (self.velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         }
-        sound
     }
 
-    fn count_still_time(&mut self, dt: f32) {
+    /// Makes the pose before the last step the present one.
+    pub fn stay(&mut self) {
+        self.previous = Pose { position: self.center, rotation: self.rotation };
+    }
+
+    pub fn is_still(&self) -> bool {
         let speed = self.velocity.length() + self.angular_velocity.length() * self.radius;
-        let still = speed < (0.05 * self.radius).at_most(0.01);
-        self.still_time = if still { self.still_time + dt } else { 0.0 };
-    }
-}
-
-/// Moves the kinematic bodies, and sums the forces that the step reports.
-pub(crate) fn finish_step(state: &mut State, dt: f32) {
-    for index in 0..state.bodies.len() {
-        let body = &mut state.bodies[index];
-        body.force = std::mem::take(&mut body.received_impulse) / dt;
-        body.applied_force = Vec3::ZERO;
-        body.count_still_time(dt);
-        if body.motion == Motion::Kinematic && body.may_move() {
-            let spin = body.angular_velocity.length();
-            let turn = match spin > 1e-9 {
-                true => Quat::from_axis_angle(body.angular_velocity, spin * dt),
-                false => Quat::IDENTITY,
-            };
-            if !body.advance(body.velocity * dt, turn) {
-                state.events.push(Event::BodyFrozen(BodyId(state.bodies.key(index))));
-            }
-        }
-    }
-    for contact in &state.contacts.pairs {
-        let force: Vec3 = contact.patches.iter().map(|patch| patch.mean_force).sum();
-        state.bodies[contact.bodies[0] as usize].force -= force;
-        state.bodies[contact.bodies[1] as usize].force += force;
+        speed < (0.05 * self.radius).at_most(0.01)
     }
 }

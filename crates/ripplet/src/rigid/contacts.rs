@@ -3,18 +3,23 @@
 //! Points are kept in the frames of both bodies, so a pair that has hardly moved needs no new narrow
 //! phase: the solver reads the separation off the anchors. The technique is Box3D's, by Erin Catto.
 
-use super::RigidBody;
+use super::contact_rows::give_per_acceleration;
+use super::link::smoothed;
+use super::pairs::Matching;
+use super::{Link, RigidBody};
 use crate::world::State;
-use crate::{Pose, Vec3};
+use crate::{Pose, Vec3, vec3};
 use ripplet_compute::{Real, Record, Team};
-use ripplet_geometry::{Manifold, NarrowPhase, ShapeKind};
+use ripplet_geometry::{Manifold, NarrowPhase};
 use smallvec::SmallVec;
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
 const BLOCK: usize = 128;
 /// The separation of the points that a patch does not use.
 pub(super) const UNUSED: f32 = 1e9;
+
+/// The share of the thinner body by which an island's contacts may sink on average.
+const SINK_TOLERANCE: f32 = 0.01;
 
 thread_local! {
     static NARROW_PHASE: RefCell<(NarrowPhase, Vec<Patch>)> = RefCell::default();
@@ -22,11 +27,11 @@ thread_local! {
 
 #[derive(Clone, Default)]
 pub(crate) struct Contacts {
-    /// Sorted by their bodies.
+    /// Those with an end awake, sorted by their bodies. A sleeping island keeps its own.
     pub pairs: Vec<Contact>,
-    /// Empty between steps.
-    pub(super) spare: Vec<Contact>,
-    pub(super) excluded: BTreeSet<[u32; 2]>,
+    /// One for each of the pairs, during a step.
+    pub links: Vec<Link>,
+    pub(super) matching: Matching,
 }
 
 #[derive(Clone)]
@@ -35,13 +40,16 @@ pub(crate) struct Contact {
     /// The smaller body as the larger saw it at the last narrow phase, and the margin used then.
     measured_at: Pose,
     margin: f32,
+    /// The acceleration that its force would give the bodies, smoothed over time.
+    load: f32,
     pub patches: SmallVec<[Patch; 1]>,
 }
 
 /// Up to four points that share a normal, laid out as the solver gathers them.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Patch {
-    /// From the first body to the second, in the first's frame.
+    /// From the first body to the second, in the first's frame, with a one if the patch lies ahead: it was
+    /// measured where the bodies are going to meet.
     pub normal: Record,
     /// From the first centre of mass, in that body's frame, with the separation when measured.
     pub anchors_a: [Record; 4],
@@ -49,33 +57,72 @@ pub(crate) struct Patch {
     pub anchors_b: [Record; 4],
     /// The friction force on the second body in the world, with the torque about the normal.
     pub friction: Record,
+    /// The torque that resists rolling.
+    pub rolling: Record,
     ids: [u32; 4],
     pub mean_force: Vec3,
     pub points: u32,
 }
 
 pub(crate) fn update_contacts(team: Team, state: &mut State, dt: f32) {
-    let bodies = &*state.bodies;
+    let (bodies, Contacts { pairs, links, .. }) = (&state.bodies, &mut state.contacts);
     let fall = state.gravity.length() * dt;
-    team.for_chunks(&mut state.contacts.pairs, BLOCK, |_, contacts| {
+    links.resize(pairs.len(), Link::default());
+    team.for_each(pairs.chunks_mut(BLOCK).zip(links.chunks_mut(BLOCK)), |(contacts, links)| {
         NARROW_PHASE.with_borrow_mut(|(narrow_phase, old)| {
-            for contact in contacts {
+            for (contact, link) in contacts.iter_mut().zip(links) {
                 let [a, b] = contact.bodies.map(|index| &bodies[index as usize]);
-                if !a.may_move() && !b.may_move() {
-                    continue;
+                let travel = Travel {
+                    straight: (b.velocity - a.velocity) * dt,
+                    curved: (a.sweep_speed() + b.sweep_speed() + fall) * dt,
+                };
+                if (a.may_move() || b.may_move())
+                    && contact.is_outdated(a, b, travel.straight.length() + travel.curved)
+                {
+                    contact.measure(narrow_phase, old, [a, b], travel);
                 }
-                let closing = (b.velocity - a.velocity).length() + a.sweep_speed() + b.sweep_speed() + fall;
-                if contact.is_outdated(a, b, closing * dt) {
-                    contact.measure(narrow_phase, old, a, b);
-                }
+                *link = contact.link([a, b], dt);
             }
         });
     });
 }
 
+/// How the second body of a pair may move in this step, as the first sees it.
+#[derive(Clone, Copy)]
+struct Travel {
+    straight: Vec3,
+    /// How much more turning and gravity can close the gap.
+    curved: f32,
+}
+
+/// A direction of its own for each body. Shapes at exactly one place would all part along one line.
+fn scatter(body: u32) -> Vec3 {
+    let fraction = |multiplier: u32| (body.wrapping_mul(multiplier) >> 8) as f32 / 16_777_216.0;
+    // The powers of the root of x⁴ = x + 1, which spread points evenly through a cube (Roberts 2018).
+    vec3(fraction(0xD1B5_4A33), fraction(0xABC9_8389), fraction(0x8CB9_2BA7))
+}
+
 impl Contact {
     pub(super) fn new(bodies: [u32; 2]) -> Self {
-        Self { bodies, measured_at: Pose::IDENTITY, margin: -1.0, patches: SmallVec::new() }
+        Self { bodies, measured_at: Pose::IDENTITY, margin: -1.0, load: 0.0, patches: SmallVec::new() }
+    }
+
+    #[inline]
+    fn link(&mut self, [a, b]: [&RigidBody; 2], dt: f32) -> Link {
+        if self.patches.is_empty() {
+            self.load = 0.0;
+            return Link::default();
+        }
+        let force: f32 = self.patches.iter().map(|patch| patch.mean_force.length()).sum();
+        self.load = smoothed(self.load, force * (a.mass.inverse_or_zero() + b.mass.inverse_or_zero()), dt);
+        let thickness = |body: &RigidBody| if body.is_dynamic() { body.thickness } else { f32::MAX };
+        let give = self.load * give_per_acceleration(a.is_dynamic() && b.is_dynamic());
+        Link::between(
+            self.bodies,
+            [a, b],
+            self.patches.len(),
+            give / (SINK_TOLERANCE * thickness(a).at_most(thickness(b))),
+        )
     }
 
     /// Leaves a patch out of this step. The next one measures the pair again.
@@ -93,13 +140,7 @@ impl Contact {
         let turn = (self.measured_at.rotation.inverse() * pose.rotation).xyz.length() * 2.0;
         let moved = (pose.position - self.measured_at.position).length() + turn * small.radius;
         // On a round shape the point of contact moves with the smallest roll.
-        let is_round = |body: &RigidBody| {
-            matches!(
-                body.shape.kind(),
-                ShapeKind::Sphere { .. } | ShapeKind::Capsule { .. } | ShapeKind::Cylinder { .. }
-            )
-        };
-        let allowed = if is_round(a) || is_round(b) { 0.0 } else { 0.01 * small.radius };
+        let allowed = if a.rolling_radius + b.rolling_radius > 0.0 { 0.0 } else { 0.01 * small.radius };
         let outdated = moved >= allowed || moved + travel + 0.25 * small.contact_margin() > self.margin;
         if outdated {
             (self.measured_at, self.margin) = (pose, travel + small.contact_margin());
@@ -107,21 +148,45 @@ impl Contact {
         outdated
     }
 
+    /// The offset between the centres at which to measure, and the margin. `None` if they will not meet.
+    ///
+    /// A wide margin gives the plane between the present nearest points. A fast body would hit that
+    /// plane even if it misses the other, so such a pair is measured where a sweep finds it meeting.
+    fn meeting(&mut self, [a, b]: [&RigidBody; 2], travel: Travel) -> Option<(Vec3, f32)> {
+        let (mut offset, thickness) = (a.offset_to(b), a.thickness.at_most(b.thickness));
+        if offset.length_squared() < 1e-10 * thickness * thickness {
+            offset += (scatter(self.bodies[1]) - scatter(self.bodies[0])) * (1e-3 * thickness);
+        }
+        let straight = travel.straight.length();
+        if straight < thickness.at_least(4.0 * travel.curved) {
+            return Some((offset, self.margin));
+        }
+        let (first, second) =
+            (a.shape.at(a.pose_at(Vec3::ZERO, a.rotation)), b.shape.at(b.pose_at(offset, b.rotation)));
+        let narrow = self.margin - straight;
+        if first.separation(second, narrow).is_some() {
+            return Some((offset, self.margin));
+        }
+        self.margin = -1.0;
+        second.sweep(travel.straight, first).map(|(share, _)| (offset + travel.straight * share, narrow))
+    }
+
     fn measure(
         &mut self,
         narrow_phase: &mut NarrowPhase,
         old: &mut Vec<Patch>,
-        a: &RigidBody,
-        b: &RigidBody,
+        [a, b]: [&RigidBody; 2],
+        travel: Travel,
     ) {
         // Working about the first centre of mass keeps contacts as exact far from the origin as near it.
-        let offset = a.offset_to(b);
+        let Some((offset, margin)) = self.meeting([a, b], travel) else { return self.patches.clear() };
+        let ahead = if self.margin < 0.0 { 1.0 } else { 0.0 };
         let (pose_a, pose_b) = (a.pose_at(Vec3::ZERO, a.rotation), b.pose_at(offset, b.rotation));
         let (into_a, into_b) = (a.rotation.inverse(), b.rotation.inverse());
         old.clear();
         old.extend(self.patches.drain(..));
-        for manifold in narrow_phase.collide(&a.shape, &pose_a, &b.shape, &pose_b, self.margin) {
-            let mut patch = Patch::unused(manifold, into_a.rotate(manifold.normal));
+        for manifold in narrow_phase.collide(&a.shape, &pose_a, &b.shape, &pose_b, margin) {
+            let mut patch = Patch::unused(manifold, Record::new(into_a.rotate(manifold.normal), ahead));
             for (index, point) in manifold.points().iter().enumerate() {
                 let position = point.position + pose_a.position;
                 patch.anchors_a[index] = Record::new(into_a.rotate(position), point.separation);
@@ -137,9 +202,9 @@ impl Contact {
 }
 
 impl Patch {
-    fn unused(manifold: &Manifold, local_normal: Vec3) -> Self {
+    fn unused(manifold: &Manifold, normal: Record) -> Self {
         Self {
-            normal: Record::new(local_normal, 0.0),
+            normal,
             anchors_a: [Record::new(Vec3::ZERO, UNUSED); 4],
             points: manifold.points().len() as u32,
             ..Self::default()
@@ -149,7 +214,7 @@ impl Patch {
     /// Each old force goes to the point of the same features, or else to the nearest: the load is
     /// still there when clipping renames a point, and dropping it would jolt a stack.
     fn inherit_forces(&mut self, old: &Self) {
-        (self.friction, self.mean_force) = (old.friction, old.mean_force);
+        (self.friction, self.rolling, self.mean_force) = (old.friction, old.rolling, old.mean_force);
         let points = 0..self.points as usize;
         for index in 0..old.points as usize {
             let distance =

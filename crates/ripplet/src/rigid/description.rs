@@ -1,8 +1,8 @@
 //! How a user describes a body, and the checks on that description.
 
 use super::{RigidBody, Tags};
-use crate::error::{Check, FASTEST};
-use crate::{BodyId, Error, Pose, Quat, Shape, Vec3, World};
+use crate::error::Check;
+use crate::{Error, Pose, Quat, Shape, Vec3};
 use ripplet_compute::Sym3;
 
 pub(super) const CHECK: Check = Check("body");
@@ -19,19 +19,47 @@ pub enum Motion {
     Dynamic,
 }
 
-/// Describes a rigid body for [`World::add_body`].
+/// Describes a rigid body for [`World::add_body`](crate::World::add_body).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Body {
     shape: Shape,
     motion: Motion,
-    pose: Pose,
+    pub(super) pose: Pose,
     velocity: Vec3,
     angular_velocity: Vec3,
-    amount: Amount,
-    friction: f32,
-    restitution: f32,
+    traits: Traits,
     pub(super) tags: Tags,
+}
+
+/// What a body keeps of its description, as it was given.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traits {
+    pub friction: f32,
+    pub restitution: f32,
+    pub rolling_resistance: f32,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    pub locked_translation: [bool; 3],
+    pub locked_rotation: [bool; 3],
+    pub continuous: bool,
+    amount: Amount,
+}
+
+impl Default for Traits {
+    fn default() -> Self {
+        Self {
+            friction: 0.5,
+            restitution: 0.0,
+            rolling_resistance: 0.0,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            locked_translation: [false; 3],
+            locked_rotation: [false; 3],
+            continuous: false,
+            amount: Amount::Density(1000.0),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,9 +77,7 @@ impl Body {
             pose: Pose::IDENTITY,
             velocity: Vec3::ZERO,
             angular_velocity: Vec3::ZERO,
-            amount: Amount::Density(1000.0),
-            friction: 0.5,
-            restitution: 0.0,
+            traits: Traits::default(),
             tags: Tags::default(),
         }
     }
@@ -64,6 +90,21 @@ impl Body {
     /// A body that keeps the velocity that it is given.
     pub fn kinematic(shape: Shape) -> Self {
         Self { motion: Motion::Kinematic, ..Self::dynamic(shape) }
+    }
+
+    /// Another shape. The density or the mass stays, whichever was given.
+    pub fn shape(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    /// What moves it. A body that is made fixed loses its velocity.
+    pub fn motion(self, motion: Motion) -> Self {
+        let moving = Self { motion, ..self };
+        if motion == Motion::Fixed {
+            moving.velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO)
+        } else {
+            moving
+        }
     }
 
     /// Where the shape's origin is, in metres.
@@ -89,28 +130,69 @@ impl Body {
     }
 
     /// The density in kg/m³, 1000 by default. It replaces a mass given earlier.
-    pub fn density(self, density: f32) -> Self {
-        Self { amount: Amount::Density(density), ..self }
+    pub fn density(mut self, density: f32) -> Self {
+        self.traits.amount = Amount::Density(density);
+        self
     }
 
     /// The mass in kg, spread evenly through a solid or over a shell. It replaces the density.
-    pub fn mass(self, mass: f32) -> Self {
-        Self { amount: Amount::Mass(mass), ..self }
+    pub fn mass(mut self, mass: f32) -> Self {
+        self.traits.amount = Amount::Mass(mass);
+        self
     }
 
     /// The coefficient of friction, 0.5 by default. A pair takes the geometric mean.
-    pub fn friction(self, friction: f32) -> Self {
-        Self { friction, ..self }
+    pub fn friction(mut self, friction: f32) -> Self {
+        self.traits.friction = friction;
+        self
     }
 
     /// The coefficient of restitution, 0 by default. A pair takes the larger.
-    pub fn restitution(self, restitution: f32) -> Self {
-        Self { restitution, ..self }
+    pub fn restitution(mut self, restitution: f32) -> Self {
+        self.traits.restitution = restitution;
+        self
+    }
+
+    /// The force that resists its rolling, as a share of the load; none by default. It acts on spheres,
+    /// capsules and cylinders, and a pair takes the larger.
+    pub fn rolling_resistance(mut self, coefficient: f32) -> Self {
+        self.traits.rolling_resistance = coefficient;
+        self
+    }
+
+    /// The rate at which it loses its velocity, in 1/s; none by default.
+    pub fn linear_damping(mut self, rate: f32) -> Self {
+        self.traits.linear_damping = rate;
+        self
+    }
+
+    /// The rate at which it loses its angular velocity, in 1/s; none by default.
+    pub fn angular_damping(mut self, rate: f32) -> Self {
+        self.traits.angular_damping = rate;
+        self
+    }
+
+    /// The axes of the world that it cannot move along.
+    pub fn lock_translation(mut self, axes: [bool; 3]) -> Self {
+        self.traits.locked_translation = axes;
+        self
+    }
+
+    /// The axes of the world that it cannot turn about.
+    pub fn lock_rotation(mut self, axes: [bool; 3]) -> Self {
+        self.traits.locked_rotation = axes;
+        self
+    }
+
+    /// Whether its path is checked against moving bodies after each step, as well as against fixed ones.
+    pub fn continuous(mut self, continuous: bool) -> Self {
+        self.traits.continuous = continuous;
+        self
     }
 
     /// The mass and the inertia about the centre of mass. Both are zero unless the body is dynamic.
     fn mass_and_inertia(&self) -> Result<(f32, Sym3), Error> {
-        let field = match self.amount {
+        let field = match self.traits.amount {
             Amount::Density(density) => CHECK.within("density", density, 1e-3..=1e9).map(|_| "density")?,
             Amount::Mass(mass) => CHECK.within("mass", mass, 1e-12..=1e15).map(|_| "mass")?,
         };
@@ -120,7 +202,7 @@ impl Body {
         let Some(unit) = self.shape.mass_properties() else {
             return CHECK.refuse("shape", "is a plane, which cannot be dynamic: make the body fixed");
         };
-        let mass = match self.amount {
+        let mass = match self.traits.amount {
             Amount::Mass(mass) => mass,
             Amount::Density(density) if self.shape.is_solid() => density * unit.mass,
             Amount::Density(_) => {
@@ -136,57 +218,31 @@ impl Body {
         Ok((mass, inertia))
     }
 
-    fn build(self) -> Result<RigidBody, Error> {
+    pub(super) fn build(self) -> Result<RigidBody, Error> {
         let pose = CHECK.pose(self.pose.position, self.pose.rotation)?;
         let (mass, inertia) = self.mass_and_inertia()?;
+        CHECK.within("friction", self.traits.friction, 0.0..=1e3)?;
+        CHECK.within("restitution", self.traits.restitution, 0.0..=1.0)?;
+        CHECK.within("rolling_resistance", self.traits.rolling_resistance, 0.0..=10.0)?;
+        CHECK.within("linear_damping", self.traits.linear_damping, 0.0..=1e6)?;
+        CHECK.within("angular_damping", self.traits.angular_damping, 0.0..=1e6)?;
         let mut body = RigidBody::at_rest(self.shape, self.motion, pose, mass, inertia);
-        body.tags = self.tags;
-        body.friction = CHECK.within("friction", self.friction, 0.0..=1e3)?;
-        body.restitution = CHECK.within("restitution", self.restitution, 0.0..=1.0)?;
-        set_velocity(&mut body, self.velocity, self.angular_velocity)?;
+        (body.traits, body.tags) = (self.traits, self.tags);
+        body.set_velocity(self.velocity, self.angular_velocity)?;
         Ok(body)
     }
-}
 
-fn set_velocity(body: &mut RigidBody, linear: Vec3, angular: Vec3) -> Result<(), Error> {
-    for (field, value) in [("velocity", linear), ("angular_velocity", angular)] {
-        if CHECK.vector(field, value, FASTEST)? != Vec3::ZERO && body.motion == Motion::Fixed {
-            return CHECK.refuse(field, "must be zero on a fixed body: make the body kinematic");
+    /// The description of a body as it is now.
+    pub(super) fn of(body: &RigidBody) -> Self {
+        let RigidBody { motion, velocity, angular_velocity, traits, tags, .. } = *body;
+        Self {
+            shape: body.shape.clone(),
+            motion,
+            pose: body.pose(),
+            velocity,
+            angular_velocity,
+            traits,
+            tags,
         }
-    }
-    (body.velocity, body.angular_velocity) = (linear, angular);
-    body.wake();
-    Ok(())
-}
-
-impl World {
-    /// Adds a body.
-    pub fn add_body(&mut self, description: Body) -> Result<BodyId, Error> {
-        let body = description.build()?;
-        self.state.touching.is_wanted |= body.tags.reports_contacts;
-        let generation = self.state.next_generation();
-        let key = self.state.bodies.insert(body, generation);
-        self.state.bodies[key.index as usize].enter(&mut self.state.broad_phase, key.index, 0.0);
-        Ok(BodyId(key))
-    }
-
-    /// Sets the velocity of a body's centre of mass, and its angular velocity.
-    pub fn set_velocity(
-        &mut self,
-        id: BodyId,
-        linear: impl Into<Vec3>,
-        angular: impl Into<Vec3>,
-    ) -> Result<(), Error> {
-        let index = self.state.bodies.find(id)?;
-        set_velocity(&mut self.state.bodies[index], linear.into(), angular.into())
-    }
-
-    /// Pushes on a body's centre of mass, in newtons, throughout the next step.
-    pub fn apply_force(&mut self, id: BodyId, force: impl Into<Vec3>) -> Result<(), Error> {
-        let index = self.state.bodies.find(id)?;
-        let body = &mut self.state.bodies[index];
-        body.applied_force += CHECK.vector("force", force.into(), 1e20)?;
-        body.wake();
-        Ok(())
     }
 }

@@ -4,11 +4,15 @@
 //! fixed and kinematic bodies that the group touches. Only the dynamic slots are ever pushed.
 
 use super::RigidBody;
+use super::free_motion::FreeBatch;
+use crate::solver::{Group, Load};
 use crate::world::State;
 use crate::{BodyId, Event, Pose, Quat, Vec3};
-use ripplet_compute::{NO_NODE, Real, Record, Sym3, Team};
+use ripplet_compute::{LANES, NO_NODE, Real, Record, Sym3, Team, dispatch};
 
-const BLOCK: usize = 512;
+use std::sync::{Mutex, PoisonError};
+
+const BLOCK: usize = 16 * LANES;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(32))]
@@ -20,6 +24,7 @@ pub(crate) struct Velocity {
 
 /// How a body has moved since the step began.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(crate) struct Displacement {
     pub translation: Record,
     pub turn: Record,
@@ -27,11 +32,13 @@ pub(crate) struct Displacement {
 
 /// What stays the same throughout a step.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
 pub(crate) struct Properties {
     pub rotation: Record,
-    pub inverse_inertia: Sym3,
-    acceleration: Vec3,
-    body: u32,
+    /// The inverse mass along each axis, with a one if any is locked.
+    pub mobility: Record,
+    /// The inverse inertia's diagonal, and the entries off it.
+    pub(super) inverse_inertia: [Record; 2],
 }
 
 #[derive(Default)]
@@ -43,11 +50,24 @@ pub(crate) struct MovingBodies {
     pub received: Vec<Vec3>,
     /// The number of dynamic slots, and so the slot of the motionless body.
     pub dynamic: usize,
+    /// The bodies that have gone fast in this step, and not along the path that their contacts were found for.
+    pub deflected: Vec<u32>,
+    batches: Vec<FreeBatch>,
+    /// The bodies that were frozen or deflected. They are few, so the lock is idle.
+    unusual: Mutex<Vec<u32>>,
+    body_in: Vec<u32>,
     /// For each body of the world. It is [`NO_NODE`] throughout between groups.
     slot_of: Vec<u32>,
 }
 
 impl Velocity {
+    fn of(body: &RigidBody) -> Self {
+        Self {
+            linear: Record::new(body.velocity, body.mass.inverse_or_zero()),
+            angular: Record::new(body.angular_velocity, 0.0),
+        }
+    }
+
     /// The velocity of the point at `arm` from the centre of mass.
     #[inline]
     pub fn at(&self, arm: Vec3) -> Vec3 {
@@ -63,42 +83,67 @@ impl Displacement {
     }
 }
 
-impl MovingBodies {
-    pub fn load(&mut self, state: &State, members: &[u32]) {
-        self.slot_of.resize(state.bodies.len(), NO_NODE);
-        self.velocities.clear();
-        self.properties.clear();
-        self.displacements.clear();
-        self.received.clear();
-        for &index in members {
-            self.admit(state, index);
+impl Properties {
+    fn of(body: &RigidBody) -> Self {
+        let Sym3 { diagonal, off_diagonal } = body.inverse_inertia();
+        let locked =
+            body.traits.locked_translation.contains(&true) || body.traits.locked_rotation.contains(&true);
+        Self {
+            rotation: Record::new(body.rotation.xyz, body.rotation.w),
+            mobility: Record::new(body.mobility(), f32::from(locked)),
+            inverse_inertia: [Record::new(diagonal, 0.0), Record::new(off_diagonal, 0.0)],
         }
+    }
+
+    #[inline(always)]
+    pub fn inverse_inertia(&self) -> Sym3 {
+        Sym3 { diagonal: self.inverse_inertia[0].xyz(), off_diagonal: self.inverse_inertia[1].xyz() }
+    }
+}
+
+impl MovingBodies {
+    pub fn load(&mut self, team: Team, state: &State, members: &[u32]) {
+        self.slot_of.resize(state.bodies.slots().len(), NO_NODE);
+        members.iter().zip(0..).for_each(|(&index, slot)| self.slot_of[index as usize] = slot);
         self.dynamic = members.len();
-        self.push(Velocity::default(), Properties { body: NO_NODE, ..Properties::default() });
+        self.body_in.clear();
+        self.body_in.extend(members);
+        self.velocities.resize(self.dynamic, Velocity::default());
+        self.properties.resize(self.dynamic, Properties::default());
+        self.batches.resize(self.batches.len().max(self.dynamic.div_ceil(LANES)), FreeBatch::default());
+        let slots = self.velocities.chunks_mut(BLOCK).zip(self.properties.chunks_mut(BLOCK));
+        let blocks = members.chunks(BLOCK).zip(self.batches.chunks_mut(BLOCK / LANES));
+        team.for_each(slots.zip(blocks), |((velocities, properties), (members, batches))| {
+            for (slot, &index) in members.iter().enumerate() {
+                let body = &state.bodies[index as usize];
+                (velocities[slot], properties[slot]) = (Velocity::of(body), Properties::of(body));
+                batches[slot / LANES].set_lane(slot % LANES, body, &properties[slot], state.gravity);
+            }
+        });
+        self.displacements.clear();
+        self.displacements.resize(self.dynamic, Displacement::NONE);
+        self.received.clear();
+        self.received.resize(self.dynamic, Vec3::ZERO);
+        self.push(
+            NO_NODE,
+            Velocity::default(),
+            Properties { rotation: Displacement::NONE.turn, ..Properties::default() },
+        );
     }
 
     /// The slot of a body, which becomes a guest if it has none.
+    #[inline]
     pub fn admit(&mut self, state: &State, index: u32) -> u32 {
         if self.slot_of[index as usize] == NO_NODE {
             self.slot_of[index as usize] = self.velocities.len() as u32;
             let body = &state.bodies[index as usize];
-            let inverse_mass = body.mass.inverse_or_zero();
-            let velocity = Velocity {
-                linear: Record::new(body.velocity, inverse_mass),
-                angular: Record::new(body.angular_velocity, 0.0),
-            };
-            let properties = Properties {
-                rotation: Record::new(body.rotation.xyz, body.rotation.w),
-                inverse_inertia: body.local_inverse_inertia.rotated(body.rotation),
-                acceleration: state.gravity + body.applied_force * inverse_mass,
-                body: index,
-            };
-            self.push(velocity, properties);
+            self.push(index, Velocity::of(body), Properties::of(body));
         }
         self.slot_of[index as usize]
     }
 
-    fn push(&mut self, velocity: Velocity, properties: Properties) {
+    fn push(&mut self, index: u32, velocity: Velocity, properties: Properties) {
+        self.body_in.push(index);
         self.velocities.push(velocity);
         self.properties.push(properties);
         self.displacements.push(Displacement::NONE);
@@ -106,52 +151,80 @@ impl MovingBodies {
     }
 
     /// The centre of mass and the pose of the shape, in the present substep.
-    pub fn placement(&self, slot: u32, bodies: &[RigidBody]) -> (Vec3, Pose) {
-        let (body, moved) = (&bodies[self.index(slot) as usize], &self.displacements[slot as usize]);
+    pub fn placement(&self, slot: u32, state: &State) -> (Vec3, Pose) {
+        let (body, moved) = (&state.bodies[self.index(slot) as usize], &self.displacements[slot as usize]);
         let center = body.center + moved.translation.xyz();
         (center, body.pose_at(center, moved.turn() * body.rotation))
     }
 
     /// Which body of the world is in a slot.
     pub fn index(&self, slot: u32) -> u32 {
-        self.properties[slot as usize].body
+        self.body_in[slot as usize]
     }
 
     pub fn accelerate(&mut self, team: Team, h: f32) {
-        let properties = &self.properties;
-        team.for_chunks(&mut self.velocities[..self.dynamic], 4 * BLOCK, |first, velocities| {
-            for (velocity, properties) in velocities.iter_mut().zip(&properties[first..]) {
-                velocity.linear.add(properties.acceleration * h);
-            }
-        });
+        self.for_batches(team, h, false);
     }
 
     pub fn integrate(&mut self, team: Team, h: f32) {
-        let velocities = &self.velocities;
-        team.for_chunks(&mut self.displacements, BLOCK, |first, displacements| {
-            for (moved, velocity) in displacements.iter_mut().zip(&velocities[first..]) {
-                moved.translation.add(velocity.linear.xyz() * h);
-                let turn = moved.turn().turned(velocity.angular.xyz() * h);
-                moved.turn = Record::new(turn.xyz, turn.w);
-            }
-        });
+        self.for_batches(team, h, true);
+        for (moved, velocity) in self.displacements.iter_mut().zip(&self.velocities).skip(self.dynamic + 1) {
+            moved.translation.add(velocity.linear.xyz() * h);
+            let turn = moved.turn().turned(velocity.angular.xyz() * h);
+            moved.turn = Record::new(turn.xyz, turn.w);
+        }
     }
 
-    pub fn store(&mut self, state: &mut State) {
-        for (slot, properties) in self.properties.iter().enumerate().filter(|(slot, _)| *slot != self.dynamic)
-        {
-            let index = properties.body as usize;
-            self.slot_of[index] = NO_NODE;
-            let body = &mut state.bodies[index];
-            if self.received[slot].is_finite() {
-                body.received_impulse += self.received[slot];
+    fn for_batches(&mut self, team: Team, h: f32, moves: bool) {
+        const RUN: usize = 4 * BLOCK;
+        let slots = self.velocities[..self.dynamic].chunks_mut(RUN).zip(self.displacements.chunks_mut(RUN));
+        team.for_each(
+            slots.zip(self.batches.chunks(RUN / LANES)),
+            |((velocities, displacements), batches)| {
+                let slots = velocities.chunks_mut(LANES).zip(displacements.chunks_mut(LANES));
+                dispatch!(team.simd, simd => for ((velocities, displacements), batch) in slots.zip(batches) {
+                    match moves {
+                        true => batch.integrate(simd, h, velocities, displacements),
+                        false => batch.accelerate(simd, h, velocities, displacements),
+                    }
+                });
+            },
+        );
+    }
+
+    pub fn store(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) {
+        let fall = state.gravity * dt;
+        team.for_listed(state.bodies.slots_mut(), &group.bodies, BLOCK, |slot, body| {
+            let Some(body) = body else { return };
+            let (velocity, moved) = (&self.velocities[slot], &self.displacements[slot]);
+            let surprise = (velocity.linear.xyz() - body.velocity - fall).length() * dt;
+            (body.velocity, body.angular_velocity) = (velocity.linear.xyz(), velocity.angular.xyz());
+            (body.applied_force, body.applied_torque, body.refinement) =
+                (Vec3::ZERO, Vec3::ZERO, group.refinement);
+            body.advance(moved.translation.xyz(), moved.turn());
+            body.rest.count(body.is_still(), dt);
+            let is_fast = moved.translation.xyz().length() > 0.25 * body.thickness;
+            if !body.is_dynamic() || (is_fast && (body.traits.continuous || surprise > 0.05 * body.thickness))
+            {
+                self.unusual.lock().unwrap_or_else(PoisonError::into_inner).push(group.bodies[slot]);
             }
-            if slot < self.dynamic {
-                let (velocity, moved) = (&self.velocities[slot], &self.displacements[slot]);
-                (body.velocity, body.angular_velocity) = (velocity.linear.xyz(), velocity.angular.xyz());
-                if !body.advance(moved.translation.xyz(), moved.turn()) {
-                    state.events.push(Event::BodyFrozen(BodyId(state.bodies.key(index))));
-                }
+        });
+        let unusual = self.unusual.get_mut().unwrap_or_else(PoisonError::into_inner);
+        unusual.sort_unstable();
+        for index in unusual.drain(..).map(|index| index as usize) {
+            if state.bodies[index].is_dynamic() {
+                self.deflected.push(index as u32);
+            } else {
+                state.activity.bodies.remove(index);
+                state.contacts.rematch();
+                state.events.push(Event::BodyFrozen(BodyId(state.bodies.key(index))));
+            }
+        }
+        for (slot, &index) in self.body_in.iter().enumerate().filter(|(slot, _)| *slot != self.dynamic) {
+            self.slot_of[index as usize] = NO_NODE;
+            let force = self.received[slot] / dt;
+            if force != Vec3::ZERO && force.is_finite() {
+                state.activity.loads.push(Load { body: index, force, node: group.node });
             }
         }
     }

@@ -1,42 +1,123 @@
-//! Keeps one contact for each pair of bodies whose boxes overlap.
+//! Keeps one contact for each pair of bodies whose boxes overlap, and of which one is awake.
 
-use super::RigidBody;
 use super::contacts::{Contact, Contacts};
+use crate::Aabb;
 use crate::world::State;
 use ripplet_compute::Team;
+use std::collections::BTreeMap;
+
+const BLOCK: usize = 512;
+
+/// What decides which pairs have a contact.
+#[derive(Clone, Default)]
+pub(super) struct Matching {
+    /// Whether the contacts may differ from what the broad phase's pairs call for.
+    outdated: bool,
+    /// Bodies whose contacts are void, since they were moved, reshaped or removed.
+    void: Vec<u32>,
+    /// The overlapping pairs with an end awake, each with whether it collides.
+    verdicts: Vec<([u32; 2], bool)>,
+    /// How many joints forbid each pair to collide.
+    excluded: BTreeMap<[u32; 2], u32>,
+    // Empty between steps.
+    reaches: Vec<Aabb>,
+    old_verdicts: Vec<([u32; 2], bool)>,
+    wanted: Vec<[u32; 2]>,
+    old_contacts: Vec<Contact>,
+}
+
+impl State {
+    /// Lets the broad phase answer for where everything is now, between steps.
+    pub fn refresh_broad_phase(&mut self) {
+        find_pairs(Team::default(), self, 0.0);
+    }
+}
 
 pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {
-    for (index, body) in state.bodies.iter().enumerate().filter(|(_, body)| body.may_move()) {
-        body.enter(&mut state.broad_phase, index as u32, dt);
+    let State { bodies, activity, contacts, broad_phase, .. } = state;
+    activity.bodies.tidy();
+    let (awake, reaches) = (activity.bodies.listed(), &mut contacts.matching.reaches);
+
+    reaches.resize(awake.len(), Aabb::EMPTY);
+    team.for_chunks(reaches, BLOCK, |first, reaches| {
+        reaches
+            .iter_mut()
+            .zip(&awake[first..])
+            .for_each(|(reach, &index)| *reach = bodies[index as usize].reach(dt));
+    });
+    for (&index, reach) in awake.iter().zip(reaches.drain(..)) {
+        bodies[index as usize].enter(broad_phase, index, reach);
     }
-    if state.broad_phase.update(team) {
-        state.contacts.match_pairs(state.broad_phase.pairs(), &state.bodies);
-        state.seams.list(state.broad_phase.pairs(), |body| state.broad_phase.is_dynamic(body));
+    contacts.matching.outdated |= broad_phase.update(team);
+}
+
+/// Makes the contacts those that the overlapping pairs call for. A pair that still overlaps keeps its own.
+pub(crate) fn match_pairs(state: &mut State) {
+    let State { bodies, activity, contacts: Contacts { pairs, matching, .. }, broad_phase, seams, .. } =
+        state;
+    if !std::mem::take(&mut matching.outdated) {
+        return;
+    }
+    let Matching { void, verdicts, old_verdicts, excluded, wanted, old_contacts, .. } = matching;
+    if !void.is_empty() {
+        void.sort_unstable();
+        pairs.retain(|contact| contact.bodies.iter().all(|body| void.binary_search(body).is_err()));
+        void.clear();
+    }
+    // An island that wakes brings its contacts back at the end of the list. They carry its forces.
+    if !pairs.is_sorted_by(|a, b| a.bodies < b.bodies) {
+        pairs.sort_by_key(|contact| (contact.bodies, contact.patches.is_empty()));
+    }
+
+    std::mem::swap(verdicts, old_verdicts);
+    let mut known = old_verdicts.drain(..).peekable();
+    for &pair in broad_phase
+        .pairs()
+        .iter()
+        .filter(|pair| pair.iter().any(|&body| activity.bodies.contains(body as usize)))
+    {
+        while known.next_if(|old| old.0 < pair).is_some() {}
+        let [a, b] = pair.map(|body| body as usize);
+        let judge = || (pair, bodies[a].tags.collides_with(&bodies[b].tags) && !excluded.contains_key(&pair));
+        let verdict = known.next_if(|old| old.0 == pair).unwrap_or_else(judge);
+        verdicts.push(verdict);
+        wanted.extend(verdict.1.then_some(pair));
+    }
+    seams.list(wanted, |body| broad_phase.is_dynamic(body));
+
+    std::mem::swap(pairs, old_contacts);
+    let mut old = old_contacts.drain(..).peekable();
+    for pair in wanted.drain(..) {
+        while old.next_if(|contact| contact.bodies < pair).is_some() {}
+        pairs.push(old.next_if(|contact| contact.bodies == pair).unwrap_or_else(|| Contact::new(pair)));
     }
 }
 
 impl Contacts {
-    /// Stops two bodies from colliding.
-    pub(super) fn exclude(&mut self, [a, b]: [u32; 2]) {
-        let pair = [a.min(b), a.max(b)];
-        self.excluded.insert(pair);
-        if let Ok(place) = self.pairs.binary_search_by_key(&pair, |contact| contact.bodies) {
-            self.pairs.remove(place);
-        }
+    /// For a change in which bodies are awake.
+    pub fn rematch(&mut self) {
+        self.matching.outdated = true;
     }
 
-    /// Merges two sorted lists, so that pairs that still overlap keep their contacts.
-    fn match_pairs(&mut self, overlapping: &[[u32; 2]], bodies: &[RigidBody]) {
-        let collide = |[a, b]: [u32; 2]| bodies[a as usize].tags.collides_with(&bodies[b as usize].tags);
-        std::mem::swap(&mut self.pairs, &mut self.spare);
-        let mut old = self.spare.drain(..).peekable();
-        for &pair in overlapping {
-            while old.next_if(|contact| contact.bodies < pair).is_some() {}
-            match old.next_if(|contact| contact.bodies == pair) {
-                Some(contact) => self.pairs.push(contact),
-                None if !collide(pair) || self.excluded.contains(&pair) => {}
-                None => self.pairs.push(Contact::new(pair)),
-            }
+    /// For a change in which bodies collide. The contacts of the `void` body are found anew.
+    pub(super) fn reconsider(&mut self, void: Option<u32>) {
+        self.matching.void.extend(void);
+        self.matching.verdicts.clear();
+        self.rematch();
+    }
+
+    pub(super) fn is_excluded(&self, [a, b]: [u32; 2]) -> bool {
+        self.matching.excluded.contains_key(&[a.min(b), a.max(b)])
+    }
+
+    /// Counts one more joint, or one fewer, that stops two bodies from colliding.
+    pub(super) fn exclude(&mut self, [a, b]: [u32; 2], excluded: bool) {
+        let pair = [a.min(b), a.max(b)];
+        let count = self.matching.excluded.entry(pair).or_default();
+        *count = if excluded { *count + 1 } else { *count - 1 };
+        if *count == 0 {
+            self.matching.excluded.remove(&pair);
         }
+        self.reconsider(None);
     }
 }

@@ -47,8 +47,12 @@ pub(crate) fn smooth_seams(state: &mut State) {
             let Ok(index) = contacts.pairs.binary_search_by_key(&pair, |contact| contact.bodies) else {
                 continue;
             };
-            for (part, patch) in
-                contacts.pairs[index].patches.iter().enumerate().take(MOST_PATCHES - places.len())
+            for (part, patch) in contacts.pairs[index]
+                .patches
+                .iter()
+                .enumerate()
+                .take(MOST_PATCHES - places.len())
+                .filter(|(_, patch)| patch.normal.w() == 0.0)
             {
                 places.push((index, part));
                 bearings.push((bearing(rider, &bodies[ground as usize], ground < own, patch), false));
@@ -61,6 +65,7 @@ pub(crate) fn smooth_seams(state: &mut State) {
         }
         for (&(index, part), _) in places.iter().zip(&bearings).rev().filter(|(_, bearing)| bearing.1) {
             contacts.pairs[index].drop_patch(part);
+            contacts.links[index].parts -= 1;
         }
     }
 }

@@ -2,16 +2,21 @@
 
 use super::fabric::Fabric;
 use super::springs::Tension;
-use crate::rigid::DEFAULT_GROUPS;
+
+use crate::solver::Rest;
 use crate::totals::{PointMass, Totals};
-use crate::{Aabb, ClothId, Error, Vec3, World};
+use crate::{Aabb, Cloth, ClothId, Error, Vec3, World};
 use ripplet_compute::{NO_NODE, Real};
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub(crate) struct Sheet {
+    pub(super) description: Arc<Cloth>,
     pub fabric: Arc<Fabric>,
     pub groups: u32,
+    pub rest: Rest,
+    /// Its reach in the last step that it was awake for.
+    pub last_reach: Aabb,
     pub positions: Vec<Vec3>,
     pub velocities: Vec<Vec3>,
     pub(super) edge_tensions: Vec<Tension>,
@@ -25,7 +30,7 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub(super) fn new(fabric: Fabric, positions: Vec<Vec3>, velocity: Vec3, gravity: Vec3) -> Self {
+    pub(super) fn new(description: Cloth, fabric: Fabric, positions: Vec<Vec3>, gravity: Vec3) -> Self {
         // Until a step has measured the load, take that of the cloth hanging by one edge.
         let cells = (positions.len() as f32).sqrt();
         let size = (fabric.masses.iter().sum::<f32>() / fabric.material.area_density).sqrt();
@@ -33,7 +38,7 @@ impl Sheet {
             velocities: fabric
                 .inverse_masses
                 .iter()
-                .map(|&w| if w > 0.0 { velocity } else { Vec3::ZERO })
+                .map(|&w| if w > 0.0 { description.velocity } else { Vec3::ZERO })
                 .collect(),
             edge_tensions: fabric.edges.slack(),
             hinge_tensions: fabric.hinges.slack(),
@@ -41,10 +46,24 @@ impl Sheet {
             load: 2.0 * gravity.length() * cells * cells / size,
             pin_force: Vec3::ZERO,
             frozen: false,
-            groups: DEFAULT_GROUPS,
+            rest: Rest::default(),
+            last_reach: Aabb::EMPTY,
+            groups: description.groups,
+            description: Arc::new(description),
             fabric: Arc::new(fabric),
             positions,
         }
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.frozen || self.fabric.inverse_masses.contains(&0.0)
+    }
+
+    /// Whether no vertex would cross half a cell in a second, or go faster than a body at rest may.
+    pub(super) fn is_still(&self) -> bool {
+        let cell = (self.fabric.masses[0] / self.fabric.material.area_density).sqrt();
+        let most = (0.5 * cell).at_most(0.01);
+        self.velocities.iter().all(|velocity| velocity.length_squared() < most * most)
     }
 
     /// How far a vertex may get in `dt` seconds, allowing for the crack of a whip.

@@ -112,7 +112,7 @@ impl ClothContacts {
                     shape: body.shape.clone(),
                     reach: travel + body.top_speed() * dt,
                     clearance: 0.5 * material.thickness,
-                    friction: (material.friction * body.friction).sqrt(),
+                    friction: (material.friction * body.traits.friction).sqrt(),
                     center: body.center,
                     pose: body.pose(),
                 });
@@ -152,7 +152,7 @@ impl ClothContacts {
 
     pub fn warm_start(&mut self, team: Team, state: &State, solids: &mut Solids, h: f32, scale: f32) {
         for neighbour in &mut self.neighbours {
-            (neighbour.center, neighbour.pose) = solids.bodies.placement(neighbour.slot, &state.bodies);
+            (neighbour.center, neighbour.pose) = solids.bodies.placement(neighbour.slot, state);
         }
         self.sweep(team, solids, |contact, neighbour, position, _| {
             contact.follow(neighbour, position, h);
@@ -243,7 +243,7 @@ fn find_in_block(
     let (member, slot) = (&neighbour.member, neighbour.slot as usize);
     let bounds = neighbour.shape.aabb(&neighbour.pose).expanded(neighbour.reach);
     let (inverse_mass, inertia) =
-        (solids.bodies.velocities[slot].linear.w(), solids.bodies.properties[slot].inverse_inertia);
+        (solids.bodies.velocities[slot].linear.w(), solids.bodies.properties[slot].inverse_inertia());
     for vertex in member.vertices.start.max(first)..member.vertices.end.min(first + BLOCK) {
         let position = solids.vertices.positions[vertex].xyz();
         let mut contact = Contact { vertex: vertex - first, neighbour: index, ..Contact::default() };

@@ -31,10 +31,10 @@ pub struct Cloth {
     cells: [u32; 2],
     gather: [f32; 2],
     pose: Pose,
-    velocity: Vec3,
+    pub(super) velocity: Vec3,
     material: Material,
     pins: Pins,
-    groups: u32,
+    pub(super) groups: u32,
 }
 
 impl Cloth {
@@ -196,21 +196,59 @@ impl Cloth {
     }
 }
 
+impl Cloth {
+    fn build(self, gravity: Vec3) -> Result<Sheet, Error> {
+        self.check()?;
+        let pose = CHECK.pose(self.pose.position, self.pose.rotation)?;
+        let along = |site: [u32; 2], axis: usize| {
+            (site[axis] as f32 / self.cells[axis] as f32 - 0.5) * self.size[axis]
+        };
+        let rest: Vec<Vec3> = self.sites().map(|site| vec3(along(site, 0), 0.0, along(site, 1))).collect();
+        let gather = vec3(self.gather[0], 1.0, self.gather[1]);
+        let positions = rest.iter().map(|&point| pose.to_world(point.scale(gather))).collect();
+        let fabric = Fabric::new(&rest, self.triangles(), &self.pinned(), self.material);
+        Ok(Sheet::new(self, fabric, positions, gravity))
+    }
+}
+
 impl World {
     /// Adds a cloth.
     pub fn add_cloth(&mut self, cloth: Cloth) -> Result<ClothId, Error> {
-        cloth.check()?;
-        let pose = CHECK.pose(cloth.pose.position, cloth.pose.rotation)?;
-        let along = |site: [u32; 2], axis: usize| {
-            (site[axis] as f32 / cloth.cells[axis] as f32 - 0.5) * cloth.size[axis]
-        };
-        let rest: Vec<Vec3> = cloth.sites().map(|site| vec3(along(site, 0), 0.0, along(site, 1))).collect();
-        let gather = vec3(cloth.gather[0], 1.0, cloth.gather[1]);
-        let positions = rest.iter().map(|&point| pose.to_world(point.scale(gather))).collect();
-        let fabric = Fabric::new(&rest, cloth.triangles(), &cloth.pinned(), cloth.material);
-        let mut sheet = Sheet::new(fabric, positions, cloth.velocity, self.state.gravity);
-        sheet.groups = cloth.groups;
+        let sheet = cloth.build(self.state.gravity)?;
         let generation = self.state.next_generation();
         Ok(ClothId(self.state.cloths.insert(sheet, generation)))
+    }
+
+    /// Changes a cloth's material or pins. `change` gets the description that it was made from. Its vertices stay
+    /// where they are, unless it is given another grid or pose, which makes it start afresh.
+    pub fn change_cloth(&mut self, id: ClothId, change: impl FnOnce(Cloth) -> Cloth) -> Result<(), Error> {
+        let index = self.state.cloths.find(id)?;
+        let old = &self.state.cloths[index];
+        let mut new = change(Cloth::clone(&old.description)).build(self.state.gravity)?;
+        let layout = |cloth: &Cloth| (cloth.size, cloth.cells, cloth.gather, cloth.pose);
+        if layout(&new.description) == layout(&old.description) {
+            new.positions.clone_from(&old.positions);
+            for (vertex, velocity) in new
+                .velocities
+                .iter_mut()
+                .enumerate()
+                .filter(|(vertex, _)| new.fabric.inverse_masses[*vertex] > 0.0)
+            {
+                *velocity = old.velocities[vertex];
+            }
+        }
+        self.state.wake_cloth(index);
+        self.state.cloths[index] = new;
+        self.state.index.outdate();
+        Ok(())
+    }
+
+    /// Removes a cloth, and wakes what it held. Its handle is stale from now on.
+    pub fn remove_cloth(&mut self, id: ClothId) -> Result<(), Error> {
+        let index = self.state.cloths.find(id)?;
+        self.state.wake_cloth(index);
+        self.state.cloths.remove(index);
+        self.state.index.outdate();
+        Ok(())
     }
 }

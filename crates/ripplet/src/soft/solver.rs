@@ -187,6 +187,7 @@ impl ClothSolver {
             let (positions, velocities) =
                 (&solids.vertices.positions[vertices.clone()], &solids.vertices.velocities[vertices.clone()]);
             if sheet.frozen {
+                sheet.rest.count(true, dt);
                 continue;
             }
             if !positions.iter().all(|position| is_within(position.xyz(), FURTHEST)) {
@@ -206,8 +207,8 @@ impl ClothSolver {
                 (sheet.positions[index], sheet.velocities[index]) =
                     (positions[index].xyz(), velocities[index].xyz());
             }
-            sheet.pin_force =
-                if sheet.fabric.inverse_masses.contains(&0.0) { pin_impulse / dt } else { Vec3::ZERO };
+            sheet.rest.count(sheet.is_still(), dt);
+            sheet.pin_force = if sheet.is_pinned() { pin_impulse / dt } else { Vec3::ZERO };
 
             sheet.fabric.hinges.store_forces(&mut sheet.hinge_tensions, h);
             let load = sheet.fabric.edges.store_forces(&mut sheet.edge_tensions, h);

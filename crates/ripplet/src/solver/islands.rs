@@ -1,30 +1,29 @@
-//! Splits the world into islands that cannot touch during a step, and gives each its substeps.
+//! Splits what is awake into islands that cannot touch during a step, and gives each its substeps.
 //!
 //! Rigid islands with the same number of substeps are solved as one group, so that small islands
 //! share SIMD batches. An island with cloth or liquid is a group of its own. All liquid is one island.
 
-use crate::fluid::{Horizon, Survey};
-use crate::rigid::RigidBody;
+use super::neighbours::Neighbours;
+use crate::rigid::Link;
 use crate::world::State;
-use crate::{Aabb, Vec3};
 use ripplet_compute::{NO_NODE, Real, Team};
 
 /// The longest substep for a rigid body, in seconds.
 const LONGEST_SUBSTEP: f32 = 1.0 / 240.0;
-/// The mass ratio that the longest substep carries. Stiffness grows as the square of the substeps.
-const EASY_MASS_RATIO: f32 = 8.0;
-/// The most that a jointed body may turn in a substep, in radians.
-const LARGEST_TURN: f32 = 0.2;
-const MOST_REFINEMENT: u32 = 16;
+const MOST_REFINEMENT: u8 = 16;
 
-/// What is solved together. Every list holds indices into the world.
+/// What is solved together. Every list holds indices into the world, in order.
 #[derive(Default)]
 pub(crate) struct Group {
-    /// What its rigid bodies need. Cloth and liquid may ask for more.
+    /// What its rigid bodies need, and how many times the least that is. Cloth and liquid may ask for more.
     pub substeps: u32,
+    pub refinement: u8,
+    /// The root of its first island.
+    pub node: u32,
     pub bodies: Vec<u32>,
     pub contacts: Vec<u32>,
-    pub joints: Vec<u32>,
+    pub ball_joints: Vec<u32>,
+    pub other_joints: Vec<u32>,
     pub cloths: Vec<u32>,
     /// Each cloth with each body, of any motion, that it may touch.
     pub cloth_neighbours: Vec<[u32; 2]>,
@@ -34,27 +33,51 @@ pub(crate) struct Group {
     pub walls: Vec<u32>,
 }
 
-#[derive(Clone, Copy)]
-struct Island {
-    parent: u32,
-    /// How many times finer than the longest substep it must be solved.
-    refinement: u32,
-    restless: bool,
+/// What an island's links ask of it. Only a root's holds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Island {
+    /// The most refinement that any link needs whatever its load.
+    refinement: f32,
+    /// The sum of the strains of its contacts and their count, and the same for its joints.
+    strains: [[f32; 2]; 2],
+    last_refinement: u8,
+    /// Whether something moves it that its own stillness does not show.
+    pub stirred: bool,
     /// Whether anything holds it. A body drifting alone never sleeps, however slowly it drifts.
-    held: bool,
-    rigid_only: bool,
+    pub held: bool,
+    soft: bool,
     group: u32,
 }
 
-/// Nodes are the bodies, then the cloths, then the liquid.
+/// Nodes are the slots of the bodies, then those of the cloths, then the liquid.
 #[derive(Default)]
 pub(crate) struct Islands {
-    nodes: Vec<Island>,
+    pub(super) neighbours: Neighbours,
+    parents: Vec<u32>,
+    pub(super) islands: Vec<Island>,
+    /// The nodes that are awake, in order.
+    pub(super) nodes: Vec<u32>,
+    pub(super) first_cloth: u32,
+    pub(super) liquid: u32,
     groups: Vec<Group>,
     used: usize,
-    cloth_neighbours: Vec<[u32; 2]>,
-    walls: Vec<u32>,
-    survey: Survey,
+    pub count: usize,
+}
+
+impl Island {
+    /// Powers of two keep the groups few. Each change of stiffness is a jolt, so it falls back reluctantly.
+    fn refinement(&self) -> u8 {
+        let mean = |[sum, count]: [f32; 2]| sum * count.inverse_or_zero();
+        let loaded = mean(self.strains[0]).at_least(mean(self.strains[1])).sqrt() * LONGEST_SUBSTEP;
+        let (needed, last) = (self.refinement.at_least(loaded), self.last_refinement.max(1));
+        match needed > f32::from(last) {
+            true => (needed.ceil() as u8).min(MOST_REFINEMENT).next_power_of_two(),
+            false if needed <= (0.4 * f32::from(last)).at_least(1.0) && loaded <= 0.4 * f32::from(last) => {
+                (last / 2).max(1)
+            }
+            false => last,
+        }
+    }
 }
 
 impl Islands {
@@ -62,198 +85,176 @@ impl Islands {
         &self.groups[..self.used]
     }
 
-    pub fn build(&mut self, team: Team, state: &mut State, dt: f32) {
-        let count = state.bodies.len() + state.cloths.len() + 1;
-        self.nodes.clear();
-        self.nodes.extend((0..count).map(|node| {
-            let body = state.bodies.get(node);
-            let restless = !(state.sleeping && body.is_some_and(RigidBody::wants_sleep));
-            Island {
-                parent: node as u32,
-                refinement: 1,
-                restless,
-                held: false,
-                rigid_only: body.is_some(),
-                group: NO_NODE,
+    /// Wakes the islands that something awake may touch. If there were any, contacts must be updated again.
+    pub fn wake_touched(&mut self, team: Team, state: &mut State, dt: f32) -> bool {
+        let mut woke = false;
+        if state.activity.sleeping_islands() > 0 {
+            for index in 0..state.contacts.links.len() {
+                let Link { wakes, bodies, .. } = state.contacts.links[index];
+                for body in bodies.into_iter().filter(|_| wakes) {
+                    woke |= state.wake_island(state.bodies[body as usize].rest);
+                }
             }
-        }));
-        for contact in state.contacts.pairs.iter().filter(|contact| !contact.patches.is_empty()) {
-            self.link_bodies(state, contact.bodies, 1.0);
         }
-        for joint in state.joints.iter() {
-            let [a, b] = joint.bodies.map(|body| state.bodies[body as usize].angular_velocity.length());
-            self.link_bodies(state, joint.bodies, a.at_least(b) * LONGEST_SUBSTEP / LARGEST_TURN);
+        woke | self.neighbours.find(team, state, dt)
+    }
+
+    pub fn build(&mut self, state: &State, dt: f32) {
+        self.list_nodes(state);
+        let joints = state.activity.joints.listed().iter().map(|&index| &state.joints.links[index as usize]);
+        let links =
+            || state.contacts.links.iter().map(|link| (0, link)).chain(joints.clone().map(|link| (1, link)));
+        links()
+            .filter(|(_, link)| link.parts > 0 && link.dynamic == [true; 2])
+            .for_each(|(_, link)| self.join(link.bodies));
+        self.join_soft(state);
+        // A root is its island's lowest node, so one pass in order leaves every node pointing at its root.
+        for &node in &self.nodes {
+            self.parents[node as usize] = self.parents[self.parents[node as usize] as usize];
         }
-        self.link_cloths(state, dt);
-        self.link_liquid(team, state, dt);
+
+        for (kind, link) in links().filter(|(_, link)| link.parts > 0) {
+            let island = &mut self.islands[self.parents[link.member() as usize] as usize];
+            island.refinement = island.refinement.at_least(link.refinement);
+            island.strains[kind] = [island.strains[kind][0] + link.strain, island.strains[kind][1] + 1.0];
+            (island.stirred, island.held) = (island.stirred | link.stirs, true);
+        }
+        for &node in &self.nodes {
+            let (own, root) = (self.islands[node as usize], self.parents[node as usize]);
+            let island = &mut self.islands[root as usize];
+            island.last_refinement = island.last_refinement.max(own.last_refinement);
+            (island.stirred, island.held, island.soft) =
+                (island.stirred | own.stirred, island.held | own.held, island.soft | own.soft);
+        }
+        self.count = self.nodes.iter().filter(|&&node| self.root(node) == node).count();
         self.fill_groups(state, dt);
     }
 
-    fn root(&mut self, mut node: u32) -> usize {
-        while self.nodes[node as usize].parent != node {
-            let grandparent = self.nodes[self.nodes[node as usize].parent as usize].parent;
-            self.nodes[node as usize].parent = grandparent;
-            node = grandparent;
-        }
-        node as usize
-    }
-
-    fn join(&mut self, a: u32, b: u32) -> &mut Island {
-        let (a, b) = (self.root(a), self.root(b));
-        let (root, other) = (a.min(b), self.nodes[a.max(b)]);
-        self.nodes[a.max(b)].parent = root as u32;
-        let island = &mut self.nodes[root];
-        island.refinement = island.refinement.max(other.refinement);
-        island.restless |= other.restless;
-        island.rigid_only &= other.rigid_only;
-        island.held = true;
-        island
-    }
-
-    fn link_bodies(&mut self, state: &State, pair: [u32; 2], mut refinement: f32) {
-        let [a, b] = pair.map(|body| &state.bodies[body as usize]);
-        let island = match (a.is_dynamic(), b.is_dynamic()) {
-            (true, true) => {
-                let (light, heavy) = (a.mass.at_most(b.mass), a.mass.at_least(b.mass));
-                if heavy > EASY_MASS_RATIO * light {
-                    refinement = refinement.at_least((heavy / (EASY_MASS_RATIO * light)).sqrt());
-                }
-                self.join(pair[0], pair[1])
-            }
-            (true, false) => self.join(pair[0], pair[0]),
-            (false, true) => self.join(pair[1], pair[1]),
-            (false, false) => return,
-        };
-        if refinement > 1.0 {
-            // Powers of two keep the groups few.
-            let needed = (refinement.ceil() as u32).min(MOST_REFINEMENT).next_power_of_two();
-            island.refinement = island.refinement.max(needed);
-        }
-        island.restless |= [a, b].iter().any(|body| !body.is_dynamic() && body.may_move());
-    }
-
-    fn link_cloths(&mut self, state: &State, dt: f32) {
-        self.cloth_neighbours.clear();
-        for (index, cloth) in state.cloths.iter().enumerate() {
-            state.broad_phase.query(&cloth.reach(dt), |body| {
-                self.cloth_neighbours.push([index as u32, body]);
-                if state.bodies[body as usize].is_dynamic() {
-                    self.join((state.bodies.len() + index) as u32, body);
-                }
-            });
-        }
-    }
-
-    fn link_liquid(&mut self, team: Team, state: &State, dt: f32) {
-        self.walls.clear();
-        if state.liquid.particles.len() == 0 {
-            return;
-        }
-        let liquid = self.nodes.len() as u32 - 1;
-        let mut survey = std::mem::take(&mut self.survey);
-        survey.take(team, &state.liquid, Horizon::default());
-        // A splash can outrun the fastest particle. What does not move costs nothing to include, so
-        // it is looked for much further out.
-        let margin = |times: f32| times * (survey.top_speed + 1.0) * dt + 2.0 * state.liquid.spacing;
-        state.broad_phase.query(&survey.bounds.expanded(margin(8.0)), |body| {
-            self.walls.extend((!state.bodies[body as usize].is_dynamic()).then_some(body));
+    fn list_nodes(&mut self, state: &State) {
+        self.first_cloth = state.bodies.slots().len() as u32;
+        self.liquid = self.first_cloth + state.cloths.slots().len() as u32;
+        self.parents.resize(self.liquid as usize + 1, 0);
+        self.islands.resize(self.liquid as usize + 1, Island::default());
+        self.nodes.clear();
+        let alone = Island { group: NO_NODE, ..Island::default() };
+        let bodies =
+            state.activity.bodies.listed().iter().map(|&index| (index, &state.bodies[index as usize]));
+        let bodies = bodies
+            .filter(|(_, body)| body.is_dynamic())
+            .map(|(index, body)| (index, Island { last_refinement: body.refinement, ..alone }));
+        let cloths = state.cloths.entries().filter(|(_, cloth)| !cloth.rest.is_asleep());
+        let cloths = cloths.map(|(index, cloth)| {
+            (self.first_cloth + index as u32, Island { soft: true, held: cloth.is_pinned(), ..alone })
         });
-        let touches = |bounds: Aabb| survey.regions().any(|region| region.overlaps(&bounds));
-        state.broad_phase.query(&survey.bounds.expanded(margin(1.5)), |index| {
-            let body = &state.bodies[index as usize];
-            if body.is_dynamic() && touches(body.reach(dt).expanded(margin(1.5))) {
-                self.walls.push(index);
-                self.join(liquid, index);
+        let is_wet = state.liquid.particles.len() > 0 && !state.liquid.rest.is_asleep();
+        for (node, island) in
+            bodies.chain(cloths).chain(is_wet.then_some((self.liquid, Island { soft: true, ..alone })))
+        {
+            (self.parents[node as usize], self.islands[node as usize]) = (node, island);
+            self.nodes.push(node);
+        }
+    }
+
+    fn join_soft(&mut self, state: &State) {
+        let neighbours = std::mem::take(&mut self.neighbours);
+        let (first_cloth, liquid) = (self.first_cloth, self.liquid);
+        let cloths = neighbours.of_cloths.iter().map(|&[cloth, body]| (first_cloth + cloth, body));
+        for (node, index) in cloths.chain(neighbours.walls.iter().map(|&body| (liquid, body))) {
+            let (body, island) = (&state.bodies[index as usize], &mut self.islands[node as usize]);
+            island.stirred |= !body.is_dynamic() && body.may_move();
+            island.held |= state.gravity != crate::Vec3::ZERO;
+            if body.is_dynamic() {
+                self.join([node, index]);
             }
+        }
+        neighbours.wet_cloths.iter().for_each(|&cloth| self.join([liquid, first_cloth + cloth]));
+        self.neighbours = neighbours;
+    }
+
+    #[inline]
+    fn join(&mut self, pair: [u32; 2]) {
+        let [a, b] = pair.map(|mut node| {
+            while self.parents[node as usize] != node {
+                let grandparent = self.parents[self.parents[node as usize] as usize];
+                (self.parents[node as usize], node) = (grandparent, grandparent);
+            }
+            node
         });
-        for (index, cloth) in state.cloths.iter().enumerate() {
-            if touches(cloth.reach(dt).expanded(margin(1.5))) {
-                self.join(liquid, (state.bodies.len() + index) as u32);
-            }
-        }
-        self.survey = survey;
+        self.parents[a.max(b) as usize] = a.min(b);
     }
 
-    /// The group that solves a node, or `None` if its island sleeps.
-    fn group_of(&mut self, node: u32, base_substeps: u32, rigid_groups: &mut [u32]) -> Option<&mut Group> {
-        let root = self.root(node);
-        let island = &mut self.nodes[root];
-        if island.held && !island.restless {
-            return None;
-        }
-        let group = if island.rigid_only {
-            &mut rigid_groups[island.refinement.ilog2() as usize]
-        } else {
-            &mut island.group
-        };
-        if *group == NO_NODE {
-            *group = self.used as u32;
-            self.used += 1;
-            self.groups.resize_with(self.groups.len().max(self.used), Group::default);
-            self.groups[*group as usize].reset(base_substeps * island.refinement);
-        }
-        Some(&mut self.groups[*group as usize])
+    /// Once the islands are built.
+    #[inline]
+    pub(super) fn root(&self, node: u32) -> u32 {
+        self.parents[node as usize]
     }
 
-    fn fill_groups(&mut self, state: &mut State, dt: f32) {
+    #[inline]
+    fn group_of(&mut self, node: u32) -> &mut Group {
+        &mut self.groups[self.islands[self.parents[node as usize] as usize].group as usize]
+    }
+
+    fn assign_groups(&mut self, dt: f32) {
         let base = (dt / LONGEST_SUBSTEP - 0.01).ceil().at_least(1.0) as u32;
-        let rigid_groups = &mut [NO_NODE; MOST_REFINEMENT.ilog2() as usize + 1];
-        let first_cloth = state.bodies.len() as u32;
+        let mut rigid_groups = [NO_NODE; MOST_REFINEMENT.ilog2() as usize + 1];
         self.used = 0;
-        for (body, index) in state.bodies.iter_mut().zip(0..).filter(|(body, _)| body.is_dynamic()) {
-            let group = self.group_of(index, base, rigid_groups);
-            body.asleep = group.is_none();
-            match group {
-                Some(group) => group.bodies.push(index),
-                None => (body.velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO),
+        for &node in self.nodes.iter().filter(|&&node| self.parents[node as usize] == node) {
+            let island = &mut self.islands[node as usize];
+            let (refinement, mut own) = (island.refinement(), NO_NODE);
+            let group = if island.soft { &mut own } else { &mut rigid_groups[refinement.ilog2() as usize] };
+            if *group == NO_NODE {
+                *group = self.used as u32;
+                self.used += 1;
+                self.groups.resize_with(self.groups.len().max(self.used), Group::default);
+                self.groups[*group as usize].reset(base, refinement, node);
+            }
+            island.group = *group;
+        }
+    }
+
+    fn fill_groups(&mut self, state: &State, dt: f32) {
+        self.assign_groups(dt);
+        let (neighbours, first_cloth) = (std::mem::take(&mut self.neighbours), self.first_cloth);
+        for place in 0..self.nodes.len() {
+            let (node, liquid) = (self.nodes[place], self.liquid);
+            let group = self.group_of(node);
+            if node < first_cloth {
+                group.bodies.push(node);
+            } else if node < liquid {
+                group.cloths.push(node - first_cloth);
+            } else {
+                group.wet = true;
+                group.walls.extend(&neighbours.walls);
             }
         }
-        let dynamic_of =
-            |pair: [u32; 2]| pair.into_iter().find(|&body| state.bodies[body as usize].is_dynamic());
-        for (contact, index) in
-            state.contacts.pairs.iter().zip(0..).filter(|(contact, _)| !contact.patches.is_empty())
-        {
-            if let Some(group) =
-                dynamic_of(contact.bodies).and_then(|body| self.group_of(body, base, rigid_groups))
-            {
-                group.contacts.push(index);
+        neighbours
+            .of_cloths
+            .iter()
+            .for_each(|&pair| self.group_of(first_cloth + pair[0]).cloth_neighbours.push(pair));
+        self.neighbours = neighbours;
+        for (link, index) in state.contacts.links.iter().zip(0..).filter(|(link, _)| link.parts > 0) {
+            self.group_of(link.member()).contacts.push(index);
+        }
+        for &index in state.activity.joints.listed() {
+            let link = &state.joints.links[index as usize];
+            if link.parts > 0 {
+                let group = self.group_of(link.member());
+                if link.is_plain_ball { &mut group.ball_joints } else { &mut group.other_joints }.push(index);
             }
         }
-        for (joint, index) in state.joints.iter().zip(0..) {
-            if let Some(group) =
-                dynamic_of(joint.bodies).and_then(|body| self.group_of(body, base, rigid_groups))
-            {
-                group.joints.push(index);
-            }
-        }
-        let neighbours = std::mem::take(&mut self.cloth_neighbours);
-        for index in 0..state.cloths.len() as u32 {
-            if let Some(group) = self.group_of(first_cloth + index, base, rigid_groups) {
-                group.cloths.push(index);
-                group.cloth_neighbours.extend(neighbours.iter().filter(|pair| pair[0] == index));
-            }
-        }
-        self.cloth_neighbours = neighbours;
-        let walls = std::mem::take(&mut self.walls);
-        let wet = state.liquid.particles.len() > 0;
-        if let Some(group) =
-            wet.then(|| self.group_of(self.nodes.len() as u32 - 1, base, rigid_groups)).flatten()
-        {
-            group.wet = true;
-            group.walls.extend(&walls);
-        }
-        self.walls = walls;
     }
 }
 
 impl Group {
-    fn reset(&mut self, substeps: u32) {
-        (self.substeps, self.wet) = (substeps, false);
+    fn reset(&mut self, base_substeps: u32, refinement: u8, node: u32) {
+        (self.substeps, self.refinement, self.node, self.wet) =
+            (base_substeps * u32::from(refinement), refinement, node, false);
         self.cloth_neighbours.clear();
-        for list in
-            [&mut self.bodies, &mut self.contacts, &mut self.joints, &mut self.cloths, &mut self.walls]
-        {
-            list.clear();
-        }
+        let Self { bodies, contacts, ball_joints, other_joints, cloths, walls, .. } = self;
+        [bodies, contacts, ball_joints, other_joints, cloths, walls].into_iter().for_each(Vec::clear);
+    }
+
+    pub fn has_constraints(&self) -> bool {
+        !(self.contacts.is_empty() && self.ball_joints.is_empty() && self.other_joints.is_empty())
     }
 }

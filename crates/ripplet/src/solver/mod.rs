@@ -1,9 +1,13 @@
 //! The one loop that every material is solved in, and the islands that it runs on.
 
+mod activity;
 mod islands;
+mod neighbours;
 mod reactions;
+mod sleep;
 mod substeps;
 
+pub(crate) use activity::{Activity, Load, Rest};
 pub(crate) use islands::{Group, Islands};
 pub(crate) use reactions::{Reactions, Shares, Solids};
 pub(crate) use substeps::Solver;

@@ -152,8 +152,8 @@ impl Reactions {
             for (node, share) in self.shares_of(first_body + block * BLOCK, velocities.len()) {
                 let (velocity, slot) = (&mut velocities[node], block * BLOCK + node);
                 if slot < bodies.dynamic {
-                    velocity.linear.add(share.impulse * velocity.linear.w());
-                    velocity.angular.add(properties[slot].inverse_inertia * share.torque);
+                    velocity.linear.add(share.impulse.scale(properties[slot].mobility.xyz()));
+                    velocity.angular.add(properties[slot].inverse_inertia() * share.torque);
                 }
                 received[node] += share.impulse;
             }

@@ -2,7 +2,7 @@
 
 use super::{Group, Solids};
 use crate::fluid::LiquidSolver;
-use crate::rigid::{Pass, RigidRows};
+use crate::rigid::{Ending, Pass, RigidRows, Sweeper};
 use crate::soft::ClothSolver;
 use crate::world::State;
 use ripplet_compute::{Real, Team};
@@ -16,6 +16,7 @@ pub(crate) struct Solver {
     rigid: RigidRows,
     cloth: ClothSolver,
     liquid: LiquidSolver,
+    sweeper: Sweeper,
 }
 
 /// The length of a substep, and the effort spent in it.
@@ -33,8 +34,9 @@ struct Substep {
 }
 
 impl Solver {
-    pub fn run_substeps(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) {
-        self.solids.bodies.load(state, &group.bodies);
+    /// Returns how many substeps it took.
+    pub fn run_substeps(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) -> u32 {
+        self.solids.bodies.load(team, state, &group.bodies);
         self.rigid.prepare(team, state, group, &mut self.solids.bodies);
         self.cloth.prepare(team, state, group, &mut self.solids, dt);
         if group.wet {
@@ -42,20 +44,25 @@ impl Solver {
         }
 
         // Stored forces are the impulses of a substep of one second.
-        let (mut remaining, mut last_h) = (dt, 1.0);
+        let (mut remaining, mut ending, mut count) = (dt, Ending { h: 1.0, resolution: 1.0, dt }, 0);
         while remaining > 0.0 {
-            let substep = self.plan(team, state, group, [dt, remaining, last_h]);
+            let substep = self.plan(team, state, group, [dt, remaining, ending.h]);
             self.substep(team, state, group.wet, substep);
-            (remaining, last_h) = (remaining - substep.h, substep.h);
+            (remaining, ending.h, ending.resolution, count) =
+                (remaining - substep.h, substep.h, substep.resolution, count + 1);
         }
 
-        self.rigid.sweep(team, Pass::Bounce { h: last_h }, &mut self.solids.bodies);
-        self.rigid.store(state, last_h, dt);
-        self.cloth.store(state, &self.solids, last_h, dt);
-        self.solids.bodies.store(state);
+        self.rigid.store(team, state, group, ending);
+        self.cloth.store(state, &self.solids, ending.h, dt);
+        self.solids.bodies.store(team, state, group, dt);
         if group.wet {
             self.liquid.report(state, dt);
         }
+        count
+    }
+
+    pub fn sweep_deflected(&mut self, team: Team, state: &mut State) {
+        self.sweeper.sweep(team, state, &mut self.solids.bodies.deflected);
     }
 
     fn plan(
@@ -76,8 +83,7 @@ impl Solver {
         // Equal parts of what remains, so that no substep is a sliver. The last takes exactly the rest.
         let h = remaining / (remaining / longest - 0.01).ceil().at_least(1.0);
 
-        let constrained = !(group.contacts.is_empty() && group.joints.is_empty());
-        let stretch = if constrained { h / rigid } else { 1.0 };
+        let stretch = if group.has_constraints() { h / rigid } else { 1.0 };
         let coupling = if group.wet { state.liquid.pace.coupling_effort * h } else { 0.0 };
         let wanted = self.cloth.passes(h).at_least(coupling).at_least(stretch * stretch);
         let passes = (wanted - 0.1).ceil().at_least(1.0);
@@ -91,7 +97,7 @@ impl Solver {
     }
 
     fn substep(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
-        let Self { solids, rigid, cloth, liquid } = self;
+        let Self { solids, rigid, cloth, liquid, .. } = self;
         let Substep { h, rescale, resolution, passes, relaxation } = substep;
         if wet {
             liquid.find_neighbours(team, state, solids, h);
@@ -101,6 +107,7 @@ impl Solver {
         solids.bodies.accelerate(team, h);
         cloth.accelerate_and_warm_start(team, state, solids, h, rescale);
         rigid.sweep(team, Pass::WarmStart { scale: rescale }, &mut solids.bodies);
+        rigid.bounce(team, h, &mut solids.bodies);
 
         let iterations = if wet { state.liquid.pace.iterations } else { 1 };
         let (mut converged, mut iteration) = (false, 0);

@@ -1,0 +1,134 @@
+//! What bodies do between constraints, on lanes: forces, damping, the gyroscopic term, and moving.
+//!
+//! In a body's own frame, Euler's equations are I·ω̇ = −ω × I·ω. One Newton step of the implicit midpoint
+//! rule over a time t gives
+//!
+//! ```text
+//! (I + ½t·([ω]×·I − [I·ω]×))·Δω = −t·ω × I·ω
+//! ```
+//!
+//! and scaling the result back to the old energy keeps it bounded at any spin. Half a substep of that comes
+//! before the body turns and half after, so the angular momentum in the world is kept to second order.
+
+use super::RigidBody;
+use super::moving::{Displacement, Properties, Velocity};
+use crate::{Quat, Vec3, vec3};
+use ripplet_compute::{LANES, Lanes, Real, Simd, Sym3, Wide, gather, scatter};
+
+#[derive(Clone, Default)]
+pub(super) struct FreeBatch {
+    acceleration: Vec3<Lanes>,
+    angular_acceleration: Vec3<Lanes>,
+    damping: [Lanes; 2],
+    /// Whether any lane's spin can precess. If so, it reads what follows.
+    gyroscopic: bool,
+    rotation: Quat<Lanes>,
+    /// In the body's frame, scaled to about one. It is zero where the spin cannot precess.
+    inertia: Sym3<Lanes>,
+}
+
+/// The record of each lane that has a body, and the last body's in the others.
+#[inline(always)]
+fn lane_of<T>(items: &[T], lane: usize) -> &T {
+    &items[lane.min(items.len() - 1)]
+}
+
+impl FreeBatch {
+    /// Lanes must be set in order, from the first.
+    pub fn set_lane(&mut self, lane: usize, body: &RigidBody, properties: &Properties, gravity: Vec3) {
+        let acceleration = (gravity * body.mass + body.applied_force).scale(properties.mobility.xyz());
+        let unforced = body.applied_force == Vec3::ZERO && properties.mobility.w() == 0.0;
+        self.acceleration.set_lane(lane, if unforced { gravity } else { acceleration });
+        self.angular_acceleration.set_lane(lane, properties.inverse_inertia() * body.applied_torque);
+        (self.damping[0][lane], self.damping[1][lane]) =
+            (body.traits.linear_damping, body.traits.angular_damping);
+
+        let inertia = body.local_inertia.scaled(body.local_inertia.diagonal.max_element().inverse_or_zero());
+        let is_round =
+            inertia.diagonal.min_element() > 0.9999 && inertia.off_diagonal.abs().max_element() < 1e-4;
+        let precesses = !is_round && !body.traits.locked_rotation.contains(&true);
+        let inertia = inertia.scaled(f32::from(precesses));
+        self.gyroscopic = precesses || (lane > 0 && self.gyroscopic);
+        self.inertia.diagonal.set_lane(lane, inertia.diagonal);
+        self.inertia.off_diagonal.set_lane(lane, inertia.off_diagonal);
+        self.rotation.xyz.set_lane(lane, body.rotation.xyz);
+        self.rotation.w[lane] = body.rotation.w;
+    }
+
+    #[inline(always)]
+    pub fn accelerate<S: Simd>(
+        &self,
+        simd: S,
+        h: f32,
+        velocities: &mut [Velocity],
+        displacements: &[Displacement],
+    ) {
+        let (linear, inverse_mass) = gather(simd, |lane| lane_of(velocities, lane).linear);
+        let (mut angular, zero) = gather(simd, |lane| lane_of(velocities, lane).angular);
+        if self.gyroscopic {
+            let (xyz, w) = gather(simd, |lane| lane_of(displacements, lane).turn);
+            angular = self.precessed(simd, angular, Quat { xyz, w }, 0.5 * h);
+        }
+        // 1/(1 + x + x²/2) is e⁻ˣ to second order, and stays positive.
+        let lost = [self.damping[0].load(simd) * h, self.damping[1].load(simd) * h];
+        let linear = linear / (lost[0] * (lost[0] * 0.5 + 1.0) + 1.0) + self.acceleration.load(simd) * h;
+        let angular =
+            angular / (lost[1] * (lost[1] * 0.5 + 1.0) + 1.0) + self.angular_acceleration.load(simd) * h;
+        let (linear, angular) = (scatter(linear, inverse_mass), scatter(angular, zero));
+        for (velocity, lane) in velocities.iter_mut().zip(0..LANES) {
+            *velocity = Velocity { linear: linear[lane], angular: angular[lane] };
+        }
+    }
+
+    #[inline(always)]
+    pub fn integrate<S: Simd>(
+        &self,
+        simd: S,
+        h: f32,
+        velocities: &mut [Velocity],
+        displacements: &mut [Displacement],
+    ) {
+        let displacements = &mut displacements[..velocities.len()];
+        let (linear, _) = gather(simd, |lane| lane_of(velocities, lane).linear);
+        let (angular, zero) = gather(simd, |lane| lane_of(velocities, lane).angular);
+        let (translation, _) = gather(simd, |lane| lane_of(displacements, lane).translation);
+        let (xyz, w) = gather(simd, |lane| lane_of(displacements, lane).turn);
+        let turn = Quat { xyz, w }.turned(angular * h);
+        let (translations, turns) = (scatter(translation + linear * h, zero), scatter(turn.xyz, turn.w));
+        for (moved, lane) in displacements.iter_mut().zip(0..LANES) {
+            *moved = Displacement { translation: translations[lane], turn: turns[lane] };
+        }
+        if self.gyroscopic {
+            let spins = scatter(self.precessed(simd, angular, turn, 0.5 * h), zero);
+            velocities.iter_mut().zip(spins).for_each(|(velocity, spin)| velocity.angular = spin);
+        }
+    }
+
+    /// The angular velocity after a time `t`, for bodies that have made this `turn` since the step began.
+    #[inline(always)]
+    fn precessed<S: Simd>(
+        &self,
+        simd: S,
+        angular: Vec3<Wide<S>>,
+        turn: Quat<Wide<S>>,
+        t: f32,
+    ) -> Vec3<Wide<S>> {
+        let (rotation, inertia) = (turn * self.rotation.load(simd), self.inertia.load(simd));
+        let spin = rotation.inverse().rotate(angular);
+        let (momentum, zero) = (inertia * spin, Wide::splat(simd, 0.0));
+        let (Sym3 { diagonal: d, off_diagonal: o }, half, m) =
+            (inertia, spin * (0.5 * t), momentum * (0.5 * t));
+        let columns = [vec3(d.x, o.z, o.y), vec3(o.z, d.y, o.x), vec3(o.y, o.x, d.z)];
+        let a = columns[0] + half.cross(columns[0]) + vec3(zero, -m.z, m.y);
+        let b = columns[1] + half.cross(columns[1]) + vec3(m.z, zero, -m.x);
+        let c = columns[2] + half.cross(columns[2]) + vec3(-m.y, m.x, zero);
+        // Cramer's rule.
+        let (torque, across) = (momentum.cross(spin) * t, b.cross(c));
+        let change = vec3(torque.dot(across), torque.dot(c.cross(a)), torque.dot(a.cross(b)))
+            * a.dot(across).inverse_or_zero();
+        let (old_energy, new) = (spin.dot(momentum), spin + change);
+        let scale = (old_energy / new.dot(inertia * new)).sqrt();
+        let change = rotation.rotate(new * scale - spin);
+        Vec3::select(old_energy.above(zero.constant(1e-20)), angular + change, angular)
+    }
+}

@@ -1,0 +1,123 @@
+//! Plain ball joints on lanes.
+//!
+//! With arms r from each centre of mass to the anchor, C = (x_b + r_b) − (x_a + r_a) must be zero.
+//! An impulse P on b, and −P on a, changes Ċ by K·P, where K = Σ (1/m + [r]×ᵀ I⁻¹ [r]×) over both.
+
+use super::rows::CLOSING_SPEED;
+use super::{JointState, softness};
+use crate::rigid::ends::{End, Ends, Pair, SweptBodies};
+use crate::rigid::moving::MovingBodies;
+use crate::rigid::rows::{Batch, Ending, Pass, Source, gather_from};
+use crate::rigid::softness::Softness;
+use crate::world::State;
+use crate::{Vec3, vec3};
+use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide};
+
+#[derive(Clone, Default)]
+pub(crate) struct BallBatch {
+    ends: Ends,
+    /// As the step began.
+    initial_arms: [Vec3<Lanes>; 2],
+    initial_offset: Vec3<Lanes>,
+    initial_inertia: [Sym3<Lanes>; 2],
+    /// In the present substep.
+    arms: [Vec3<Lanes>; 2],
+    gap: Vec3<Lanes>,
+    mass: Sym3<Lanes>,
+    impulse: Vec3<Lanes>,
+    total_impulse: Vec3<Lanes>,
+}
+
+#[inline(always)]
+fn response<S: Simd>(end: &End<S>, r: Vec3<Wide<S>>) -> Sym3<Wide<S>> {
+    let zero = r.x.constant(0.0);
+    let cross = [vec3(zero, r.z, -r.y), vec3(-r.z, zero, r.x), vec3(r.y, -r.x, zero)];
+    Sym3::from_diagonal(end.mobility) + end.inverse_inertia.congruent(cross)
+}
+
+impl BallBatch {
+    #[inline(always)]
+    fn place<S: Simd>(&mut self, (a, b): &Pair<S>, offset: Vec3<Wide<S>>, arms: [Vec3<Wide<S>>; 2]) {
+        self.arms = [arms[0].store(), arms[1].store()];
+        self.gap = (offset + (arms[1] - arms[0])).store();
+        let mut k = response(a, arms[0]) + response(b, arms[1]);
+        // Locked axes can make it singular.
+        k.diagonal += Vec3::splat(k.diagonal.max_element() * 1e-5);
+        self.mass = k.inverse_or_zero().store();
+    }
+
+    #[inline(always)]
+    fn follow<S: Simd>(&mut self, simd: S, ends: &mut Pair<S>, bodies: &SweptBodies<'_>) {
+        let ((shift_a, turn_a), (shift_b, turn_b)) =
+            (self.ends.moved(simd, 0, bodies), self.ends.moved(simd, 1, bodies));
+        ends.0.inverse_inertia = self.ends.turn_inertia(0, self.initial_inertia[0].load(simd), turn_a);
+        ends.1.inverse_inertia = self.ends.turn_inertia(1, self.initial_inertia[1].load(simd), turn_b);
+        let arms =
+            [turn_a.rotate(self.initial_arms[0].load(simd)), turn_b.rotate(self.initial_arms[1].load(simd))];
+        self.place(ends, self.initial_offset.load(simd) + (shift_b - shift_a), arms);
+    }
+}
+
+impl Batch for BallBatch {
+    type Item = Option<JointState>;
+
+    fn ends(&mut self) -> &mut Ends {
+        &mut self.ends
+    }
+
+    #[inline(always)]
+    fn prepare<S: Simd>(&mut self, simd: S, sources: &[Source], state: &State, bodies: &MovingBodies) {
+        let joint = |source: &Source| &state.joints.all[source.index as usize];
+        let body = |source: &Source, end: usize| &state.bodies[joint(source).bodies[end] as usize];
+        let (ends, [rotation_a, rotation_b]) = self.ends.prepare(simd, bodies);
+        let (arm_a, _) =
+            gather_from(simd, sources, |source| Record::new(joint(source).arm(0, body(source, 0)), 0.0));
+        let (arm_b, _) =
+            gather_from(simd, sources, |source| Record::new(joint(source).arm(1, body(source, 1)), 0.0));
+        let (offset, _) =
+            gather_from(simd, sources, |source| Record::new(body(source, 0).offset_to(body(source, 1)), 0.0));
+        self.place(&ends, offset, [rotation_a.rotate(arm_a), rotation_b.rotate(arm_b)]);
+        (self.initial_arms, self.initial_offset, self.initial_inertia) =
+            (self.arms, offset.store(), self.ends.inverse_inertia);
+        self.impulse =
+            gather_from(simd, sources, |source| Record::new(joint(source).last_force, 0.0)).0.store();
+        self.total_impulse = Vec3::default();
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, pass: Pass, bodies: &SweptBodies<'_>) -> bool {
+        let softness =
+            if let Pass::Solve { h, resolution } = pass { softness(h, resolution) } else { Softness::RIGID };
+        let mut ends = self.ends.read(simd, bodies);
+        if let Pass::Relax { .. } = pass {
+            self.follow(simd, &mut ends, bodies);
+        }
+        let ((a, b), arm_a, arm_b) = (&mut ends, self.arms[0].load(simd), self.arms[1].load(simd));
+        let mut impulse = self.impulse.load(simd);
+        let change;
+        if let Pass::WarmStart { scale } = pass {
+            impulse = impulse * scale;
+            change = impulse;
+        } else {
+            let closing =
+                (self.gap.load(simd) * softness.rate).clamp_length(Wide::splat(simd, CLOSING_SPEED));
+            let error = b.velocity_at(arm_b) - a.velocity_at(arm_a) + closing;
+            change = (self.mass.load(simd) * error) * (softness.leak - 1.0) - impulse * softness.leak;
+            impulse += change;
+        }
+        a.push(-change, change.cross(arm_a));
+        b.push(change, arm_b.cross(change));
+        self.ends.write(&ends, bodies);
+        self.impulse = impulse.store();
+        if let Pass::Relax { .. } = pass {
+            self.total_impulse = (self.total_impulse.load(simd) + impulse).store();
+        }
+        false
+    }
+
+    fn store(&self, lane: usize, joint: &mut Option<JointState>, _: usize, ending: Ending) {
+        let (last, total) =
+            ([self.impulse.lane(lane), Vec3::ZERO], [self.total_impulse.lane(lane), Vec3::ZERO]);
+        joint.iter_mut().for_each(|joint| joint.note(last, total, self.gap.lane(lane).length(), ending));
+    }
+}

@@ -1,0 +1,363 @@
+//! The general joint on lanes.
+//!
+//! The slides are the parts of the gap d between the anchors along the first frame's axes, and the turns are
+//! as [`Turn`] gives them. Those axes turn with the first body, so its arm reaches to the second anchor:
+//!
+//! ```text
+//! slide rates = axes · (v_b + ω_b × r_b − v_a − ω_a × (r_a + d))        turn rates = halfway axes · (ω_b − ω_a)
+//! ```
+//!
+//! A pass solves the locked axes as one [`Block`], and then each driven row with the locked ones held.
+
+use super::block::{Block, Six, at};
+use super::coordinates::Turn;
+use super::description::{CONE, DISTANCE, ROWS};
+use super::drive::{DriveLanes, Row};
+use super::{JointState, softness};
+use crate::rigid::ends::{Ends, Pair, SweptBodies};
+use crate::rigid::moving::MovingBodies;
+use crate::rigid::rows::{Batch, Ending, Pass, Source, gather_from};
+use crate::rigid::softness::Softness;
+use crate::world::State;
+use crate::{Quat, Vec3, vec3};
+use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide};
+
+/// A joint may be made, or its bodies put, far from where it holds them. It then closes no faster than
+/// this, in m/s or rad/s.
+pub(super) const CLOSING_SPEED: f32 = 20.0;
+
+#[derive(Clone, Default)]
+pub(crate) struct JointBatch {
+    ends: Ends,
+    /// One in the lanes that lock each axis, and the axes that any lane locks and the rows that any drives.
+    locked: [Lanes; 6],
+    any_locked: u8,
+    any_driven: u8,
+    /// As the step began.
+    initial_offset: Vec3<Lanes>,
+    initial_arms: [Vec3<Lanes>; 2],
+    initial_frames: [Quat<Lanes>; 2],
+    initial_inertia: [Sym3<Lanes>; 2],
+    /// In the present substep. Both arms reach the second anchor.
+    arms: [Vec3<Lanes>; 2],
+    axes: [Vec3<Lanes>; 6],
+    errors: [Lanes; 6],
+    twist: Lanes,
+    alignment: Lanes,
+    block: Block,
+    impulses: [Lanes; 6],
+    total: [Vec3<Lanes>; 2],
+    drives: [DriveLanes; ROWS],
+}
+
+const fn is_turn(row: usize) -> bool {
+    row >= 3 && row != DISTANCE
+}
+
+#[inline(always)]
+fn load_six<S: Simd>(simd: S, values: &[Lanes; 6]) -> Six<S> {
+    let mut loaded = [Wide::splat(simd, 0.0); 6];
+    for (wide, lanes) in loaded.iter_mut().zip(values) {
+        *wide = lanes.load(simd);
+    }
+    loaded
+}
+
+impl JointBatch {
+    /// The force and the torque that have these parts along the axes.
+    #[inline(always)]
+    fn in_world<S: Simd>(&self, simd: S, parts: &Six<S>) -> [Vec3<Wide<S>>; 2] {
+        let mut sums = [Vec3::splat(Wide::splat(simd, 0.0)); 2];
+        for (axis, part) in parts.iter().enumerate() {
+            sums[axis / 3] += self.axes[axis].load(simd) * *part;
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn along_axes<S: Simd>(&self, simd: S, vectors: [Vec3<Wide<S>>; 2]) -> Six<S> {
+        let mut parts = [vectors[0].x; 6];
+        for (axis, part) in parts.iter_mut().enumerate() {
+            *part = self.axes[axis].load(simd).dot(vectors[axis / 3]);
+        }
+        parts
+    }
+
+    #[inline(always)]
+    fn rates<S: Simd>(&self, simd: S, (a, b): &Pair<S>) -> Six<S> {
+        let slip = b.velocity_at(self.arms[1].load(simd)) - a.velocity_at(self.arms[0].load(simd));
+        self.along_axes(simd, [slip, b.angular - a.angular])
+    }
+
+    #[inline(always)]
+    fn push<S: Simd>(&self, simd: S, parts: &Six<S>, (a, b): &mut Pair<S>) {
+        let [impulse, torque] = self.in_world(simd, parts);
+        a.push(-impulse, impulse.cross(self.arms[0].load(simd)) - torque);
+        b.push(impulse, self.arms[1].load(simd).cross(impulse) + torque);
+    }
+
+    /// Measures the joint with the bodies where they now are. The locked axes keep `held`, in the world.
+    #[inline(always)]
+    fn place<S: Simd>(
+        &mut self,
+        simd: S,
+        (a, b): &Pair<S>,
+        offset: Vec3<Wide<S>>,
+        arms: [Vec3<Wide<S>>; 2],
+        frames: [Quat<Wide<S>>; 2],
+        held: [Vec3<Wide<S>>; 2],
+    ) {
+        let (gap, zero) = (offset + (arms[1] - arms[0]), Wide::splat(simd, 0.0));
+        let (arms, turn) =
+            ([arms[0] + gap, arms[1]], Turn::between(frames[0], frames[1], self.twist.load(simd)));
+        let (slides, turns) = (frames[0].axes(), turn.halfway.axes());
+        let slid = vec3(slides[0].dot(gap), slides[1].dot(gap), slides[2].dot(gap));
+        (self.arms, self.twist, self.alignment) =
+            ([arms[0].store(), arms[1].store()], turn.angles.x.store(), turn.alignment.store());
+
+        let (mut k, mut levers) = ([zero; 21], [[slid; 6]; 2]);
+        for axis in 0..3 {
+            (self.axes[axis], self.axes[axis + 3]) = (slides[axis].store(), turns[axis].store());
+            (self.errors[axis], self.errors[axis + 3]) = (slid[axis].store(), turn.angles[axis].store());
+            (levers[0][axis], levers[1][axis]) = (arms[0].cross(slides[axis]), arms[1].cross(slides[axis]));
+            (levers[0][axis + 3], levers[1][axis + 3]) = (turns[axis], turns[axis]);
+        }
+        self.errors[3] = (turn.angles.x * turn.alignment).store();
+        for i in 0..6 {
+            let turned = [a.inverse_inertia * levers[0][i], b.inverse_inertia * levers[1][i]];
+            for j in 0..=i {
+                k[at(i, j)] = turned[0].dot(levers[0][j]) + turned[1].dot(levers[1][j]);
+                if i < 3 {
+                    k[at(i, j)] += slides[i].scale(slides[j]).dot(a.mobility + b.mobility);
+                }
+            }
+        }
+        let locked = load_six(simd, &self.locked);
+        self.block.eliminate(k, &locked, self.any_locked);
+        let held = self.along_axes(simd, held);
+        for axis in 0..6 {
+            self.impulses[axis] = (held[axis] * locked[axis]).store();
+        }
+
+        for (row, drive) in
+            self.drives.iter_mut().enumerate().filter(|(row, _)| self.any_driven >> row & 1 == 1)
+        {
+            let (position, direction) = if row < 6 {
+                let mut direction = Vec3::splat(zero);
+                direction[row % 3] = zero + 1.0;
+                ([slid, turn.angles][row / 3][row % 3], direction)
+            } else {
+                let vector = if row == CONE { vec3(zero, turn.angles.y, turn.angles.z) } else { slid };
+                (
+                    vector.length(),
+                    Vec3::select(
+                        vector.length().above(zero + 1e-9),
+                        vector.normalize_or_zero(),
+                        vec3(zero, zero + 1.0, zero),
+                    ),
+                )
+            };
+            (drive.position, drive.direction) =
+                (position.store(), [direction.x.store(), direction.y.store(), direction.z.store()]);
+        }
+    }
+
+    /// Scales every impulse, and returns their sum along each axis.
+    #[inline(always)]
+    fn rescale<S: Simd>(&mut self, simd: S, scale: f32) -> Six<S> {
+        let mut sums = load_six(simd, &self.impulses);
+        for (sum, stored) in sums.iter_mut().zip(&mut self.impulses) {
+            *sum = *sum * scale;
+            *stored = sum.store();
+        }
+        for (row, drive) in
+            self.drives.iter_mut().enumerate().filter(|(row, _)| self.any_driven >> row & 1 == 1)
+        {
+            let impulse = drive.rescale(simd, scale);
+            for (sum, direction) in sums[if is_turn(row) { 3 } else { 0 }..].iter_mut().zip(&drive.direction)
+            {
+                *sum += direction.load(simd) * impulse;
+            }
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn solve_locked<S: Simd>(&mut self, simd: S, softness: Softness, ends: &mut Pair<S>) {
+        let (mut errors, locked, zero) =
+            (self.rates(simd, ends), load_six(simd, &self.locked), Wide::splat(simd, 0.0));
+        for axis in 0..6 {
+            let closing = (self.errors[axis].load(simd) * softness.rate)
+                .at_most(zero + CLOSING_SPEED)
+                .at_least(zero - CLOSING_SPEED);
+            errors[axis] = (errors[axis] + closing) * locked[axis] * (1.0 - softness.leak);
+        }
+        let mut changes = self.block.times::<S, 0>(simd, [errors[0], errors[1], errors[2]]);
+        let turning = self.block.times::<S, 3>(simd, [errors[3], errors[4], errors[5]]);
+        for axis in 0..6 {
+            let old = self.impulses[axis].load(simd);
+            changes[axis] = (changes[axis] + turning[axis]) * locked[axis] - old * softness.leak;
+            self.impulses[axis] = (old + changes[axis]).store();
+        }
+        self.push(simd, &changes, ends);
+    }
+
+    #[inline(always)]
+    fn solve_driven<S: Simd>(&mut self, simd: S, h: f32, softness: Softness, ends: &mut Pair<S>) {
+        let (mut rates, locked, zero) =
+            (self.rates(simd, ends), load_six(simd, &self.locked), Wide::splat(simd, 0.0));
+        let (mut changes, motor_rate) = ([zero; 6], super::softness(h, h).rate);
+        for (row, drive) in
+            self.drives.iter_mut().enumerate().filter(|(row, _)| self.any_driven >> row & 1 == 1)
+        {
+            let first = if is_turn(row) { 3 } else { 0 };
+            let mut direction = [zero; 3];
+            for (part, value) in direction.iter_mut().enumerate() {
+                *value = drive.direction[part].load(simd) * (-locked[first + part] + 1.0);
+            }
+            let column = if is_turn(row) {
+                self.block.times::<S, 3>(simd, direction)
+            } else {
+                self.block.times::<S, 0>(simd, direction)
+            };
+            let (mut velocity, mut response) = (zero, zero);
+            for part in 0..3 {
+                velocity += direction[part] * rates[first + part];
+                response += direction[part] * column[first + part];
+            }
+            let scale = if row == 3 { self.alignment.load(simd) } else { zero + 1.0 };
+            let change = drive.solve(simd, h, softness, motor_rate, Row { velocity, response, scale });
+            for axis in 0..6 {
+                rates[axis] += column[axis] * change;
+                changes[axis] -= column[axis] * change * locked[axis];
+            }
+            for part in 0..3 {
+                changes[first + part] += direction[part] * change;
+            }
+        }
+        for axis in 0..6 {
+            self.impulses[axis] = (self.impulses[axis].load(simd) + changes[axis] * locked[axis]).store();
+        }
+        self.push(simd, &changes, ends);
+    }
+
+    #[inline(always)]
+    fn follow<S: Simd>(&mut self, simd: S, ends: &mut Pair<S>, bodies: &SweptBodies<'_>) {
+        let ((shift_a, turn_a), (shift_b, turn_b)) =
+            (self.ends.moved(simd, 0, bodies), self.ends.moved(simd, 1, bodies));
+        ends.0.inverse_inertia = self.ends.turn_inertia(0, self.initial_inertia[0].load(simd), turn_a);
+        ends.1.inverse_inertia = self.ends.turn_inertia(1, self.initial_inertia[1].load(simd), turn_b);
+        let arms =
+            [turn_a.rotate(self.initial_arms[0].load(simd)), turn_b.rotate(self.initial_arms[1].load(simd))];
+        let frames = [turn_a * self.initial_frames[0].load(simd), turn_b * self.initial_frames[1].load(simd)];
+        let held = self.in_world(simd, &load_six(simd, &self.impulses));
+        self.place(simd, ends, self.initial_offset.load(simd) + (shift_b - shift_a), arms, frames, held);
+    }
+}
+
+impl Batch for JointBatch {
+    type Item = Option<JointState>;
+
+    fn ends(&mut self) -> &mut Ends {
+        &mut self.ends
+    }
+
+    #[inline(always)]
+    fn prepare<S: Simd>(&mut self, simd: S, sources: &[Source], state: &State, bodies: &MovingBodies) {
+        let joint = |source: &Source| &state.joints.all[source.index as usize];
+        let body = |source: &Source, end: usize| &state.bodies[joint(source).bodies[end] as usize];
+        (self.locked, self.any_locked, self.any_driven, self.total) = Default::default();
+        for (lane, JointState { settings, .. }) in sources.iter().map(joint).enumerate() {
+            (0..6).for_each(|axis| self.locked[axis][lane] = f32::from(settings.locked >> axis & 1));
+            self.any_locked |= settings.locked;
+            for drive in &settings.drives {
+                if self.any_driven >> drive.row & 1 == 0 {
+                    self.drives[drive.row].clear();
+                    self.any_driven |= 1 << drive.row;
+                }
+                self.drives[drive.row].set_lane(
+                    lane,
+                    drive,
+                    settings.tether.filter(|_| drive.row == DISTANCE),
+                );
+            }
+        }
+        let (ends, mut frames) = self.ends.prepare(simd, bodies);
+        let (offset, twist) = gather_from(simd, sources, |source| {
+            Record::new(body(source, 0).offset_to(body(source, 1)), joint(source).twist)
+        });
+        let mut arms = [offset; 2];
+        for end in 0..2 {
+            let (arm, _) = gather_from(simd, sources, |source| {
+                Record::new(joint(source).arm(end, body(source, end)), 0.0)
+            });
+
+            let (xyz, w) = gather_from(simd, sources, |source| {
+                let rotation = joint(source).frames[end].rotation;
+                Record::new(rotation.xyz, rotation.w)
+            });
+            // Empty lanes gather zeros, and are given no rotation.
+            let w = Wide::select((xyz.length_squared() + w * w).above(w.constant(0.5)), w, w.constant(1.0));
+            (arms[end], frames[end]) = (frames[end].rotate(arm), frames[end] * Quat { xyz, w });
+            (self.initial_arms[end], self.initial_frames[end]) = (arms[end].store(), frames[end].store());
+        }
+        (self.initial_offset, self.initial_inertia, self.twist) =
+            (offset.store(), self.ends.inverse_inertia, twist.store());
+        let (force, _) = gather_from(simd, sources, |source| Record::new(joint(source).last_force, 0.0));
+        let (torque, _) = gather_from(simd, sources, |source| Record::new(joint(source).last_torque, 0.0));
+        self.place(simd, &ends, offset, arms, frames, [force, torque]);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, pass: Pass, bodies: &SweptBodies<'_>) -> bool {
+        let mut ends = self.ends.read(simd, bodies);
+        let (h, softness) = match pass {
+            Pass::Impact { .. } => return false,
+            Pass::WarmStart { scale } => {
+                let impulses = self.rescale(simd, scale);
+                self.push(simd, &impulses, &mut ends);
+                self.ends.write(&ends, bodies);
+                return false;
+            }
+            Pass::Solve { h, resolution } => (h, softness(h, resolution)),
+            Pass::Relax { h } => {
+                self.follow(simd, &mut ends, bodies);
+                (h, Softness::RIGID)
+            }
+        };
+        if self.any_locked != 0 {
+            self.solve_locked(simd, softness, &mut ends);
+        }
+        if self.any_driven != 0 {
+            self.solve_driven(simd, h, softness, &mut ends);
+        }
+        self.ends.write(&ends, bodies);
+        if let Pass::Relax { .. } = pass {
+            let impulses = self.rescale(simd, 1.0);
+            let [impulse, torque] = self.in_world(simd, &impulses);
+            self.total =
+                [(self.total[0].load(simd) + impulse).store(), (self.total[1].load(simd) + torque).store()];
+        }
+        false
+    }
+
+    fn store(&self, lane: usize, joint: &mut Option<JointState>, _: usize, ending: Ending) {
+        let Some(joint) = joint else { return };
+        let held = |first: usize| {
+            (first..first + 3).map(|axis| self.axes[axis].lane(lane) * self.impulses[axis][lane]).sum()
+        };
+        let mut gap = (0..3)
+            .map(|axis| (self.errors[axis][lane] * self.locked[axis][lane]).abs())
+            .fold(0.0, f32::at_least);
+        for drive in &mut joint.settings.drives {
+            let lanes = &self.drives[drive.row];
+            drive.forces = lanes
+                .impulses
+                .map(|impulse| impulse[lane] / ending.h)
+                .map(|force| if force.is_finite() { force } else { 0.0 });
+            gap = if is_turn(drive.row) { gap } else { gap.at_least(lanes.excess(lane)) };
+        }
+        joint.twist = if self.twist[lane].is_finite() { self.twist[lane] } else { 0.0 };
+        joint.note([held(0), held(3)], self.total.map(|total| total.lane(lane)), gap, ending);
+    }
+}
