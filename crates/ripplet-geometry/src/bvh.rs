@@ -100,6 +100,10 @@ impl Bvh {
         self.children(branch).iter().fold(Aabb::EMPTY, |all, &child| all.union(self.nodes[child].bounds))
     }
 
+    pub(crate) fn leaf_of(&self, item: u32) -> Option<u32> {
+        self.leaf_of_item.get(item as usize).copied()
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.leaf_of_item.len()
     }
@@ -107,6 +111,16 @@ impl Bvh {
     /// The box around everything.
     pub fn bounds(&self) -> Aabb {
         self.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds)
+    }
+
+    /// Visits every node's box with its depth, from the root down.
+    pub fn visit_nodes(&self, mut visit: impl FnMut(Aabb, u32)) {
+        let mut ends: Vec<u32> = Vec::new();
+        for (node, index) in self.nodes.iter().zip(0..) {
+            while ends.pop_if(|end| *end <= index).is_some() {}
+            visit(node.bounds, ends.len() as u32);
+            ends.push(node.next);
+        }
     }
 
     /// Visits exactly the boxes that overlap `region`, in a fixed order.

@@ -33,7 +33,7 @@ mod ray;
 mod shape;
 
 pub use aabb::Aabb;
-pub use broad::BroadPhase;
+pub use broad::{BroadMethod, BroadPhase, Octree, OctreeCell};
 pub use bvh::Bvh;
 pub use closest::{SurfacePoint, closest_on_triangle};
 pub use error::ShapeError;

@@ -35,7 +35,7 @@ pub use handle::{BodyId, ClothId, FluidId, JointId};
 pub use query::{Contact, Hit, Object, Query, Trigger, TriggerId};
 pub use rigid::{Body, BodyView, Joint, JointView, Motion};
 pub use ripplet_compute::{Pose, Quat, SimdLevel, Vec3, vec3};
-pub use ripplet_geometry::{self as geometry, Aabb, Ray, Shape, ShapeError};
+pub use ripplet_geometry::{self as geometry, Aabb, BroadMethod, Ray, Shape, ShapeError};
 pub use snapshot::Snapshot;
 pub use soft::{Cloth, ClothView, MAX_CLOTH_VERTICES, Pins};
 pub use world::World;

@@ -1,5 +1,6 @@
 //! Seeded property tests against brute force and closed forms.
 
+mod broad;
 mod brute;
 mod concave;
 mod contacts;

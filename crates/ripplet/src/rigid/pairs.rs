@@ -3,6 +3,7 @@
 use super::RigidBody;
 use super::contacts::{Contact, Contacts};
 use crate::world::State;
+use crate::{BroadMethod, World};
 use ripplet_compute::Team;
 
 pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {
@@ -12,6 +13,18 @@ pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {
     if state.broad_phase.update(team) {
         state.contacts.match_pairs(state.broad_phase.pairs(), &state.bodies);
         state.seams.list(state.broad_phase.pairs(), |body| state.broad_phase.is_dynamic(body));
+    }
+}
+
+impl World {
+    /// How pairs of bodies that may touch are found.
+    pub fn broad_phase(&self) -> BroadMethod {
+        self.state.broad_phase.method()
+    }
+
+    /// Sets how pairs of bodies that may touch are found. It changes no result.
+    pub fn set_broad_phase(&mut self, method: BroadMethod) {
+        self.state.broad_phase.set_method(method);
     }
 }
 

@@ -1,0 +1,107 @@
+//! A tree that follows its boxes, and is searched only for those that moved.
+
+use super::{Boxes, Flags, Found};
+use crate::bvh::{BRANCH, Node};
+use crate::{Aabb, Bvh};
+use ripplet_compute::Team;
+
+/// Refitting loosens the tree, so it is rebuilt after this many moves for each box.
+const MOVES_PER_REBUILD: usize = 8;
+/// With more than one box in this many moved, one sweep of the tree beats a walk for each. So many new
+/// ones are worth a rebuild.
+const MANY: usize = 16;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Incremental {
+    tree: Bvh,
+    /// The ids after the tree's, so that adding one does not rebuild all.
+    recent: Bvh,
+    moves_since_rebuild: usize,
+    /// The size of the tree's branches when it was built.
+    built_girth: f64,
+    /// The ids that moved, each after its leaf.
+    order: Vec<(Option<u32>, u32)>,
+}
+
+impl Incremental {
+    fn follow(&mut self, Boxes { fat, moved, .. }: &Boxes) {
+        let settled = self.tree.len();
+        self.moves_since_rebuild += moved.len();
+        let mut is_worn = (fat.len() - settled) * MANY > fat.len()
+            || self.moves_since_rebuild > MOVES_PER_REBUILD * fat.len();
+        if !is_worn && moved.len() * MANY > fat.len() {
+            self.tree.refit(&fat[..settled]);
+            // Boxes that jump far, or ids that are used again, spoil the tree at once.
+            is_worn = self.girth() > 2.0 * self.built_girth;
+        } else if !is_worn {
+            let settled = moved.iter().filter(|&&id| (id as usize) < settled);
+            settled.for_each(|&id| self.tree.refit_one(id, fat[id as usize]));
+        }
+        if is_worn {
+            self.tree.rebuild(fat);
+            (self.moves_since_rebuild, self.built_girth) = (0, self.girth());
+        }
+        self.recent.rebuild(&fat[self.tree.len()..]);
+    }
+
+    /// The sum of the branches' longest sides, but for those around planes.
+    fn girth(&self) -> f64 {
+        let branches = self.tree.nodes.iter().filter(|node| node.item == BRANCH);
+        branches
+            .map(|node| f64::from(node.bounds.size().max_element()))
+            .filter(|side| (0.0..1e8).contains(side))
+            .sum()
+    }
+
+    /// Finds the pairs that have a box that moved.
+    pub fn find_pairs(&mut self, team: Team, boxes: &Boxes, found: &mut Found) {
+        self.follow(boxes);
+        let flags = |id: u32| boxes.flags[id as usize];
+        let is_wanted = |a: Flags, b: Flags| (a.is_dynamic | b.is_dynamic) & (a.has_moved | b.has_moved);
+        if 2 * boxes.moved.len() > boxes.fat.len() && self.recent.len() == 0 {
+            // Each leaf needs only the leaves after it, which are near it in memory.
+            return found.add(team, self.tree.nodes.len(), |index, found| {
+                let Node { bounds, item, .. } = self.tree.nodes[index];
+                if item != BRANCH {
+                    let others = self.tree.matching_from(index + 1, |other| other.overlaps(&bounds));
+                    found.extend(
+                        others
+                            .filter(|&other| is_wanted(flags(item), flags(other)))
+                            .map(|other| [item, other]),
+                    );
+                }
+            });
+        }
+        // In the tree's order, one search leaves in the cache what the next needs.
+        self.order.clear();
+        self.order.extend(boxes.moved.iter().map(|&id| (self.tree.leaf_of(id), id)));
+        self.order.sort_unstable();
+        found.add(team, self.order.len(), |index, found| {
+            let id = self.order[index].1;
+            self.search(&boxes.fat[id as usize], |other| {
+                // Of two boxes that both moved, the lower id reports the pair.
+                if is_wanted(flags(id), flags(other)) && (other > id || !flags(other).has_moved) {
+                    found.push([id, other]);
+                }
+            });
+        });
+    }
+
+    #[inline]
+    fn search(&self, region: &Aabb, mut visit: impl FnMut(u32)) {
+        self.tree.query(region, &mut visit);
+        self.recent.query(region, |item| visit(self.tree.len() as u32 + item));
+    }
+
+    pub fn query(&self, region: &Aabb, visit: impl FnMut(u32)) {
+        // An endless region would overlap even an empty box.
+        let finite =
+            Aabb { min: region.min.max([f32::MIN; 3].into()), max: region.max.min([f32::MAX; 3].into()) };
+        self.search(&finite, visit);
+    }
+
+    pub fn visit_structure(&self, visit: &mut impl FnMut(Aabb, u32)) {
+        self.tree.visit_nodes(&mut *visit);
+        self.recent.visit_nodes(visit);
+    }
+}
