@@ -9,7 +9,8 @@ use crate::closest::largest;
 use crate::mesh::without_unused;
 use crate::polytope::Polytope;
 use crate::primitive::Span;
-use crate::{Aabb, Ray, SurfacePoint, TriangleMesh, Vec3};
+use crate::{Aabb, Ray, RayHit, SurfacePoint, TriangleMesh, Vec3};
+use std::hint::select_unpredictable;
 
 /// Points this close to a plane, as a share of the largest coordinate, lie in it.
 const FLATNESS: f32 = 2e-6;
@@ -81,9 +82,18 @@ impl ConvexHull {
 
     #[inline]
     pub(crate) fn span(&self, ray: &Ray) -> Option<Span> {
-        self.polytope.faces.iter().try_fold(Span::whole(ray), |span, face| {
-            span.behind(face.normal, face.height(ray.origin), face.normal.dot(ray.direction))
-        })
+        // Which way a face is crossed is a toss-up, so this picks without branching.
+        let (mut enter, mut leave) = ((f32::NEG_INFINITY, 0), (f32::INFINITY, 0));
+        let mut is_beside = false;
+        for (index, face) in self.polytope.faces.iter().enumerate() {
+            let (height, rate) = (face.height(ray.origin), face.normal.dot(ray.direction));
+            let distance = -height / rate;
+            enter = select_unpredictable((rate < 0.0) & (distance > enter.0), (distance, index), enter);
+            leave = select_unpredictable((rate > 0.0) & (distance < leave.0), (distance, index), leave);
+            is_beside |= (rate == 0.0) & (height > 0.0);
+        }
+        let hit = |(distance, face): (f32, usize)| RayHit::new(distance, self.polytope.faces[face].normal);
+        (!is_beside && enter.0 <= leave.0).then(|| Span { enter: hit(enter), leave: hit(leave) })
     }
 
     pub(crate) fn closest_point(&self, point: Vec3, reach: f32) -> Option<SurfacePoint> {

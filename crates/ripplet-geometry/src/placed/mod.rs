@@ -121,7 +121,8 @@ impl Placed<'_> {
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
         self.0.either(
             |shape, pose| {
-                let hit = shape.cast_ray(&ray.relative_to(pose))?;
+                let hit =
+                    shape.may_meet(pose.position, ray).then(|| shape.cast_ray(&ray.relative_to(pose)))??;
                 Some(RayHit { normal: pose.rotation.rotate(hit.normal), ..hit })
             },
             |primitive| Some(primitive.intersect(ray)?[0]),

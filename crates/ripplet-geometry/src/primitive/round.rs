@@ -59,16 +59,16 @@ impl Capsule {
     #[inline]
     pub(crate) fn span(&self, ray: &Ray) -> Option<Span> {
         let Self { ends, radius } = *self;
-        let [first, second] = ends.map(|center| Sphere { center, radius }.span(ray));
-        let Span { enter, leave } = Span::across([first, second, Cylinder { ends, radius }.span(ray)])?;
-        // Where a cap meets the side, rounding picks either, and only the axis knows the normal.
-        let [enter, leave] = [enter, leave].map(|hit| {
-            let (offset, along) = (ray.origin - ends[0] + ray.direction * hit.distance, ends[1] - ends[0]);
-            let outward = offset - along * nearest_along(offset, along).0;
-            let is_sound = radius > 0.0 && outward.dot(hit.normal) > 0.999 * outward.length();
-            RayHit { normal: if is_sound { direction_or(outward, hit.normal) } else { hit.normal }, ..hit }
-        });
-        Some(Span { enter, leave })
+        let (axis, offset) = (direction_or(ends[1] - ends[0], Vec3::Y), ray.origin - ends[0]);
+        let tube = Span::in_tube(ray, offset, axis, radius.positive_part())?;
+        // Where the line passes through the endless tube beyond an end, that end's ball has the say.
+        let cap = |hit: RayHit| {
+            let height = offset.dot(axis) + ray.direction.dot(axis) * hit.distance;
+            let end = if height < 0.0 { ends[0] } else { ends[1] };
+            (height < 0.0 || height > axis.dot(ends[1] - ends[0])).then_some(Sphere { center: end, radius })
+        };
+        let enter = cap(tube.enter).map_or(Some(tube), |ball| ball.span(ray))?.enter;
+        Some(Span { enter, leave: cap(tube.leave).map_or(Some(tube), |ball| ball.span(ray))?.leave })
     }
 }
 
@@ -115,8 +115,7 @@ impl Cylinder {
     pub(crate) fn span(&self, ray: &Ray) -> Option<Span> {
         let (axis, [low, high]) = (self.axis(), self.ends.map(|end| ray.origin - end));
         let rate = ray.direction.dot(axis);
-        let across = |vector: Vec3| axis.cross(vector).cross(axis);
-        Span::in_ball(ray, across(low), across(ray.direction), self.radius.positive_part())?
+        Span::in_tube(ray, low, axis, self.radius.positive_part())?
             .behind(axis, high.dot(axis), rate)?
             .behind(-axis, -low.dot(axis), -rate)
     }

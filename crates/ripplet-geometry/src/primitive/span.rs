@@ -19,7 +19,7 @@ impl Span {
     }
 
     /// Inside a ball, for a line that is at `offset` from its centre at distance zero and moves by
-    /// `run` a metre. With both taken across an axis, inside an endless tube.
+    /// `run` a metre.
     #[inline]
     pub fn in_ball(ray: &Ray, offset: Vec3, run: Vec3, radius: f32) -> Option<Self> {
         let speed = run.length_squared();
@@ -38,6 +38,13 @@ impl Span {
             };
             Self { enter: hit(-1.0), leave: hit(1.0) }
         })
+    }
+
+    /// Inside an endless tube, for a line that is at `offset` from a point of its axis at distance zero.
+    #[inline]
+    pub fn in_tube(ray: &Ray, offset: Vec3, axis: Vec3, radius: f32) -> Option<Self> {
+        let across = |vector: Vec3| axis.cross(vector).cross(axis);
+        Self::in_ball(ray, across(offset), across(ray.direction), radius)
     }
 
     /// Inside a centred box with these half lengths.

@@ -7,6 +7,7 @@ mod tessellate;
 pub(crate) use compound::Compound;
 pub(crate) use query::{HORIZON, half_space};
 
+use crate::closest::largest;
 use crate::double::Double;
 use crate::error::{ShapeError, check_length, check_points};
 use crate::polytope::Polytope;
@@ -23,6 +24,8 @@ struct Parts {
     form: Form,
     is_solid: bool,
     bounds: Aabb,
+    /// No point is further than this from the origin.
+    radius: f32,
     mass: Option<MassProperties>,
 }
 
@@ -215,7 +218,12 @@ impl Shape {
             }
             Form::Compound(compound) => (compound.bvh.bounds(), Some(compound.mass(is_solid))),
         };
-        Self(Arc::new(Parts { form, is_solid, bounds, mass }))
+        let radius = match &form {
+            Form::Round { .. } => bounds.max.y,
+            Form::Hull(hull) => largest(hull.vertices().iter().map(|vertex| vertex.length())).1,
+            _ => bounds.min.abs().max(bounds.max.abs()).length(),
+        };
+        Self(Arc::new(Parts { form, is_solid, bounds, radius, mass }))
     }
 
     /// What the shape is, and its dimensions.

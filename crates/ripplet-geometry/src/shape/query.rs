@@ -3,6 +3,7 @@
 use super::{Form, Shape};
 use crate::closest::closest_on_box;
 use crate::primitive::Span;
+use crate::ray::ROUNDING;
 use crate::{Aabb, Capsule, Cylinder, Pose, Primitive, Ray, RayHit, Sphere, SurfacePoint, Vec3};
 use ripplet_compute::Real;
 
@@ -62,6 +63,14 @@ impl Shape {
                 Form::Mesh(mesh) => mesh.contains(point),
                 Form::Compound(compound) => compound.contains(point),
             }
+    }
+
+    /// A quick test that rules out most rays that miss the shape at `position`, however it is turned.
+    #[inline]
+    pub(crate) fn may_meet(&self, position: Vec3, ray: &Ray) -> bool {
+        let offset = position - ray.origin;
+        let reach = self.0.radius + ROUNDING * (self.0.radius + offset.abs().max_element());
+        ray.direction.cross(offset).length_squared() <= reach * reach
     }
 
     /// The first point of a line, ray or segment that is in the shape, or on a sheet or a shell. The
