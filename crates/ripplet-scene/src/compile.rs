@@ -8,7 +8,8 @@ use crate::kinds::fluid::{FLUID, FluidPlan};
 use crate::kinds::joint::{self, JOINT};
 use crate::kinds::probe::Probe;
 use crate::kinds::shape::{SHAPE, Shapes};
-use crate::kinds::{Clock, GRAVITY, SLEEPING, camera};
+use crate::kinds::trigger::{self, TRIGGER};
+use crate::kinds::{Clock, GRAVITY, SLEEPING, broad_method, camera};
 use crate::simulation::Look;
 use crate::warnings::Warnings;
 use crate::{Handle, Simulation};
@@ -58,6 +59,11 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
         let id = simulation.world.add_joint(joint).map_err(|error| node.refusal(&error))?;
         simulation.handles.insert(node.path.clone(), Handle::Joint(id));
     }
+    for (_, node) in graph.nodes(&TRIGGER) {
+        let trigger = trigger::describe(node, graph, &mut shapes, |body| copies[body.path.as_str()][0])?;
+        let id = simulation.world.add_trigger(trigger).map_err(|error| node.refusal(&error))?;
+        simulation.handles.insert(node.path.clone(), Handle::Trigger(id));
+    }
     let fluid_ids = fluids.iter().map(|plan| simulation.add_fluid(plan)).collect::<Result<Vec<_>>>()?;
 
     cloths.into_iter().try_for_each(|plan| simulation.add_cloth(plan))?;
@@ -93,6 +99,7 @@ fn empty_world(scene: &Node, machine: Machine, warnings: &mut Warnings) -> Resul
     }
     world.set_gravity(scene.get::<Vec3>(&GRAVITY)?).map_err(|error| scene.refusal(&error))?;
     world.set_sleeping(scene.get(&SLEEPING)?);
+    world.set_broad_phase(broad_method(scene)?);
     Ok(world)
 }
 

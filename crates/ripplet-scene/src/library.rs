@@ -22,6 +22,7 @@ impl BuiltIn {
         "heap",
         "pouch",
         "pyramid",
+        "quoits",
         "still-water"
     ];
 

@@ -4,7 +4,7 @@ use crate::kinds::Clock;
 use crate::kinds::probe::Probe;
 use crate::warnings::Warnings;
 use crate::{BodyGroup, Camera, ClothSheet, Color, Frame, Liquid};
-use ripplet::{BodyId, ClothId, Error, FluidId, JointId, World};
+use ripplet::{BodyId, ClothId, Error, FluidId, JointId, TriggerId, World};
 use std::collections::BTreeMap;
 
 /// What a node became in the world.
@@ -19,6 +19,8 @@ pub enum Handle {
     Cloth(ClothId),
     /// A fluid.
     Fluid(FluidId),
+    /// A trigger.
+    Trigger(TriggerId),
 }
 
 /// How much a simulation holds.
@@ -112,6 +114,7 @@ impl Simulation {
         for handle in self.handles.values() {
             match handle {
                 Handle::Bodies(ids) => counts.bodies += ids.len(),
+                Handle::Trigger(_) => {}
                 Handle::Joint(_) => counts.joints += 1,
                 Handle::Cloth(id) => {
                     counts.cloth_vertices += self.world.cloth(*id).map_or(0, |c| c.positions().len())

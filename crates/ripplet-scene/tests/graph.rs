@@ -1,6 +1,6 @@
 //! Scene files compile to the worlds that they describe.
 
-use ripplet::{BodyView, Vec3, vec3};
+use ripplet::{BodyView, BroadMethod, Vec3, vec3};
 use ripplet_scene::{BuiltIn, Handle, InputError, Machine, Scene, Simulation};
 use std::f32::consts::PI;
 use std::path::Path;
@@ -34,6 +34,15 @@ fn every_shape_has_the_mass_of_its_volume() {
         ("{ capsule = { radius = 1, length = 2 } }", PI * (2.0 + 4.0 / 3.0)),
         ("{ cylinder = { radius = 1, length = 2 }, scale = [2, 1, 2] }", PI * 8.0),
         ("{ hull = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [0.1, 0.1, 0.1]] }", 1.0 / 6.0),
+        ("{ tetrahedron = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], scale = [1, 2, 3] }", 1.0),
+        // A wedge of 0.5 on a base a twentieth as deep as the longer side.
+        ("{ height_field = { size = [2, 1], heights = [[0, 0.25], [0, 0.25]] }, scale = [1, 2, 1] }", 0.7),
+        ("{ compound = [{ shape = 'dented' }, { shape.box = [1, 2, 3], position = [5, 0, 0] }] }", 6.8),
+        (
+            "{ field = { union = [{ shape.box = [2, 2, 2] }], intersect = [{ shape.plane = [0, 1, 0] }], \
+          subtract = [{ shape.box = [1, 9, 1] }] } }",
+            3.0,
+        ),
         ("\"dented\"", 0.8),
         ("{ hull = \"dented\" }", 8.0 / 6.0),
         ("{ base = \"dented\", scale = 0.5 }", 0.1),
@@ -96,6 +105,43 @@ fn overrides_reach_into_tables_and_lists() {
     let body = &bodies(&simulation, "body.a.b")[0];
     assert_eq!((body.center_of_mass(), body.motion()), (vec3(0.0, 2.0, 0.5), ripplet::Motion::Fixed));
     assert_eq!(simulation.steps(), 40);
+}
+
+#[test]
+fn bad_assemblies_are_refused_at_their_key() {
+    let cases = [
+        ("height_field = { size = [1, 1], heights = [[0, 0], [0]] }", "heights: row 1 has 1 heights"),
+        ("height_field = { size = [1, 1], heights = [] }", "height_field: height field: `heights`"),
+        ("compound = []", "compound: compound: `parts` is empty"),
+        ("compound = [{ shape = 'a' }]", "a cycle of references"),
+        ("compound = [{ shape.sphere = 1 }]\nscale = 2", "scale: this shape cannot be scaled"),
+        ("field = { union = [], subtract = [{ shape.sphere = 1 }] }", "union: the field starts from nothing"),
+        ("field.union = [{ shape.plane = [0, 1, 0] }]", "intersect a plane with a finite shape"),
+        ("field = { union = [{ shape.sphere = 1 }], cell = 1e-5 }", "cell: field: `cell` is too small"),
+        (
+            "field.union = [{ shape = { sphere = 1, hollow = true } }]",
+            "union[0].shape: field: `shape` must be a solid",
+        ),
+    ];
+    for (keys, cause) in cases {
+        let error = try_compile(&format!("[shape.a]\n{keys}"), &[]).err().unwrap();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn every_broad_phase_gives_the_same_bits() {
+    let words = ["bvh", "linear-bvh", "sweep-and-prune", "hashed-grid", "octree"];
+    let wet = "\n[cloth.rag]\ngrid = { size = [0.5, 0.5], cells = [5, 5] }\nposition = [0, 0.45, 0]\n\
+               [fluid.water]\nspacing = 0.06\nfill = [{ shape.box = [0.6, 0.3, 0.6], position = [0, 0.15, 0] }]";
+    let text = BuiltIn::ALL.iter().find(|scene| scene.name() == "heap").unwrap().text().to_owned() + wet;
+    let hashes = words.into_iter().zip(BroadMethod::ALL).map(|(word, &method)| {
+        let mut simulation = try_compile(&text, &[&format!("broad_phase='{word}'")]).unwrap();
+        (0..30).for_each(|_| simulation.step().unwrap());
+        assert_eq!(simulation.world().broad_phase(), method);
+        simulation.world().state_hash()
+    });
+    assert_eq!(hashes.collect::<std::collections::BTreeSet<_>>().len(), 1);
 }
 
 #[test]

@@ -95,3 +95,22 @@ fn still_water_has_its_level_and_pressure() {
         "{last:?}"
     );
 }
+
+#[test]
+fn a_trigger_counts_what_its_mask_lets_it_see_and_a_mask_lets_a_body_through() {
+    let last = run(r#"
+        duration = 1
+        body.ground = { shape.plane = [0, 1, 0], motion = "fixed", groups = [5] }
+        body.balls = { shape.sphere = 0.1, position = [0, 1, 0], grid = { count = [3, 1, 1], step = [1, 0, 0] } }
+        body.ghost = { shape.sphere = 0.1, position = [0, 1, 1], mask = [0] }
+        cloth.rag = { grid = { size = [0.2, 0.2], cells = [2, 2] }, position = [0, 1, -1], groups = [2, 31] }
+        trigger.all = { shape.box = [5, 0.5, 5] }
+        trigger.some = { shape.box = [5, 0.5, 5], mask = [31] }
+        trigger.carried = { shape.box = [5, 0.5, 5], body = "ghost" }
+        [probe]
+        all = { measure = "count", of = "all" }
+        some = { measure = "count", of = "some" }
+        carried = { measure = "count", of = "carried" }
+    "#);
+    assert_eq!([last["all"], last["some"], last["carried"]], [4.0, 1.0, 0.0]);
+}

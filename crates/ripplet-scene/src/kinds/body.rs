@@ -1,6 +1,6 @@
 //! Rigid bodies.
 
-use super::placement::{COLOR, FRICTION, POSITION, ROTATION, VELOCITY, rotation};
+use super::placement::{COLOR, FRICTION, GROUPS, MASK, POSITION, ROTATION, VELOCITY, bits, rotation};
 use super::repeat::{GRID, MOST_BODIES, PYRAMID, Repeat};
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::BodyGroup;
@@ -50,6 +50,8 @@ pub(crate) static BODY: Kind = Kind::new(
         &MASS,
         &FRICTION,
         &RESTITUTION,
+        &GROUPS,
+        &MASK,
         &GRID,
         &PYRAMID,
         &COLOR,
@@ -104,6 +106,8 @@ impl<'a> BodyPlan<'a> {
             .rotation(rotation(node)?)
             .velocity(node.get::<Vec3>(&VELOCITY)?)
             .angular_velocity(node.get::<Vec3>(&ANGULAR_VELOCITY)?)
+            .groups(bits(node, &GROUPS))
+            .mask(bits(node, &MASK))
             .friction(node.get(&FRICTION)?)
             .restitution(node.get(&RESTITUTION)?);
         let look = BodyGroup {

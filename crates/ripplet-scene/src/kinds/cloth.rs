@@ -1,6 +1,6 @@
 //! Cloth.
 
-use super::placement::{COLOR, FRICTION, POSITION, ROTATION, VELOCITY, rotation};
+use super::placement::{COLOR, FRICTION, GROUPS, POSITION, ROTATION, VELOCITY, bits, rotation};
 use crate::Color;
 use crate::error::Result;
 use crate::graph::Node;
@@ -69,6 +69,7 @@ pub(crate) static CLOTH: Kind = Kind::new(
         &DRAG,
         &GATHER,
         &PIN,
+        &GROUPS,
         &COLOR,
     ],
 );
@@ -98,6 +99,7 @@ impl<'a> ClothPlan<'a> {
             .area_density(node.get(&AREA_DENSITY)?)
             .stretch_stiffness(node.get(&STRETCH)?)
             .bend_stiffness(node.get(&BEND)?)
+            .groups(bits(node, &GROUPS))
             .friction(node.get(&FRICTION)?)
             .thickness(node.get(&THICKNESS)?)
             .drag(node.get(&DRAG)?)

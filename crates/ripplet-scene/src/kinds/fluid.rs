@@ -1,6 +1,6 @@
 //! Liquids and their fills.
 
-use super::placement::{COLOR, POSITION, ROTATION, VELOCITY, rotation};
+use super::placement::{COLOR, GROUPS, POSITION, ROTATION, VELOCITY, bits, rotation};
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::Color;
 use crate::error::Result;
@@ -32,7 +32,7 @@ static FILLS: Param = Param::new(
 )
 .default("[]");
 pub(crate) static FLUID: Kind =
-    Kind::new("fluid", &[&SPACING, &DENSITY, &VISCOSITY, &SOLVER, &FILLS, &COLOR]);
+    Kind::new("fluid", &[&SPACING, &DENSITY, &VISCOSITY, &SOLVER, &FILLS, &GROUPS, &COLOR]);
 
 static SHAPE: Param = Param::new("shape", Type::Either(&ANY_SHAPE), "The solid shape to fill.").required();
 static FILL: Kind = Kind::new("fill", &[&SHAPE, &POSITION, &ROTATION, &VELOCITY]);
@@ -66,7 +66,7 @@ impl<'a> FluidPlan<'a> {
             ));
         }
         let fluid = Fluid::new(spacing).density(node.get(&DENSITY)?).viscosity(node.get(&VISCOSITY)?);
-        Ok(Self { node, fluid, fills, color: node.optional(&COLOR) })
+        Ok(Self { node, fluid: fluid.groups(bits(node, &GROUPS)), fills, color: node.optional(&COLOR) })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The kinds of node. Each file declares one kind's parameters, and turns such a node into what the engine takes.
 
+mod assembly;
 pub(crate) mod body;
 pub(crate) mod camera;
 pub(crate) mod cloth;
@@ -9,10 +10,12 @@ mod placement;
 pub(crate) mod probe;
 mod repeat;
 pub(crate) mod shape;
+pub(crate) mod trigger;
 
 use crate::error::Result;
 use crate::graph::Node;
 use crate::graph::schema::{Kind, Param, Type};
+use ripplet::BroadMethod;
 
 const MOST_STEPS: f64 = 1e9;
 
@@ -33,6 +36,12 @@ pub(crate) static GRAVITY: Param =
         .default("[0, -9.81, 0]");
 pub(crate) static SLEEPING: Param =
     Param::new("sleeping", Type::Flag, "Whether bodies at rest may sleep.").default("true");
+static BROAD_PHASE: Param = Param::new(
+    "broad_phase",
+    Type::choice(&["bvh", "linear-bvh", "sweep-and-prune", "hashed-grid", "octree"]),
+    "How pairs of bodies are found. It changes the speed, never the result.",
+)
+.default("\"bvh\"");
 
 pub(crate) static SCENE: Kind = Kind {
     name: "scene",
@@ -42,16 +51,28 @@ pub(crate) static SCENE: Kind = Kind {
         &RATE,
         &GRAVITY,
         &SLEEPING,
+        &BROAD_PHASE,
         &Param::new("shape", Type::Named(&shape::SHAPE), "Shapes that other nodes use by name."),
         &Param::new("body", Type::Named(&body::BODY), "Rigid bodies."),
         &Param::new("joint", Type::Named(&joint::JOINT), "Joints between bodies."),
         &Param::new("cloth", Type::Named(&cloth::CLOTH), "Sheets of cloth."),
         &Param::new("fluid", Type::Named(&fluid::FLUID), "Liquids."),
+        &Param::new("trigger", Type::Named(&trigger::TRIGGER), "Regions that notice what is in them."),
         &Param::new("probe", Type::Named(&probe::PROBE), "Measurements to write to probes.csv."),
         &camera::VIEW,
     ],
     unsupported: &["character", "vehicle"],
 };
+
+pub(crate) fn broad_method(scene: &Node) -> Result<BroadMethod> {
+    Ok(match scene.get(&BROAD_PHASE)? {
+        "linear-bvh" => BroadMethod::LinearBvh,
+        "sweep-and-prune" => BroadMethod::SweepAndPrune,
+        "hashed-grid" => BroadMethod::HashedGrid,
+        "octree" => BroadMethod::Octree,
+        _ => BroadMethod::IncrementalBvh,
+    })
+}
 
 /// When the steps fall.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::graph::Node;
 use crate::graph::schema::{Kind, POINT, Param, SIGNED, SPEEDS, Type, VECTOR};
-use ripplet::{Quat, Vec3};
+use ripplet::{Pose, Quat, Vec3};
 
 pub(super) static POSITION: Param =
     Param::new("position", POINT, "Where its origin starts.").unit("m").default("[0, 0, 0]");
@@ -17,9 +17,24 @@ pub(super) static FRICTION: Param =
 pub(super) static COLOR: Param =
     Param::new("color", Type::Color, "Its colour in pictures; chosen for you if left out.");
 
+const GROUP_LIST: Type = Type::List(&Type::Integer(0, 31));
+pub(super) static GROUPS: Param =
+    Param::new("groups", GROUP_LIST, "The groups that it is in, which masks choose by.").default("[0]");
+pub(super) static MASK: Param = Param::new("mask", GROUP_LIST, "The groups that it meets; all if left out.");
+
 static AXIS: Param = Param::new("axis", VECTOR, "The axis, of any length but zero.").required();
 static DEGREES: Param = Param::new("degrees", SIGNED, "The right-handed angle.").unit("°").required();
 static TURN: Kind = Kind::new("rotation", &[&AXIS, &DEGREES]);
+
+/// A list of groups as one bit for each, or all bits if it is left out.
+pub(super) fn bits(node: &Node, param: &Param) -> u32 {
+    node.optional::<Vec<u32>>(param)
+        .map_or(u32::MAX, |groups| groups.iter().fold(0, |bits, group| bits | 1 << group))
+}
+
+pub(super) fn pose(node: &Node) -> Result<Pose> {
+    Ok(Pose { position: node.get(&POSITION)?, rotation: rotation(node)? })
+}
 
 pub(super) fn rotation(node: &Node) -> Result<Quat> {
     let Some(turn) = node.optional::<&Node>(&ROTATION) else { return Ok(Quat::IDENTITY) };

@@ -1,6 +1,6 @@
 //! Probes: what each measures, and its columns.
 
-use super::{body::BODY, cloth::CLOTH, fluid::FLUID, joint::JOINT};
+use super::{body::BODY, cloth::CLOTH, fluid::FLUID, joint::JOINT, trigger::TRIGGER};
 use crate::Handle;
 use crate::error::Result;
 use crate::graph::schema::{Kind, POINT, Param, Type};
@@ -10,13 +10,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 static MEASURE: Param = Param::new(
     "measure",
-    Type::choice(&["position", "velocity", "force", "bounds", "pressure", "height", "energy", "momentum"]),
+    Type::choice(&[
+        "position", "velocity", "force", "bounds", "pressure", "height", "energy", "momentum", "count",
+    ]),
     "What to measure.",
 )
 .required();
 static OF: Param = Param::new(
     "of",
-    Type::Edge(&[&BODY, &CLOTH, &FLUID, &JOINT]),
+    Type::Edge(&[&BODY, &CLOTH, &FLUID, &JOINT, &TRIGGER]),
     "What to measure it of; none for the whole world.",
 );
 static AT: Param = Param::new("at", POINT, "Where to measure a pressure or a height.").unit("m");
@@ -36,6 +38,7 @@ enum Measure {
     Height(Vec3),
     Energy,
     Momentum,
+    Count,
 }
 
 pub(crate) struct Probe {
@@ -69,6 +72,7 @@ impl Probe {
             "bounds" => (Measure::Bounds, &["cloth", "fluid"], CORNERS),
             "pressure" => (Measure::Pressure(node.get(&AT)?), &["fluid"], SCALAR),
             "height" => (Measure::Height(node.get(&AT)?), &["fluid"], SCALAR),
+            "count" => (Measure::Count, &["trigger"], SCALAR),
             "energy" => (Measure::Energy, &[], SCALAR),
             _ => (Measure::Momentum, &[], AXES),
         };
@@ -124,6 +128,9 @@ impl Probe {
             // A dry gauge reads its own level.
             (Measure::Height(at), Some(Handle::Fluid(id))) => {
                 push(&[world.fluid(*id)?.height_at(at).unwrap_or(at.y)])
+            }
+            (Measure::Count, Some(Handle::Trigger(id))) => {
+                row.push(world.trigger_contents(*id)?.len() as f64)
             }
             (Measure::Energy, _) => row.push(world.energy()),
             (Measure::Momentum, _) => push(&world.momentum().to_array()),

@@ -1,10 +1,12 @@
 //! Shapes.
 
+use super::assembly::{self, COMPOUND, FIELD};
 use crate::error::{InputError, Result};
-use crate::graph::schema::{Kind, NOT_NEGATIVE, POSITIVE, Param, Type, VECTOR};
+use crate::graph::schema::{Kind, NOT_NEGATIVE, POSITIVE, Param, SIGNED, Type, VECTOR};
 use crate::graph::{Edge, Graph, Node};
 use crate::import::{Soup, read_mesh};
-use ripplet::{Shape, ShapeError, Vec3};
+use ripplet::geometry::Field;
+use ripplet::{Pose, Shape, ShapeError, Vec3};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -23,6 +25,10 @@ static HULL: Param = Param::new(
     Type::Either(&[Type::List(&VECTOR), Type::Edge(&[&SHAPE]), Type::Table(&SHAPE)]),
     "The convex hull of points, or of another shape such as a mesh.",
 );
+static TETRAHEDRON: Param =
+    Param::new("tetrahedron", Type::Tuple(4, &VECTOR), "A tetrahedron with these corners.").unit("m");
+static HEIGHT_FIELD: Param =
+    Param::new("height_field", Type::Table(&HEIGHT_FIELD_KIND), "Solid ground under a grid of heights.");
 static MESH: Param = Param::new(
     "mesh",
     Type::File,
@@ -38,9 +44,24 @@ static SCALE: Param = Param::new(
 static HOLLOW: Param =
     Param::new("hollow", Type::Flag, "A shell of no thickness; false if left out, or as the `base` is.");
 
-static FORMS: [&Param; 8] = [&BOX, &SPHERE, &CAPSULE, &CYLINDER, &PLANE, &HULL, &MESH, &BASE];
-pub(crate) static SHAPE: Kind =
-    Kind::new("shape", &[&BOX, &SPHERE, &CAPSULE, &CYLINDER, &PLANE, &HULL, &MESH, &BASE, &SCALE, &HOLLOW]);
+/// All but the last two say what the shape is.
+static KEYS: [&Param; 14] = [
+    &BOX,
+    &SPHERE,
+    &CAPSULE,
+    &CYLINDER,
+    &PLANE,
+    &TETRAHEDRON,
+    &HULL,
+    &MESH,
+    &HEIGHT_FIELD,
+    &COMPOUND,
+    &FIELD,
+    &BASE,
+    &SCALE,
+    &HOLLOW,
+];
+pub(crate) static SHAPE: Kind = Kind::new("shape", &KEYS);
 
 static RADIUS: Param = Param::new("radius", POSITIVE, "The radius.").unit("m").required();
 static CAPSULE_LENGTH: Param =
@@ -48,17 +69,38 @@ static CAPSULE_LENGTH: Param =
 static CAPSULE_KIND: Kind = Kind::new("capsule", &[&RADIUS, &CAPSULE_LENGTH]);
 static CYLINDER_LENGTH: Param = Param::new("length", POSITIVE, "From end to end.").unit("m").required();
 static CYLINDER_KIND: Kind = Kind::new("cylinder", &[&RADIUS, &CYLINDER_LENGTH]);
+static SIZE: Param =
+    Param::new("size", Type::Tuple(2, &POSITIVE), "Its full lengths along x and z.").unit("m").required();
+static HEIGHTS: Param =
+    Param::new("heights", Type::List(&Type::List(&SIGNED)), "Rows along x, one after another along z.")
+        .unit("m")
+        .required();
+static HEIGHT_FIELD_KIND: Kind = Kind::new("height_field", &[&SIZE, &HEIGHTS]);
 
 /// What a shape is before it is scaled.
 #[derive(Clone)]
 enum Form {
     Box(Vec3),
     Sphere(f32),
-    Capsule { radius: f32, length: f32 },
-    Cylinder { radius: f32, length: f32 },
+    Capsule {
+        radius: f32,
+        length: f32,
+    },
+    Cylinder {
+        radius: f32,
+        length: f32,
+    },
     Plane(Vec3),
     Hull(Rc<[Vec3]>),
     Mesh(Rc<Soup>),
+    Tetrahedron([Vec3; 4]),
+    HeightField {
+        rows: Rc<[Vec<f32>]>,
+        size: [f32; 2],
+    },
+    Compound(Rc<[(Shape, Pose)]>),
+    /// With the collider that was made of it.
+    Field(Field, Shape),
 }
 
 impl Form {
@@ -66,6 +108,7 @@ impl Form {
         match self {
             Self::Sphere(_) | Self::Capsule { .. } | Self::Plane(_) => scale == Vec3::splat(scale.x),
             Self::Cylinder { .. } => scale.x == scale.z,
+            Self::Compound(_) | Self::Field(..) => scale == Vec3::splat(1.0),
             _ => true,
         }
     }
@@ -80,6 +123,13 @@ impl Form {
             Self::Plane(normal) => Shape::plane(*normal),
             Self::Hull(corners) => Shape::convex_hull(&points(corners)),
             Self::Mesh(soup) => Shape::mesh(&points(&soup.vertices), &soup.triangles),
+            Self::Tetrahedron(corners) => Shape::tetrahedron(corners.map(|corner| corner.scale(scale))),
+            Self::HeightField { rows, size: [x, z] } => {
+                let heights: Vec<f32> = rows.iter().flatten().map(|height| height * scale.y).collect();
+                Shape::height_field(&heights, rows.first().map_or(0, Vec::len), [x * scale.x, z * scale.z])
+            }
+            Self::Compound(parts) => Shape::compound(parts.iter().cloned()),
+            Self::Field(_, shape) => Ok(shape.clone()),
         }
     }
 }
@@ -91,6 +141,16 @@ pub(crate) struct BuiltShape {
     pub hollow: bool,
     form: Form,
     scale: Vec3,
+}
+
+impl BuiltShape {
+    /// What a field takes it as. Another field that stays in place is exact, not its triangles.
+    pub(super) fn as_field(&self, pose: Pose) -> std::result::Result<Field, ShapeError> {
+        match &self.form {
+            Form::Field(field, _) if pose == Pose::IDENTITY && !self.hollow => Ok(field.clone()),
+            _ => Field::new(&self.shape, pose),
+        }
+    }
 }
 
 /// Builds each shape node once, and reads each file once.
@@ -128,8 +188,13 @@ impl<'a> Shapes<'a> {
         let scale = node.optional(&SCALE).map_or_else(|| node.get(&SCALE), |all| Ok(Vec3::splat(all)))?;
         let (scale, hollow) = (scale.scale(base_scale), node.optional(&HOLLOW).unwrap_or(base_hollow));
         if !form.keeps_its_kind(scale) {
-            let help = "scale it by one number, or scale its `hull`";
-            return Err(node.error(&SCALE, "this shape cannot be stretched unevenly", help));
+            let (cause, help) = match form {
+                Form::Compound(_) | Form::Field(..) => ("this shape cannot be scaled", "scale its parts"),
+                _ => {
+                    ("this shape cannot be stretched unevenly", "scale it by one number, or scale its `hull`")
+                }
+            };
+            return Err(node.error(&SCALE, cause, help));
         }
         let mut shape = form.scaled(scale).map_err(|error| node.error(key, error, key.help()))?;
         if hollow {
@@ -151,6 +216,21 @@ impl<'a> Shapes<'a> {
             Form::Cylinder { radius: cylinder.get(&RADIUS)?, length: cylinder.get(&CYLINDER_LENGTH)? }
         } else if let Some(normal) = node.optional(&PLANE) {
             Form::Plane(normal)
+        } else if let Some(corners) = node.optional(&TETRAHEDRON) {
+            Form::Tetrahedron(corners)
+        } else if let Some(ground) = node.optional::<&Node>(&HEIGHT_FIELD) {
+            let rows: Vec<Vec<f32>> = ground.get(&HEIGHTS)?;
+            if let Some(odd) = rows.iter().position(|row| row.len() != rows[0].len()) {
+                let cause =
+                    format!("row {odd} has {} heights, but row 0 has {}", rows[odd].len(), rows[0].len());
+                return Err(ground.error(&HEIGHTS, cause, "give every row as many"));
+            }
+            Form::HeightField { rows: rows.into(), size: ground.get(&SIZE)? }
+        } else if node.has(&COMPOUND) {
+            Form::Compound(assembly::compound(node, self)?.into())
+        } else if let Some(field) = node.optional::<&Node>(&FIELD) {
+            let (field, shape) = assembly::field(field, self)?;
+            Form::Field(field, shape)
         } else if node.has(&MESH) {
             Form::Mesh(self.mesh(node)?)
         } else if let Some(points) = node.optional::<Vec<Vec3>>(&HULL) {
@@ -178,8 +258,10 @@ impl<'a> Shapes<'a> {
 
 /// The one key that says what the shape is.
 fn form_key(node: &Node) -> Result<&'static Param> {
-    let help = || format!("give exactly one of {}", FORMS.map(|param| param.name).join(", "));
-    let mut given = FORMS.into_iter().filter(|param| node.has(param));
+    let forms = || KEYS[..KEYS.len() - 2].iter().copied();
+    let help =
+        || format!("give exactly one of {}", forms().map(|param| param.name).collect::<Vec<_>>().join(", "));
+    let mut given = forms().filter(|param| node.has(param));
     match (given.next(), given.next()) {
         (Some(only), None) => Ok(only),
         (Some(first), Some(second)) => {
