@@ -1,12 +1,16 @@
 //! Scores a recording. Every engine goes through this one checker.
 
 use crate::density::mean_compression;
+use crate::{overlap, rays};
 use bench_scenes::{Contents, Frame, Liquid, Result, Rigid, Scene};
 
 /// Times closer than this, in seconds, are the same step.
 const SAME_TIME: f32 = 1e-4;
 /// Our error may be this many times a peer's.
 const ALLOWANCE: f64 = 1.1;
+
+/// Rounding decides rays that graze a shape or land on an edge, so this many may be wrong.
+const GRAZING_RAYS: f64 = 10.0;
 
 /// An error, so less is better.
 pub struct Measure {
@@ -20,6 +24,8 @@ pub enum Rule {
     MatchPeer,
     /// Every engine must be within this.
     AtMost(f64),
+    /// Ours must be within this, and a peer may be as it likes.
+    OursAtMost(f64),
     ForInformation,
 }
 
@@ -36,11 +42,14 @@ impl Score {
         let timed = || frames.iter().filter(|frame| frame.time > scene.warm_up + SAME_TIME);
         let total: f64 = timed().map(|frame| f64::from(frame.milliseconds)).sum();
         let (count, per) = match scene.contents {
+            _ if !scene.rays.is_empty() => (timed().count() as f64, "batch of rays"),
             Contents::Rigid(_) => (timed().count() as f64, "step"),
             Contents::Liquid(_) => (f64::from(scene.duration - scene.warm_up), "simulated second"),
         };
         let measures = match (scene.name, &scene.contents) {
             ("pyramid", Contents::Rigid(rigid)) => pyramid(rigid, last)?,
+            ("pit", Contents::Rigid(rigid)) => pit(rigid, last)?,
+            ("rays", Contents::Rigid(rigid)) => hits(scene, rigid, last),
             ("dam-break", Contents::Liquid(liquid)) => dam_break(liquid, frames)?,
             (name, _) => return Err(format!("{name} has no measure of quality").into()),
         };
@@ -52,6 +61,7 @@ impl Score {
         self.measures.iter().zip(&peer.measures).all(|(ours, theirs)| match ours.rule {
             Rule::MatchPeer => ours.value <= ALLOWANCE * theirs.value,
             Rule::AtMost(limit) => ours.value <= limit && theirs.value <= limit,
+            Rule::OursAtMost(limit) => ours.value <= limit,
             Rule::ForInformation => true,
         })
     }
@@ -72,6 +82,34 @@ fn pyramid(rigid: &Rigid, last: &Frame) -> Result<Vec<Measure>> {
     let (start, end) = (rigid.bodies[top].position, last.poses.get(top).ok_or("the top cube is missing")?);
     let drift = (0..3).map(|axis| f64::from(end[axis] - start[axis]).powi(2)).sum::<f64>().sqrt();
     Ok(vec![Measure { label: "drift of the top cube, mm".into(), value: 1e3 * drift, rule: Rule::MatchPeer }])
+}
+
+fn pit(rigid: &Rigid, last: &Frame) -> Result<Vec<Measure>> {
+    let depths = overlap::depths(rigid, &last.poses)?;
+    let depth = depths.get(depths.len() * 99 / 100).map_or(0.0, |&depth| f64::from(depth));
+    let sunk = rigid.bodies.iter().zip(&last.poses).filter(|(body, pose)| !body.is_fixed && pose[1] < 0.0);
+    Ok(vec![
+        Measure {
+            label: "99th percentile of overlaps, mm".into(),
+            value: 1e3 * depth,
+            rule: Rule::MatchPeer,
+        },
+        Measure { label: "bodies under the floor".into(), value: sunk.count() as f64, rule: Rule::MatchPeer },
+    ])
+}
+
+fn hits(scene: &Scene, rigid: &Rigid, last: &Frame) -> Vec<Measure> {
+    // Every engine has the same poses, and the search takes seconds.
+    static TRUTH: std::sync::OnceLock<Vec<Option<[glam::DVec3; 2]>>> = std::sync::OnceLock::new();
+    let truth = TRUTH.get_or_init(|| rays::true_hits(rigid, &last.poses, &scene.rays));
+    let right =
+        last.particles.as_chunks().0.iter().zip(truth).filter(|(hit, truth)| rays::is_right(hit, truth));
+    let value = (scene.rays.len() - right.count()) as f64;
+    vec![Measure {
+        label: "rays with a wrong point or normal".into(),
+        value,
+        rule: Rule::OursAtMost(GRAZING_RAYS),
+    }]
 }
 
 fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {

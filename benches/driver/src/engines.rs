@@ -1,6 +1,6 @@
 //! The engines: how each is built or installed, and run in a process of its own.
 
-use bench_scenes::{Contents, Frame, Result, Scene, read_recording};
+use bench_scenes::{Contents, Frame, Result, Scene, read_recording, start_of};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -28,10 +28,10 @@ pub static OURS: Engine =
     Engine { name: "ours", scenes: &bench_scenes::NAMES, program: Program::Plain, needs: "Rust" };
 
 pub static PEERS: [Engine; 3] = [
-    Engine { name: "rapier", scenes: &["pyramid"], program: Program::Native, needs: "Rust" },
+    Engine { name: "rapier", scenes: &["pyramid", "pit", "rays"], program: Program::Native, needs: "Rust" },
     Engine {
         name: "box3d",
-        scenes: &["pyramid"],
+        scenes: &["pyramid", "pit", "rays"],
         program: Program::Native,
         needs: "cmake, libclang and a C compiler",
     },
@@ -105,7 +105,7 @@ impl Engine {
 
     /// Runs a scene once.
     pub fn record(&self, scene: &Scene, threads: usize) -> Result<Vec<Frame>> {
-        let path = Path::new(ROOT).join(format!("target/recording-{}", std::process::id()));
+        let path = recording();
         let mut command = Command::new(self.executable());
         if let Program::Python { preload } = self.program {
             command.env("LD_PRELOAD", preload).env("OMP_NUM_THREADS", threads.to_string());
@@ -116,6 +116,27 @@ impl Engine {
         let frames = finish(command.arg(&path)).and_then(|()| read_recording(&path));
         std::fs::remove_file(&path).ok();
         frames.map_err(|error| format!("{} failed on {}: {error}", self.name, scene.name).into())
+    }
+}
+
+fn recording() -> PathBuf {
+    Path::new(ROOT).join(format!("target/recording-{}", std::process::id()))
+}
+
+/// The settled pit, on disk until this is dropped. Every engine casts its rays at these same poses.
+pub struct SettledPit(PathBuf);
+
+impl SettledPit {
+    pub fn new(threads: usize) -> Result<Self> {
+        eprintln!("settling the pit");
+        let pit = Self(start_of(&recording()));
+        finish(Command::new(OURS.executable()).args(["pit", &threads.to_string()]).arg(&pit.0)).map(|()| pit)
+    }
+}
+
+impl Drop for SettledPit {
+    fn drop(&mut self) {
+        std::fs::remove_file(&self.0).ok();
     }
 }
 

@@ -4,10 +4,12 @@ mod checker;
 mod density;
 mod engines;
 mod options;
+mod overlap;
+mod rays;
 
 use bench_scenes::{Result, Scene};
 use checker::{Rule, Score};
-use engines::{Engine, OURS, PEERS};
+use engines::{Engine, OURS, PEERS, SettledPit};
 use options::Options;
 use serde_json::{Value, json};
 use std::process::ExitCode;
@@ -52,6 +54,7 @@ fn run(options: &Options) -> Result<()> {
 
 /// Prints one scene's results, and returns an entry for each peer.
 fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Value>> {
+    let _pit = (!scene.rays.is_empty()).then(|| SettledPit::new(options.threads)).transpose()?;
     let mut runs: Vec<(&Engine, Vec<Score>)> =
         [&OURS].iter().chain(peers).map(|&engine| (engine, Vec::new())).collect();
     for round in 1..=options.rounds {

@@ -1,7 +1,7 @@
 //! Runs a scene in Ripplet, at its default settings but for sleeping.
 
-use bench_scenes::{Contents, Frame, Job, Liquid, Result, Rigid, STEP, Simulation};
-use ripplet::{Body, BodyId, Fill, Fluid, Shape, Vec3, World};
+use bench_scenes::{Contents, Frame, Hit, Job, Liquid, Result, Rigid, STEP, Simulation};
+use ripplet::{Body, BodyId, Fill, Fluid, Ray, Shape, Vec3, World};
 
 struct Ripplet {
     world: World,
@@ -23,13 +23,21 @@ fn main() -> Result<()> {
 
 impl Ripplet {
     fn add_rigid(&mut self, rigid: &Rigid) -> Result<()> {
+        let shapes = rigid.shapes.iter().map(|shape| match *shape {
+            bench_scenes::Shape::Cuboid(size) => Shape::cuboid(size),
+            bench_scenes::Shape::Sphere(radius) => Shape::sphere(radius),
+            bench_scenes::Shape::Capsule { radius, length } => Shape::capsule(radius, length),
+            bench_scenes::Shape::Hull(ref points) => {
+                Shape::convex_hull(&points.iter().map(|&point| point.into()).collect::<Vec<_>>())
+            }
+        });
+        let shapes = shapes.collect::<std::result::Result<Vec<_>, _>>()?;
         for body in &rigid.bodies {
-            let shape = match body.shape {
-                bench_scenes::Shape::Cuboid(size) => Shape::cuboid(size)?,
-            };
+            let shape = shapes[body.shape].clone();
             let made =
                 if body.is_fixed { Body::fixed(shape) } else { Body::dynamic(shape).density(rigid.density) };
-            self.bodies.push(self.world.add_body(made.position(body.position).friction(rigid.friction))?);
+            let made = made.position(body.position).rotation(body.rotation).friction(rigid.friction);
+            self.bodies.push(self.world.add_body(made)?);
         }
         Ok(())
     }
@@ -46,6 +54,13 @@ impl Ripplet {
 impl Simulation for Ripplet {
     fn step(&mut self) -> Result<()> {
         Ok(self.world.step(STEP)?)
+    }
+
+    fn cast(&self, job: &Job) -> Result<Vec<Hit>> {
+        Ok(self.world.query().batch(&job.scene.rays, |query, &[from, to]| {
+            let hit = query.cast_ray(&Ray::segment(from, to)).ok().flatten();
+            hit.map_or([[f32::NAN; 3]; 2], |hit| [hit.point.to_array(), hit.normal.to_array()])
+        }))
     }
 
     fn sample(&self, frame: &mut Frame) {

@@ -1,7 +1,7 @@
 //! A recording is a run of little-endian `f32`. Each step adds its time, its milliseconds, its
 //! compression, a count of poses and a count of particles, and then those poses and particles.
 
-use crate::{Result, STEP, Scene};
+use crate::{Contents, Result, STEP, Scene};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -15,6 +15,7 @@ pub struct Frame {
     pub compression: f32,
     /// Each a position and a quaternion: x, y, z, then x, y, z, w.
     pub poses: Vec<[f32; 7]>,
+    /// Or, in a scene of rays, the two vectors of each [`Hit`].
     pub particles: Vec<[f32; 3]>,
 }
 
@@ -47,10 +48,38 @@ pub fn read_recording(path: &Path) -> Result<Vec<Frame>> {
     Ok(frames)
 }
 
+/// A ray's closest point and the normal there; NaN for a miss.
+pub type Hit = [[f32; 3]; 2];
+
+/// The recording whose last poses a scene of rays starts from, when its own goes to `recording`.
+pub fn start_of(recording: &Path) -> PathBuf {
+    recording.with_extension("start")
+}
+
+/// Shares rays out among threads, for an engine that casts one at a time.
+pub fn cast_on_threads(
+    rays: &[[[f32; 3]; 2]],
+    threads: usize,
+    cast: impl Fn([[f32; 3]; 2]) -> Option<Hit> + Sync,
+) -> Vec<Hit> {
+    let (mut hits, share) = (vec![[[f32::NAN; 3]; 2]; rays.len()], rays.len().div_ceil(threads));
+    std::thread::scope(|scope| {
+        for (hits, rays) in hits.chunks_mut(share).zip(rays.chunks(share)) {
+            scope.spawn(|| {
+                hits.iter_mut().zip(rays.iter()).for_each(|(hit, &ray)| *hit = cast(ray).unwrap_or(*hit))
+            });
+        }
+    });
+    hits
+}
+
 /// A scene that has been built in one engine.
 pub trait Simulation {
     /// Advances by [`STEP`]. Only this is timed.
     fn step(&mut self) -> Result<()>;
+
+    /// Casts every ray on the job's threads. In a scene of rays this is timed in place of a step.
+    fn cast(&self, job: &Job) -> Result<Vec<Hit>>;
 
     /// Where everything is now: a frame's poses and particles.
     fn sample(&self, frame: &mut Frame);
@@ -75,7 +104,15 @@ impl Job {
         let [scene, threads, recording] = arguments.as_slice() else {
             return Err("the arguments are SCENE THREADS RECORDING".into());
         };
-        Ok(Self { scene: Scene::named(scene)?, threads: threads.parse()?, recording: recording.into() })
+        let mut scene = Scene::named(scene)?;
+        if let (Contents::Rigid(rigid), [_, ..]) = (&mut scene.contents, &scene.rays[..]) {
+            let settled =
+                read_recording(&start_of(recording.as_ref()))?.pop().ok_or("the pit has not been run")?;
+            for (body, [x, y, z, rotation @ ..]) in rigid.bodies.iter_mut().zip(settled.poses) {
+                (body.position, body.rotation) = ([x, y, z], rotation);
+            }
+        }
+        Ok(Self { scene, threads: threads.parse()?, recording: recording.into() })
     }
 
     /// Steps through the scene and writes the recording.
@@ -84,12 +121,16 @@ impl Job {
         let mut bytes = Vec::new();
         for step in 1..=steps_in(self.scene.duration) {
             let start = Instant::now();
-            simulation.step()?;
+            let hits = match self.scene.rays.is_empty() {
+                true => simulation.step().map(|()| Vec::new())?,
+                false => simulation.cast(self)?,
+            };
             let milliseconds = 1e3 * start.elapsed().as_secs_f32();
             let (time, compression) = (step as f32 * STEP, simulation.compression());
             let mut frame = Frame { time, milliseconds, compression, ..Frame::default() };
             if step.is_multiple_of(steps_in(self.scene.sample_interval)) {
                 simulation.sample(&mut frame);
+                frame.particles.extend(hits.as_flattened());
             }
             bytes.extend(frame.values().flat_map(f32::to_le_bytes));
         }

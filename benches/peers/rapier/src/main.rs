@@ -1,7 +1,9 @@
 //! Runs a rigid scene in Rapier, at its default settings but for sleeping.
 
-use bench_scenes::{Contents, Frame, Job, Result, STEP, Shape, Simulation};
-use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, Vector};
+use bench_scenes::{Contents, Frame, Hit, Job, Result, STEP, Shape, Simulation, cast_on_threads};
+use rapier3d::prelude::{
+    ColliderBuilder, PhysicsWorld, Pose, Ray, RigidBodyBuilder, RigidBodyHandle, Rotation, Vector,
+};
 
 struct Rapier {
     world: PhysicsWorld,
@@ -15,14 +17,25 @@ fn main() -> Result<()> {
     world.configure_thread_pool(job.threads)?;
     world.gravity = Vector::new(0.0, -job.scene.gravity, 0.0);
     world.integration_parameters.dt = STEP;
+    let colliders = rigid.shapes.iter().map(|shape| match *shape {
+        Shape::Cuboid([x, y, z]) => Some(ColliderBuilder::cuboid(0.5 * x, 0.5 * y, 0.5 * z)),
+        Shape::Sphere(radius) => Some(ColliderBuilder::ball(radius)),
+        Shape::Capsule { radius, length } => Some(ColliderBuilder::capsule_y(0.5 * length, radius)),
+        Shape::Hull(ref points) => {
+            ColliderBuilder::convex_hull(&points.iter().map(|&point| point.into()).collect::<Vec<_>>())
+        }
+    });
+    let colliders: Vec<ColliderBuilder> = colliders.collect::<Option<_>>().ok_or("a hull is flat")?;
     let mut bodies = Vec::new();
     for body in &rigid.bodies {
-        let collider = match body.shape {
-            Shape::Cuboid([x, y, z]) => ColliderBuilder::cuboid(0.5 * x, 0.5 * y, 0.5 * z),
-        };
         let made = if body.is_fixed { RigidBodyBuilder::fixed() } else { RigidBodyBuilder::dynamic() };
-        let made = made.translation(body.position.into()).can_sleep(false);
-        bodies.push(world.insert(made, collider.density(rigid.density).friction(rigid.friction)).0);
+        let pose = Pose::from_parts(body.position.into(), Rotation::from_array(body.rotation));
+        let collider = colliders[body.shape].clone().density(rigid.density).friction(rigid.friction);
+        bodies.push(world.insert(made.pose(pose).can_sleep(false), collider).0);
+    }
+    if !job.scene.rays.is_empty() {
+        // Rapier improves its tree a little with each update.
+        (0..60).for_each(|_| world.detect_collisions(&(), &()));
     }
     job.record(&mut Rapier { world, bodies })
 }
@@ -31,6 +44,16 @@ impl Simulation for Rapier {
     fn step(&mut self) -> Result<()> {
         self.world.step();
         Ok(())
+    }
+
+    fn cast(&self, job: &Job) -> Result<Vec<Hit>> {
+        let world = &self.world;
+        Ok(cast_on_threads(&job.scene.rays, job.threads, |ends| {
+            let [from, to] = ends.map(Vector::from);
+            let ray = Ray::new(from, to - from);
+            let (_, hit) = world.cast_ray_and_get_normal(&ray, 1.0, true, Default::default())?;
+            Some([ray.point_at(hit.time_of_impact).into(), hit.normal.into()])
+        }))
     }
 
     fn sample(&self, frame: &mut Frame) {
