@@ -3,6 +3,7 @@
 use super::contacts::{Contact, Contacts};
 use crate::Aabb;
 use crate::world::State;
+use crate::{BroadMethod, World};
 use ripplet_compute::Team;
 use std::collections::BTreeMap;
 
@@ -90,6 +91,18 @@ pub(crate) fn match_pairs(state: &mut State) {
     for pair in wanted.drain(..) {
         while old.next_if(|contact| contact.bodies < pair).is_some() {}
         pairs.push(old.next_if(|contact| contact.bodies == pair).unwrap_or_else(|| Contact::new(pair)));
+    }
+}
+
+impl World {
+    /// How pairs of bodies that may touch are found.
+    pub fn broad_phase(&self) -> BroadMethod {
+        self.state.broad_phase.method()
+    }
+
+    /// Sets how pairs of bodies that may touch are found. It changes no result.
+    pub fn set_broad_phase(&mut self, method: BroadMethod) {
+        self.state.broad_phase.set_method(method);
     }
 }
 
