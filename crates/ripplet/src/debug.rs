@@ -140,7 +140,7 @@ fn draw_box(bounds: Aabb, line: Pen<'_>) {
         )
     };
     for (bits, axis) in (0..8).flat_map(|bits| (0..3).map(move |axis| (bits, axis))) {
-        if bits >> axis & 1 == 0 && !bounds.is_empty() {
+        if bits >> axis & 1 == 0 && bounds.min.x <= bounds.max.x {
             line(corner(bits), corner(bits | 1 << axis));
         }
     }

@@ -2,7 +2,7 @@
 //! world that is asked nothing pays nothing.
 
 use super::tree::Tree;
-use crate::rigid::RigidBody;
+
 use crate::world::State;
 use crate::{Aabb, BodyId, ClothId, FluidId, Object, Pose};
 use ripplet_geometry::{Placed, Primitive, Sphere, Triangle};
@@ -66,7 +66,7 @@ impl<T> Lazy<T> {
 /// No answer depends on the shape of a tree, so this is no part of the state, and a copy is empty.
 #[derive(Default)]
 pub(crate) struct Index {
-    bodies: Lazy<Pose>,
+    bodies: Lazy<(usize, Pose)>,
     /// A cloth and a triangle of it.
     triangles: Lazy<[u32; 2]>,
     particles: Lazy<()>,
@@ -117,13 +117,9 @@ impl State {
     }
 
     #[inline]
-    fn body_section(&self) -> &Section<Pose> {
-        let item = |body: &RigidBody| (body.shape.aabb(&body.pose()), body.pose());
+    fn body_section(&self) -> &Section<(usize, Pose)> {
         let items = || {
-            self.bodies
-                .slots()
-                .iter()
-                .map(move |slot| slot.as_ref().map_or((Aabb::EMPTY, Pose::IDENTITY), item))
+            self.bodies.entries().map(|(index, body)| (body.shape.aabb(&body.pose()), (index, body.pose())))
         };
         self.index.bodies.get(items, Tree::refit)
     }
@@ -159,8 +155,9 @@ impl State {
         let index = item as usize;
         match kind {
             Kind::Bodies => {
+                let (index, pose) = self.body_section().notes[index];
                 let (body, object) = (&self.bodies[index], BodyId(self.bodies.key(index)).into());
-                let figure = body.shape.at(self.body_section().notes[index]);
+                let figure = body.shape.at(pose);
                 Item { object, groups: body.tags.groups, figure, part: 0 }
             }
             Kind::Cloth => {

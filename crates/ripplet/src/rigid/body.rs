@@ -231,8 +231,8 @@ impl RigidBody {
         self.previous = Pose { position: self.center, rotation: self.rotation };
     }
 
-    pub fn is_still(&self) -> bool {
-        let speed = self.velocity.length() + self.angular_velocity.length() * self.radius;
+    pub fn is_still(&self, speed: f32) -> bool {
+        let speed = speed + self.angular_velocity.length() * self.radius;
         speed < (0.05 * self.radius).at_most(0.01)
     }
 }

@@ -19,7 +19,7 @@ const BLOCK: usize = 128;
 pub(super) const UNUSED: f32 = 1e9;
 
 /// The share of the thinner body by which an island's contacts may sink on average.
-const SINK_TOLERANCE: f32 = 0.01;
+const SINK_TOLERANCE: f32 = 0.005;
 
 thread_local! {
     static NARROW_PHASE: RefCell<(NarrowPhase, Vec<Patch>)> = RefCell::default();
@@ -152,23 +152,32 @@ impl Contact {
     ///
     /// A wide margin gives the plane between the present nearest points. A fast body would hit that
     /// plane even if it misses the other, so such a pair is measured where a sweep finds it meeting.
+    /// So is a ball that will bounce, whose direction depends on the very point.
     fn meeting(&mut self, [a, b]: [&RigidBody; 2], travel: Travel) -> Option<(Vec3, f32)> {
         let (mut offset, thickness) = (a.offset_to(b), a.thickness.at_most(b.thickness));
         if offset.length_squared() < 1e-10 * thickness * thickness {
             offset += (scatter(self.bodies[1]) - scatter(self.bodies[0])) * (1e-3 * thickness);
         }
         let straight = travel.straight.length();
-        if straight < thickness.at_least(4.0 * travel.curved) {
+        let is_fast = straight > thickness.at_least(4.0 * travel.curved);
+        let glances = a.rolling_radius + b.rolling_radius > 0.0
+            && straight > (0.02 * thickness).at_least(2.0 * travel.curved)
+            && a.traits.restitution + b.traits.restitution > 0.0;
+        if !is_fast && !glances {
             return Some((offset, self.margin));
         }
         let (first, second) =
             (a.shape.at(a.pose_at(Vec3::ZERO, a.rotation)), b.shape.at(b.pose_at(offset, b.rotation)));
         let narrow = self.margin - straight;
-        if first.separation(second, narrow).is_some() {
+        if first.separation(second, if is_fast { narrow } else { 0.01 * thickness }).is_some() {
             return Some((offset, self.margin));
         }
+        let Some((share, _)) = second.sweep(travel.straight, first) else {
+            let margin = std::mem::replace(&mut self.margin, 0.0);
+            return (!is_fast).then_some((offset, margin));
+        };
         self.margin = -1.0;
-        second.sweep(travel.straight, first).map(|(share, _)| (offset + travel.straight * share, narrow))
+        Some((offset + travel.straight * share, narrow))
     }
 
     fn measure(

@@ -36,7 +36,7 @@ impl Link {
             wakes: is_active && (a.rest.is_asleep() || b.rest.is_asleep()),
             stirs: [a, b].iter().any(|body| !body.is_dynamic() && body.may_move()),
             parts: if is_active { parts as u32 } else { 0 },
-            refinement: if is_hard { (heavy / (EASY_MASS_RATIO * light)).sqrt() } else { 1.0 },
+            refinement: if is_hard { (heavy / (EASY_MASS_RATIO * light)).sqrt().at_most(16.0) } else { 1.0 },
             strain,
             ..Self::default()
         }

@@ -41,6 +41,13 @@ pub(crate) struct Properties {
     pub(super) inverse_inertia: [Record; 2],
 }
 
+#[derive(Clone, Copy)]
+enum Stage {
+    Accelerate,
+    Precess,
+    Integrate,
+}
+
 #[derive(Default)]
 pub(crate) struct MovingBodies {
     pub velocities: Vec<Velocity>,
@@ -163,11 +170,18 @@ impl MovingBodies {
     }
 
     pub fn accelerate(&mut self, team: Team, h: f32) {
-        self.for_batches(team, h, false);
+        self.for_batches(team, h, Stage::Accelerate);
+    }
+
+    /// After the warm start.
+    pub fn precess(&mut self, team: Team, h: f32) {
+        if self.batches[..self.dynamic.div_ceil(LANES)].iter().any(|batch| batch.gyroscopic) {
+            self.for_batches(team, h, Stage::Precess);
+        }
     }
 
     pub fn integrate(&mut self, team: Team, h: f32) {
-        self.for_batches(team, h, true);
+        self.for_batches(team, h, Stage::Integrate);
         for (moved, velocity) in self.displacements.iter_mut().zip(&self.velocities).skip(self.dynamic + 1) {
             moved.translation.add(velocity.linear.xyz() * h);
             let turn = moved.turn().turned(velocity.angular.xyz() * h);
@@ -175,18 +189,19 @@ impl MovingBodies {
         }
     }
 
-    fn for_batches(&mut self, team: Team, h: f32, moves: bool) {
+    fn for_batches(&mut self, team: Team, h: f32, stage: Stage) {
         const RUN: usize = 4 * BLOCK;
         let slots = self.velocities[..self.dynamic].chunks_mut(RUN).zip(self.displacements.chunks_mut(RUN));
         team.for_each(
-            slots.zip(self.batches.chunks(RUN / LANES)),
+            slots.zip(self.batches.chunks_mut(RUN / LANES)),
             |((velocities, displacements), batches)| {
                 let slots = velocities.chunks_mut(LANES).zip(displacements.chunks_mut(LANES));
                 dispatch!(team.simd, simd => for ((velocities, displacements), batch) in slots.zip(batches) {
-                    match moves {
-                        true => batch.integrate(simd, h, velocities, displacements),
-                        false => batch.accelerate(simd, h, velocities, displacements),
-                    }
+                    match stage {
+                    Stage::Accelerate => batch.accelerate(simd, h, velocities),
+                    Stage::Precess => batch.precess(simd, h, velocities, displacements),
+                    Stage::Integrate => batch.integrate(simd, h, velocities, displacements),
+                }
                 });
             },
         );
@@ -202,7 +217,9 @@ impl MovingBodies {
             (body.applied_force, body.applied_torque, body.refinement) =
                 (Vec3::ZERO, Vec3::ZERO, group.refinement);
             body.advance(moved.translation.xyz(), moved.turn());
-            body.rest.count(body.is_still(), dt);
+            // Being pushed out of an overlap leaves no velocity, so the move counts too.
+            let speed = body.velocity.length().at_least(moved.translation.xyz().length() / dt);
+            body.rest.count(body.is_still(speed), dt);
             let is_fast = moved.translation.xyz().length() > 0.25 * body.thickness;
             if !body.is_dynamic() || (is_fast && (body.traits.continuous || surprise > 0.05 * body.thickness))
             {

@@ -103,6 +103,7 @@ impl World {
     /// Sets how pairs of bodies that may touch are found. It changes no result.
     pub fn set_broad_phase(&mut self, method: BroadMethod) {
         self.state.broad_phase.set_method(method);
+        self.state.refresh_broad_phase();
     }
 }
 

@@ -21,6 +21,8 @@ const MOST_IMPACT_PASSES: usize = 64;
 pub(crate) enum Pass {
     /// Applies the last substep's impulses, times `scale`. Before the first substep they are forces.
     WarmStart { scale: f32 },
+    /// Moves bodies out of deep overlaps, as far as they should be this long after the step began.
+    Separate { time: f32 },
     /// Bounces the pairs that are going to meet within `h`.
     Impact { h: f32 },
     /// Solves velocities and corrects positions, as stiffly as substeps of `resolution` seconds allow.
@@ -52,9 +54,9 @@ pub(super) trait Batch: Default + Clone + Send + Sync {
     fn ends(&mut self) -> &mut Ends;
     /// Fills in everything but the ends' slots. Lanes past the end of `sources` are empty.
     fn prepare<S: Simd>(&mut self, simd: S, sources: &[Source], state: &State, bodies: &MovingBodies);
-    /// Whether it has anything to do in [`Pass::Impact`].
-    fn bounces(&self) -> bool {
-        false
+    /// Whether it has anything to do in [`Pass::Separate`], and in [`Pass::Impact`]. Only contacts are given those.
+    fn extra_passes(&self) -> [bool; 2] {
+        [false; 2]
     }
     /// True if a pass of impacts found any.
     fn run<S: Simd>(&mut self, simd: S, pass: Pass, bodies: &SweptBodies<'_>) -> bool;
@@ -83,7 +85,7 @@ struct Rows<B> {
     places: Vec<u32>,
     colouring: Colouring,
     batches: Vec<B>,
-    bounces: bool,
+    extra_passes: [bool; 2],
 }
 
 impl<B: Batch> Rows<B> {
@@ -100,7 +102,7 @@ impl<B: Batch> Rows<B> {
     }
 
     fn prepare(&mut self, team: Team, state: &State, bodies: &MovingBodies) {
-        let Self { sources, places, colouring, batches, bounces, .. } = self;
+        let Self { sources, places, colouring, batches, extra_passes, .. } = self;
         let written = |slot: u32| if (slot as usize) < bodies.dynamic { slot } else { NO_NODE };
         colouring.build(bodies.dynamic, sources.len(), |index| sources[index].slots.map(written));
         places.resize(sources.len(), 0);
@@ -111,7 +113,7 @@ impl<B: Batch> Rows<B> {
         }
         // Never shrunk, so that groups of different sizes can take turns without clearing memory.
         batches.resize(batches.len().max(colouring.batches().len()), B::default());
-        let any_bounces = AtomicBool::new(false);
+        let wanted: [AtomicBool; 2] = Default::default();
         team.for_each(
             batches.chunks_mut(BLOCK).zip(colouring.batches().chunks(BLOCK)),
             |(batches, members)| {
@@ -123,13 +125,13 @@ impl<B: Batch> Rows<B> {
                     });
                     batch.ends().slots = [0, 1].map(|end| lanes.map(|source| source.slots[end]));
                     dispatch!(team.simd, simd => batch.prepare(simd, &lanes[..count], state, bodies));
-                    if batch.bounces() {
-                        any_bounces.store(true, Relaxed);
+                    for (wanted, _) in wanted.iter().zip(batch.extra_passes()).filter(|(_, wants)| *wants) {
+                        wanted.store(true, Relaxed);
                     }
                 }
             },
         );
-        *bounces = any_bounces.into_inner();
+        *extra_passes = wanted.map(AtomicBool::into_inner);
     }
 
     fn sweep(&mut self, team: Team, pass: Pass, bodies: &mut MovingBodies) -> bool {
@@ -187,9 +189,15 @@ impl RigidRows {
         self.contacts.sweep(team, pass, bodies);
     }
 
+    pub fn separate(&mut self, team: Team, time: f32, bodies: &mut MovingBodies) {
+        if self.contacts.extra_passes[0] {
+            self.contacts.sweep(team, Pass::Separate { time }, bodies);
+        }
+    }
+
     pub fn bounce(&mut self, team: Team, h: f32, bodies: &mut MovingBodies) {
         for _ in 0..MOST_IMPACT_PASSES {
-            if !self.contacts.bounces || !self.contacts.sweep(team, Pass::Impact { h }, bodies) {
+            if !self.contacts.extra_passes[1] || !self.contacts.sweep(team, Pass::Impact { h }, bodies) {
                 break;
             }
         }

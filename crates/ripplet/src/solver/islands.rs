@@ -10,7 +10,7 @@ use ripplet_compute::{NO_NODE, Real, Team};
 
 /// The longest substep for a rigid body, in seconds.
 const LONGEST_SUBSTEP: f32 = 1.0 / 240.0;
-const MOST_REFINEMENT: u8 = 16;
+const MOST_REFINEMENT: u8 = 32;
 
 /// What is solved together. Every list holds indices into the world, in order.
 #[derive(Default)]

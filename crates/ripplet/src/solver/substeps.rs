@@ -23,6 +23,8 @@ pub(crate) struct Solver {
 #[derive(Clone, Copy)]
 struct Substep {
     h: f32,
+    /// Since the step began.
+    elapsed: f32,
     /// Turns the last substep's impulses into this one's.
     rescale: f32,
     /// Contacts and joints are as stiff as if substeps were this long.
@@ -93,12 +95,19 @@ impl Solver {
         let settling = if group.wet { 3.0 } else { 1.5 };
         let reach = (wanted * wanted / (settling * passes)).at_least(1.0);
         let relaxation = 2.0 * reach / (1.0 + reach);
-        Substep { h, rescale: h / last_h, resolution: rigid.at_most(h), passes: passes as u32, relaxation }
+        Substep {
+            h,
+            elapsed: dt - remaining,
+            rescale: h / last_h,
+            resolution: rigid.at_most(h),
+            passes: passes as u32,
+            relaxation,
+        }
     }
 
     fn substep(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
         let Self { solids, rigid, cloth, liquid, .. } = self;
-        let Substep { h, rescale, resolution, passes, relaxation } = substep;
+        let Substep { h, elapsed, rescale, resolution, passes, relaxation } = substep;
         if wet {
             liquid.find_neighbours(team, state, solids, h);
             liquid.remove_divergence(team, solids);
@@ -107,6 +116,8 @@ impl Solver {
         solids.bodies.accelerate(team, h);
         cloth.accelerate_and_warm_start(team, state, solids, h, rescale);
         rigid.sweep(team, Pass::WarmStart { scale: rescale }, &mut solids.bodies);
+        solids.bodies.precess(team, h);
+        rigid.separate(team, elapsed + h, &mut solids.bodies);
         rigid.bounce(team, h, &mut solids.bodies);
 
         let iterations = if wet { state.liquid.pace.iterations } else { 1 };

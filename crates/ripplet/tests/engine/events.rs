@@ -82,7 +82,12 @@ fn a_crate_that_lands_and_sleeps_stays_in_one_contact_that_carries_its_weight() 
     assert_near("point", (landing.point - Vec3::X * 2.0).length(), 0.0, 1e-3);
     assert!(world.body(lander).unwrap().is_sleeping());
     assert_eq!(world.contacts().count(), 2);
-    assert_within_percent("impulse", world.contacts().next().unwrap().impulse.y, 10.0 * G * DT, 1.0);
+    assert_within_percent(
+        "impulse",
+        world.contacts().find(|contact| contact.bodies == landing.bodies).unwrap().impulse.y,
+        10.0 * G * DT,
+        1.0,
+    );
 }
 
 #[test]

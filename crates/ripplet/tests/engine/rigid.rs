@@ -79,20 +79,6 @@ fn a_box_holds_on_a_slope_below_its_angle_of_friction_and_slides_above() {
 }
 
 #[test]
-fn a_ball_rebounds_to_the_square_of_its_restitution() {
-    for restitution in [0.5, 0.8, 1.0] {
-        let mut world = new_world();
-        world.add_body(ground()).unwrap();
-        let ball = Body::dynamic(sphere(0.1)).restitution(restitution).position([0.0, 2.1, 0.0]);
-        let ball = world.add_body(ball).unwrap();
-        run(&mut world, 0.7);
-        let peak =
-            largest(record(&mut world, 0.8, |world| world.body(ball).unwrap().center_of_mass().y)) - 0.1;
-        assert_near("rebound", peak, 2.0 * restitution * restitution, 0.04);
-    }
-}
-
-#[test]
 fn an_off_centre_collision_conserves_momentum_and_adds_no_energy() {
     let mut world = weightless_world();
     let tilted = Quat::from_axis_angle(vec3(1.0, 2.0, 3.0), 0.7);

@@ -1,6 +1,6 @@
 //! What the tests share.
 
-use ripplet::{Body, BodyId, Fill, Fluid, FluidId, Shape, Vec3, World};
+use ripplet::{Body, BodyId, Fill, Fluid, FluidId, JointId, Shape, Vec3, World};
 
 pub const G: f32 = 9.81;
 pub const DT: f32 = 1.0 / 60.0;
@@ -63,6 +63,45 @@ pub fn record<T>(world: &mut World, seconds: f32, mut read: impl FnMut(&World) -
 #[track_caller]
 pub fn run(world: &mut World, seconds: f32) {
     record(world, seconds, |_| ());
+}
+
+/// Takes a reading after each step, at any rate, and whatever happens.
+pub fn record_at<T>(world: &mut World, rate: f32, seconds: f32, mut read: impl FnMut(&World) -> T) -> Vec<T> {
+    let step = |_| {
+        world.step(1.0 / rate).unwrap();
+        read(world)
+    };
+    (0..(seconds * rate).round() as u32).map(step).collect()
+}
+
+pub fn center(world: &World, body: BodyId) -> Vec3 {
+    world.body(body).unwrap().center_of_mass()
+}
+
+pub fn velocity(world: &World, body: BodyId) -> Vec3 {
+    world.body(body).unwrap().velocity()
+}
+
+pub fn spin(world: &World, body: BodyId) -> Vec3 {
+    world.body(body).unwrap().angular_velocity()
+}
+
+/// Something fixed for joints to hold on to, out of everything's way.
+pub fn add_frame(world: &mut World) -> BodyId {
+    world.add_body(Body::fixed(sphere(0.01)).position([0.0, 0.0, -50.0])).unwrap()
+}
+
+/// The distance between a joint's anchors.
+pub fn gap(world: &World, joint: JointId) -> f32 {
+    let [a, b] = world.joint(joint).unwrap().frames();
+    (b.position - a.position).length()
+}
+
+/// The mean time between the downward crossings of zero in readings taken at every step.
+pub fn period(readings: &[f32]) -> f32 {
+    let crossings = readings.windows(2).enumerate().filter(|(_, x)| x[0] > 0.0 && x[1] <= 0.0);
+    let times: Vec<f32> = crossings.map(|(step, x)| (step as f32 + x[0] / (x[0] - x[1])) * DT).collect();
+    (times[times.len() - 1] - times[0]) / (times.len() - 1) as f32
 }
 
 pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {

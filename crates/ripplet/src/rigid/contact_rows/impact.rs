@@ -15,6 +15,9 @@ use ripplet_compute::{Lanes, Real, Simd, Wide};
 /// gravity along the normal makes a body in this many seconds.
 const LEAST_SPEED: f32 = 0.02;
 const LEAST_FALL_TIME: f32 = 0.05;
+/// An impact faster than this many radii a second is taken here even if it does not bounce. As an ordinary
+/// contact, its impulse would start the next substep, and what was left of it would throw the body back.
+const HARD_IMPACT: f32 = 40.0;
 /// Rounds over a patch's points. With one, a box that lands flat would leave spinning.
 const ROUNDS: usize = 8;
 
@@ -27,13 +30,28 @@ pub(super) struct Restitution {
 }
 
 impl Restitution {
-    /// `pull` is gravity along the normal.
+    /// `size` is the smaller body's radius. Returns whether any lane may have an impact in this step.
     #[inline(always)]
-    pub fn prepare<S: Simd>(&mut self, coefficient: Wide<S>, pull: Wide<S>, (a, b): &Pair<S>) {
-        let zero = pull.constant(0.0);
+    pub fn prepare<S: Simd>(
+        &mut self,
+        coefficient: Wide<S>,
+        size: Wide<S>,
+        normal: Vec3<Wide<S>>,
+        gravity: Vec3,
+        (a, b): &Pair<S>,
+    ) -> bool {
+        let zero = size.constant(0.0);
+        let (is_elastic, hard) = (coefficient.above(zero), (size * HARD_IMPACT).at_least(zero + 2.0));
+        if (is_elastic | normal.dot(a.linear - b.linear).above(hard)).bits() == 0 {
+            return false;
+        }
+        let pull = normal.x * gravity.x + normal.y * gravity.y + normal.z * gravity.z;
         self.coefficient = coefficient.store();
-        self.least_speed = (pull.abs() * LEAST_FALL_TIME).at_least(zero + LEAST_SPEED).store();
+        self.least_speed =
+            Wide::select(is_elastic, (pull.abs() * LEAST_FALL_TIME).at_least(zero + LEAST_SPEED), hard)
+                .store();
         self.fall = (pull.only(a.inverse_mass.above(zero)) - pull.only(b.inverse_mass.above(zero))).store();
+        true
     }
 }
 
@@ -49,8 +67,7 @@ impl ContactBatch {
         let (mut speeds, mut times, mut first) = ([zero; 4], [zero; 4], zero.constant(UNUSED));
         for (index, point) in points.iter().enumerate() {
             speeds[index] = -point.velocity(simd, normal, &before);
-            let strikes =
-                speeds[index].above(least) & coefficient.above(zero) & point.mass.load(simd).above(zero);
+            let strikes = speeds[index].above(least) & point.mass.load(simd).above(zero);
             times[index] = Wide::select(
                 strikes,
                 point.separation.load(simd).positive_part() / speeds[index],

@@ -5,6 +5,7 @@
 //! since the step began, gives the separation in each substep with no new narrow phase.
 
 mod impact;
+mod overlap;
 
 use super::contacts::{Contact, Patch, UNUSED};
 use super::ends::{Ends, Pair, SweptBodies};
@@ -17,21 +18,20 @@ use crate::{Vec3, vec3};
 use impact::Restitution;
 use ripplet_compute::{LANES, Lanes, Real, Record, Simd, Wide};
 
-/// The contact's frequency times the substep, and its damping ratio.
-const CYCLES_PER_SUBSTEP: f32 = 0.125;
-const DAMPING_RATIO: f32 = 10.0;
-/// Overlapping bodies part no faster than this, in m/s.
-const PUSH_SPEED: f32 = 2.0;
+/// As [`Softness::new`] takes them. The rate is per substep of the island.
+const STIFFNESS: f32 = 1.2;
+const RECOVERY: f32 = 0.04;
+/// A contact pushes no faster than this, in m/s, since some of that speed stays in a crowd of bodies.
+const PUSH_SPEED: f32 = 0.3;
 
-/// A fixed body does not give way, so its contacts can be twice as quick.
-const fn cycles(both_move: bool) -> f32 {
-    if both_move { CYCLES_PER_SUBSTEP } else { 2.0 * CYCLES_PER_SUBSTEP }
+/// A fixed body does not give way, so its contacts can be quicker.
+const fn quickness(both_move: bool) -> f32 {
+    if both_move { 1.0 } else { 1.5 }
 }
 
 /// How far a contact sinks, over the square of the substep, if its force would give the bodies 1 m/s².
 pub(super) const fn give_per_acceleration(both_move: bool) -> f32 {
-    let radians = std::f32::consts::TAU * cycles(both_move);
-    1.0 / (radians * radians)
+    1.0 / (STIFFNESS * quickness(both_move) * quickness(both_move))
 }
 
 #[derive(Clone, Default)]
@@ -53,6 +53,7 @@ pub(super) struct ContactBatch {
     count: usize,
     rolls: bool,
     bounces: bool,
+    is_deep: bool,
     normal: Vec3<Lanes>,
     friction: Friction,
     total_impulse: Vec3<Lanes>,
@@ -102,7 +103,7 @@ impl ContactBatch {
 
     /// Returns the patch's whole impulse on the second body.
     #[inline(always)]
-    fn solve<S: Simd>(
+    fn solve<S: Simd, const RELAXES: bool>(
         &mut self,
         simd: S,
         h: f32,
@@ -120,8 +121,15 @@ impl ContactBatch {
             let apart = separation.above(zero);
             let bias =
                 Wide::select(apart, separation * (1.0 / h), (separation * rate).at_least(zero - PUSH_SPEED));
-            let rigid = old - point.mass.load(simd) * (point.velocity(simd, normal, ends) + bias);
-            let impulse = (rigid - rigid * leak.only(!apart)).positive_part();
+            let rigid = old
+                - point.mass.load(simd)
+                    * (point.velocity(simd, normal, ends) + bias)
+                    * if RELAXES { super::softness::knob(3, 1.0) } else { super::softness::knob(2, 1.0) };
+            let mut impulse = if RELAXES { rigid } else { rigid - rigid * leak.only(!apart) }.positive_part();
+            if RELAXES && self.bounces {
+                // Slowing an approach now would leave the next substep's impact less to reverse.
+                impulse = Wide::select(apart, impulse.at_most(old), impulse);
+            }
             point.impulse = impulse.store();
             point.push(simd, normal, impulse - old, ends);
             loads[0] += impulse;
@@ -151,8 +159,8 @@ impl ContactBatch {
 impl Batch for ContactBatch {
     type Item = Contact;
 
-    fn bounces(&self) -> bool {
-        self.bounces
+    fn extra_passes(&self) -> [bool; 2] {
+        [self.is_deep, self.bounces]
     }
 
     fn ends(&mut self) -> &mut Ends {
@@ -217,6 +225,8 @@ impl Batch for ContactBatch {
             nearest = nearest.at_most(separation);
         }
 
+        self.is_deep = nearest.below(zero - overlap::DEEP).bits() != 0;
+
         // The centre of friction leaves out points that are well above the nearest.
         let (mut centers, mut total) = ([Vec3::splat(zero); 2], zero);
         let falloff = (size * 0.02).inverse_or_zero();
@@ -236,10 +246,7 @@ impl Batch for ContactBatch {
         self.friction.impulse = vec3(force.dot(tangent), force.dot(normal.cross(tangent)), twist).store();
 
         self.total_impulse = Vec3::default();
-        self.bounces = material.y.above(zero).bits() != 0;
-        if self.bounces {
-            self.restitution.prepare(material.y, normal.dot(state.gravity.widen(simd)), &ends);
-        }
+        self.bounces = self.restitution.prepare(material.y, size, normal, state.gravity, &ends);
         self.rolls = material.z.above(zero).bits() != 0;
         if self.rolls {
             self.rolling.lever = material.z.store();
@@ -252,17 +259,30 @@ impl Batch for ContactBatch {
         if let Pass::Impact { h } = pass {
             return self.bounces && self.bounce(simd, h, bodies);
         }
+        if let Pass::Separate { time } = pass {
+            if self.is_deep {
+                self.separate(simd, time, bodies);
+            }
+            return false;
+        }
         let mut ends = self.ends.read(simd, bodies);
         match pass {
             Pass::WarmStart { scale } => self.warm_start(simd, scale, &mut ends),
             Pass::Solve { h, resolution } => {
-                let softness = [true, false]
-                    .map(|both_move| Softness::new(cycles(both_move) / resolution, DAMPING_RATIO, h));
-                self.solve(simd, h, softness, &mut ends);
+                let softness = [quickness(true), quickness(false)].map(|times| {
+                    Softness::new(
+                        super::softness::knob(0, STIFFNESS) * times * times,
+                        super::softness::knob(1, RECOVERY) * times / resolution,
+                        h,
+                        resolution,
+                    )
+                });
+                self.solve::<S, false>(simd, h, softness, &mut ends);
             }
-            Pass::Relax { h } | Pass::Impact { h } => {
+            Pass::Separate { .. } | Pass::Impact { .. } => {}
+            Pass::Relax { h } => {
                 self.update_separations(simd, bodies);
-                let impulse = self.solve(simd, h, [Softness::RIGID; 2], &mut ends);
+                let impulse = self.solve::<S, true>(simd, h, [Softness::RIGID; 2], &mut ends);
                 self.total_impulse = (self.total_impulse.load(simd) + impulse).store();
             }
         }

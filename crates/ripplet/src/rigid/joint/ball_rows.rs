@@ -2,6 +2,9 @@
 //!
 //! With arms r from each centre of mass to the anchor, C = (x_b + r_b) − (x_a + r_a) must be zero.
 //! An impulse P on b, and −P on a, changes Ċ by K·P, where K = Σ (1/m + [r]×ᵀ I⁻¹ [r]×) over both.
+//!
+//! The anchors move on arcs, so the pass before positions move adds ½h·C̈ to Ċ. With the pass after, that is
+//! RATTLE (Andersen 1983): a swinging joint neither drifts apart nor loses energy.
 
 use super::rows::CLOSING_SPEED;
 use super::{JointState, softness};
@@ -99,9 +102,12 @@ impl Batch for BallBatch {
             impulse = impulse * scale;
             change = impulse;
         } else {
-            let closing =
-                (self.gap.load(simd) * softness.rate).clamp_length(Wide::splat(simd, CLOSING_SPEED));
-            let error = b.velocity_at(arm_b) - a.velocity_at(arm_a) + closing;
+            let mut error = b.velocity_at(arm_b) - a.velocity_at(arm_a);
+            if let Pass::Solve { h, .. } = pass {
+                error += (self.gap.load(simd) * softness.rate).clamp_length(Wide::splat(simd, CLOSING_SPEED));
+                error += (b.angular.cross(b.angular.cross(arm_b)) - a.angular.cross(a.angular.cross(arm_a)))
+                    * (super::super::softness::knob(7, 0.5) * h);
+            }
             change = (self.mass.load(simd) * error) * (softness.leak - 1.0) - impulse * softness.leak;
             impulse += change;
         }

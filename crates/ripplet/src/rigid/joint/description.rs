@@ -13,7 +13,7 @@ pub(super) const CONE: usize = 7;
 pub(super) const ROWS: usize = 8;
 /// Sets of rows, one for each bit.
 pub(super) const SLIDES: u8 = 0b000_111;
-const TURNS: u8 = 0b111_000;
+pub(super) const TURNS: u8 = 0b111_000;
 const STRONGEST: f32 = 1e20;
 
 /// A way in which the second body of a joint can move, in the joint's frame on the first. The x axis is

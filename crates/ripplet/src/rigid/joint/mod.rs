@@ -26,16 +26,18 @@ use description::Settings;
 use ripplet_compute::{Real, Team};
 
 const BLOCK: usize = 512;
-/// The joint's frequency times the substep, and its damping ratio.
-const CYCLES_PER_SUBSTEP: f32 = 0.3;
-const DAMPING_RATIO: f32 = 2.0;
+/// As [`Softness::new`] takes them. The rate stays as substeps get finer, which damps a loaded chain.
+const STIFFNESS: f32 = 1.6;
+const RATE: f32 = 100.0;
+/// A force F on an arm r swings a body at √(F·r/I) rad/s. This is the most of that at the longest substep.
+const EASY_SWING: f32 = 150.0;
 /// The share of the smaller body's radius by which an island's joints may part on average.
 const GAP_TOLERANCE: f32 = 0.015;
 /// The fastest that a jointed body may turn at the longest substep, in rad/s.
 const EASY_SPIN: f32 = 48.0;
 
 fn softness(h: f32, resolution: f32) -> Softness {
-    Softness::new(CYCLES_PER_SUBSTEP / resolution, DAMPING_RATIO, h)
+    Softness::new(super::softness::knob(4, STIFFNESS), super::softness::knob(5, RATE), h, resolution)
 }
 
 #[derive(Clone, Default)]
@@ -76,6 +78,23 @@ impl JointState {
         self.frames[end].position - body.local_center
     }
 
+    /// The fastest that its last force could swing either body about the anchor, in rad/s.
+    fn swing(&self, bodies: [&RigidBody; 2]) -> f32 {
+        let mobility = |end: usize| {
+            let (arm, inverse) = (self.arm(end, bodies[end]), bodies[end].local_inverse_inertia);
+            let along = arm.dot(inverse * arm) * arm.length_squared().inverse_or_zero();
+            0.5 * arm.length() * (inverse.diagonal.dot(Vec3::splat(1.0)) - along)
+        };
+        let can_swing = self.settings.locked & description::TURNS != description::TURNS;
+        if can_swing {
+            (self.mean_force.length().at_least(self.last_force.length()) * mobility(0).at_least(mobility(1)))
+                .positive_part()
+                .sqrt()
+        } else {
+            0.0
+        }
+    }
+
     /// Takes the impulses of the last substep and of the whole step, as a force and a torque each.
     fn note(&mut self, last: [Vec3; 2], total: [Vec3; 2], gap: f32, Ending { h, resolution, dt }: Ending) {
         // Forces from a body that turned non-finite must not reach the next step.
@@ -83,7 +102,9 @@ impl JointState {
         let is_sound = forces.iter().all(|force| force.is_finite());
         [self.last_force, self.last_torque, self.mean_force, self.mean_torque] =
             if is_sound { forces } else { Default::default() };
-        self.give = smoothed(self.give, if is_sound { gap / (resolution * resolution) } else { 0.0 }, dt);
+        let give = if is_sound { gap / (resolution * resolution) } else { 0.0 };
+        // A chain's load comes on within a swing, so it is followed faster as it rises.
+        self.give = smoothed(self.give, give, if give > self.give { 5.0 * dt } else { dt });
     }
 
     fn is_overloaded(&self) -> bool {
@@ -107,10 +128,13 @@ pub(crate) fn link_joints(team: Team, state: &mut State) {
             joint.bodies,
             [a, b],
             1,
-            joint.give / (GAP_TOLERANCE * radius(a).at_most(radius(b))),
+            joint.give / (super::softness::knob(8, GAP_TOLERANCE) * radius(a).at_most(radius(b))),
         );
         let spin = a.angular_velocity.length_squared().at_least(b.angular_velocity.length_squared()).sqrt();
-        link.refinement = link.refinement.at_least(spin / EASY_SPIN);
+        link.refinement = link
+            .refinement
+            .at_least(spin / EASY_SPIN)
+            .at_least(joint.swing([a, b]) / super::softness::knob(6, EASY_SWING));
         link.is_plain_ball = joint.is_plain_ball();
         link.may_break = joint.settings.break_force.at_most(joint.settings.break_torque).is_finite();
     });

@@ -83,10 +83,17 @@ impl JointBatch {
         parts
     }
 
+    /// The mean rates over a coming time `h`, in which the anchors and the axes turn: Ċ + ½h·C̈.
     #[inline(always)]
-    fn rates<S: Simd>(&self, simd: S, (a, b): &Pair<S>) -> Six<S> {
-        let slip = b.velocity_at(self.arms[1].load(simd)) - a.velocity_at(self.arms[0].load(simd));
-        self.along_axes(simd, [slip, b.angular - a.angular])
+    fn coming_rates<S: Simd>(&self, simd: S, h: f32, (a, b): &Pair<S>) -> Six<S> {
+        let arms = [self.arms[0].load(simd), self.arms[1].load(simd)];
+        let (slip, spin) = (b.velocity_at(arms[1]) - a.velocity_at(arms[0]), b.angular - a.angular);
+        if h == 0.0 {
+            return self.along_axes(simd, [slip, spin]);
+        }
+        let curving = b.angular.cross(b.angular.cross(arms[1]))
+            - a.angular.cross(a.angular.cross(arms[0]) + slip + slip);
+        self.along_axes(simd, [slip + curving * (0.5 * h), spin - a.angular.cross(spin) * (0.5 * h)])
     }
 
     #[inline(always)]
@@ -183,9 +190,9 @@ impl JointBatch {
     }
 
     #[inline(always)]
-    fn solve_locked<S: Simd>(&mut self, simd: S, softness: Softness, ends: &mut Pair<S>) {
+    fn solve_locked<S: Simd>(&mut self, simd: S, ahead: f32, softness: Softness, ends: &mut Pair<S>) {
         let (mut errors, locked, zero) =
-            (self.rates(simd, ends), load_six(simd, &self.locked), Wide::splat(simd, 0.0));
+            (self.coming_rates(simd, ahead, ends), load_six(simd, &self.locked), Wide::splat(simd, 0.0));
         for axis in 0..6 {
             let closing = (self.errors[axis].load(simd) * softness.rate)
                 .at_most(zero + CLOSING_SPEED)
@@ -203,9 +210,15 @@ impl JointBatch {
     }
 
     #[inline(always)]
-    fn solve_driven<S: Simd>(&mut self, simd: S, h: f32, softness: Softness, ends: &mut Pair<S>) {
+    fn solve_driven<S: Simd>(
+        &mut self,
+        simd: S,
+        [h, ahead]: [f32; 2],
+        softness: Softness,
+        ends: &mut Pair<S>,
+    ) {
         let (mut rates, locked, zero) =
-            (self.rates(simd, ends), load_six(simd, &self.locked), Wide::splat(simd, 0.0));
+            (self.coming_rates(simd, ahead, ends), load_six(simd, &self.locked), Wide::splat(simd, 0.0));
         let (mut changes, motor_rate) = ([zero; 6], super::softness(h, h).rate);
         for (row, drive) in
             self.drives.iter_mut().enumerate().filter(|(row, _)| self.any_driven >> row & 1 == 1)
@@ -224,6 +237,12 @@ impl JointBatch {
             for part in 0..3 {
                 velocity += direction[part] * rates[first + part];
                 response += direction[part] * column[first + part];
+            }
+            if row == DISTANCE {
+                // A length grows as its end moves across it.
+                let across = (vec3(rates[0], rates[1], rates[2]).length_squared() - velocity * velocity)
+                    * (0.5 * ahead);
+                velocity += across / (drive.position.load(simd) + across.abs() * h + 1e-9);
             }
             let scale = if row == 3 { self.alignment.load(simd) } else { zero + 1.0 };
             let change = drive.solve(simd, h, softness, motor_rate, Row { velocity, response, scale });
@@ -312,7 +331,7 @@ impl Batch for JointBatch {
     fn run<S: Simd>(&mut self, simd: S, pass: Pass, bodies: &SweptBodies<'_>) -> bool {
         let mut ends = self.ends.read(simd, bodies);
         let (h, softness) = match pass {
-            Pass::Impact { .. } => return false,
+            Pass::Separate { .. } | Pass::Impact { .. } => return false,
             Pass::WarmStart { scale } => {
                 let impulses = self.rescale(simd, scale);
                 self.push(simd, &impulses, &mut ends);
@@ -325,11 +344,12 @@ impl Batch for JointBatch {
                 (h, Softness::RIGID)
             }
         };
+        let ahead = if let Pass::Solve { .. } = pass { h } else { 0.0 };
         if self.any_locked != 0 {
-            self.solve_locked(simd, softness, &mut ends);
+            self.solve_locked(simd, ahead, softness, &mut ends);
         }
         if self.any_driven != 0 {
-            self.solve_driven(simd, h, softness, &mut ends);
+            self.solve_driven(simd, [h, ahead], softness, &mut ends);
         }
         self.ends.write(&ends, bodies);
         if let Pass::Relax { .. } = pass {

@@ -1,0 +1,38 @@
+//! Moves bodies out of deep overlaps directly, so that they gain no speed by it.
+
+use super::ContactBatch;
+use crate::Vec3;
+use crate::rigid::ends::SweptBodies;
+use ripplet_compute::{Real, Simd, Wide};
+
+/// The depth in metres beyond which a contact's own push would take too long.
+pub(super) const DEEP: f32 = 0.03;
+/// How fast such an overlap shrinks, in m/s. Across a crowd the speeds add up.
+const SPEED: f32 = 1.0;
+
+impl ContactBatch {
+    /// `time` is from the start of the step to the end of this substep.
+    #[inline(always)]
+    pub(super) fn separate<S: Simd>(&mut self, simd: S, time: f32, bodies: &SweptBodies<'_>) {
+        self.update_separations(simd, bodies);
+        let (normal, zero) = (self.normal.load(simd), Wide::splat(simd, 0.0));
+        // The rows that turn impulses into velocities turn these pushes into moves.
+        let mut moves = self.ends.read(simd, bodies);
+        for end in [&mut moves.0, &mut moves.1] {
+            (end.linear, end.angular) = (Vec3::splat(zero), Vec3::splat(zero));
+        }
+        let mut pushes = [zero; 4];
+        for _ in 0..4 {
+            for (point, push) in self.points[..self.count].iter().zip(&mut pushes) {
+                let wanted = (point.initial_separation.load(simd) + SPEED * time).at_most(zero - DEEP);
+                let lacking = wanted - point.separation.load(simd) - point.velocity(simd, normal, &moves);
+                let is_deep = point.initial_separation.load(simd).below(zero - DEEP);
+                let new = (*push + point.mass.load(simd) * lacking).positive_part().only(is_deep);
+                point.push(simd, normal, new - *push, &mut moves);
+                *push = new;
+            }
+        }
+        self.ends.displace(simd, 0, [moves.0.linear, moves.0.angular], bodies);
+        self.ends.displace(simd, 1, [moves.1.linear, moves.1.angular], bodies);
+    }
+}

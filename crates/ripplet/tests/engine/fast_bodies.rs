@@ -1,0 +1,102 @@
+//! Fast bodies hit what is in their way, and only that.
+
+use crate::support::*;
+use ripplet::{Body, Quat, Shape, Vec3, vec3};
+
+fn sheet(half: f32) -> Shape {
+    let corners = [[-half, 0.0, -half], [half, 0.0, -half], [half, 0.0, half], [-half, 0.0, half]];
+    Shape::mesh(&corners.map(Vec3::from), &[[0, 2, 1], [0, 3, 2]]).unwrap()
+}
+
+#[test]
+fn a_bullet_never_crosses_a_thin_wall() {
+    let upright = Quat::from_axis_angle(Vec3::Z, std::f32::consts::FRAC_PI_2);
+    for (wall, bullet) in [(cuboid([2.0, 0.005, 2.0]), sphere(0.02)), (sheet(1.0), cuboid([0.04; 3]))] {
+        for distance in (0..100).map(|index| 10.0 + 0.05 * index as f32) {
+            let mut world = weightless_world();
+            world.add_body(Body::fixed(wall.clone()).rotation(upright)).unwrap();
+            let bullet =
+                Body::dynamic(bullet.clone()).position([-distance, 0.1, 0.3]).velocity([300.0, 0.0, 0.0]);
+            let bullet = world.add_body(bullet).unwrap();
+            let furthest = largest(record(&mut world, 0.25, |world| center(world, bullet).x));
+            assert!((-0.03..-0.015).contains(&furthest), "from {distance} m it reached {furthest}");
+        }
+    }
+}
+
+#[test]
+fn two_bullets_meet_head_on() {
+    let mut world = weightless_world();
+    let bullet = |side: f32| {
+        Body::dynamic(sphere(0.05)).mass(1.0).position([5.0 * side, 0.0, 0.0]).velocity([
+            -200.0 * side,
+            0.0,
+            0.0,
+        ])
+    };
+    let [left, right] = [-1.0, 1.0].map(|side| world.add_body(bullet(side).continuous(true)).unwrap());
+    assert!(
+        record(&mut world, 1.0, |world| center(world, left).x < center(world, right).x)
+            .into_iter()
+            .all(|apart| apart)
+    );
+    assert_below("speed", largest([left, right].map(|body| velocity(&world, body).length())), 2.0);
+    assert_below("momentum", world.momentum().length(), 0.01);
+}
+
+#[test]
+fn a_tilted_slab_that_falls_on_two_triangles_comes_to_rest_on_them() {
+    let mut world = new_world();
+    world.add_body(Body::fixed(sheet(10.0))).unwrap();
+    let tilt = Quat::from_axis_angle(Vec3::Z, 30_f32.to_radians());
+    let slab = world
+        .add_body(Body::dynamic(cuboid([1.0, 0.06, 1.0])).rotation(tilt).position([0.0, 10.0, 0.0]))
+        .unwrap();
+    run(&mut world, 5.0);
+    assert_near("height", center(&world, slab).y, 0.03, 0.005);
+}
+
+#[test]
+fn a_bullet_that_misses_flies_on() {
+    for distance in (0..20).map(|index| 3.0 + 0.25 * index as f32) {
+        let mut world = weightless_world();
+        world.add_body(Body::fixed(sphere(0.5))).unwrap();
+        let shot = vec3(200.0, 200.0, 0.0);
+        let bullet = Body::dynamic(sphere(0.02)).position([-distance, 0.8 - distance, 0.0]).velocity(shot);
+        let bullet = world.add_body(bullet).unwrap();
+        run(&mut world, 0.1);
+        assert_eq!(velocity(&world, bullet), shot);
+    }
+}
+
+#[test]
+fn what_is_struck_or_bounces_within_a_step_stays_in_its_box() {
+    let mut world = weightless_world();
+    world.add_body(Body::fixed(cuboid([1.0; 3]).hollow().unwrap())).unwrap();
+    let ball =
+        |position: [f32; 3]| Body::dynamic(sphere(0.05)).restitution(1.0).friction(0.0).position(position);
+    let balls =
+        [ball([-0.3, 0.0, 0.01]).velocity([150.0, 20.0, 0.0]), ball([0.2, 0.05, 0.0]), ball([0.0, 0.3, 0.2])];
+    let balls = balls.map(|ball| world.add_body(ball).unwrap());
+    let energy = world.energy() as f32;
+    let reach =
+        record(&mut world, 5.0, |world| largest(balls.map(|ball| center(world, ball).abs().max_element())));
+    assert_below("furthest from the middle", largest(reach), 0.5);
+    assert_below("energy", world.energy() as f32, 1.01 * energy);
+}
+
+#[test]
+fn a_ricochet_hits_a_moving_plate_on_request() {
+    let mut world = weightless_world();
+    world.add_body(Body::fixed(cuboid([0.1, 2.0, 2.0])).position([0.5, 0.0, 0.0])).unwrap();
+    let plate = Body::dynamic(cuboid([0.01, 2.0, 2.0])).position([-0.5, 0.0, 0.0]).velocity([0.0, 0.1, 0.0]);
+    let plate = world.add_body(plate).unwrap();
+    let bullet = Body::dynamic(sphere(0.02)).restitution(0.9).velocity([300.0, 0.0, 0.0]).continuous(true);
+    let bullet = world.add_body(bullet).unwrap();
+    assert!(
+        record(&mut world, 1.0, |world| center(world, bullet).x > center(world, plate).x)
+            .into_iter()
+            .all(|inside| inside)
+    );
+    assert!(velocity(&world, plate).x < -0.1);
+}

@@ -1,0 +1,93 @@
+//! Islands sleep and wake as a unit.
+
+use crate::support::*;
+use ripplet::{Body, BodyId, Cloth, Joint, Pins, Vec3, World};
+
+fn is_asleep(world: &World, body: BodyId) -> bool {
+    world.body(body).unwrap().is_sleeping()
+}
+
+fn add_cube(world: &mut World, position: [f32; 3]) -> BodyId {
+    world.add_body(Body::dynamic(cuboid([0.5; 3])).position(position)).unwrap()
+}
+
+#[test]
+fn a_step_looks_only_at_the_island_that_is_awake() {
+    let mut world = new_world();
+    world.add_body(ground()).unwrap();
+    let stacks: Vec<_> =
+        (0..500).map(|x| [0.25, 0.75].map(|y| add_cube(&mut world, [x as f32, y, 0.0]))).collect();
+    run(&mut world, 1.5);
+    let (stats, hash) = (world.stats(), world.state_hash());
+    assert_eq!((stats.awake_bodies, stats.near_pairs, stats.sleeping_islands), (0, 0, 500));
+    world.shift_origin(Vec3::ZERO).unwrap();
+    run(&mut world, 1.0);
+    assert_eq!(world.state_hash(), hash);
+
+    world.apply_impulse(stacks[7][1], Vec3::Z).unwrap();
+    run(&mut world, DT);
+    assert_eq!(
+        (world.stats().awake_bodies, world.stats().near_pairs, world.stats().sleeping_islands),
+        (2, 2, 499)
+    );
+    assert_eq!(world.contacts().count(), 1000);
+    world.shift_origin([250.0, 0.0, 3.0]).unwrap();
+    run(&mut world, DT);
+    assert_eq!((world.stats().awake_bodies, world.contacts().count()), (2, 1000));
+}
+
+#[test]
+fn a_joint_wakes_its_other_end() {
+    let mut world = new_world();
+    world.add_body(ground()).unwrap();
+    let [a, b, other] = [0.0, 3.0, 6.0].map(|x| add_cube(&mut world, [x, 0.25, 0.0]));
+    world.add_joint(Joint::rope(a, b, [0.0, 0.25, 0.0], [3.0, 0.25, 0.0])).unwrap();
+    run(&mut world, 1.0);
+    assert!([a, b, other].iter().all(|&body| is_asleep(&world, body)));
+    world.wake(a).unwrap();
+    assert!(!is_asleep(&world, b) && is_asleep(&world, other));
+}
+
+#[test]
+fn bodies_sleep_with_their_cloth_and_wake_through_it() {
+    let mut world = new_world();
+    let net = world.add_cloth(Cloth::grid([1.0, 1.0], [12, 12]).pin(Pins::Edges).drag(10.0)).unwrap();
+    let slab = |x: f32| {
+        Body::dynamic(cuboid([0.25, 0.05, 0.25])).mass(0.2).position([x, 0.03, 0.0]).linear_damping(5.0)
+    };
+    let [a, b] = [-0.2, 0.2].map(|x| world.add_body(slab(x)).unwrap());
+    println!(
+        "{:?}",
+        record(&mut world, 4.0, |w| (
+            largest(w.cloth(net).unwrap().velocities().iter().map(|v| v.length())),
+            velocity(w, a).length()
+        ))
+        .iter()
+        .step_by(20)
+        .collect::<Vec<_>>()
+    );
+    assert!(is_asleep(&world, a) && world.stats().awake_islands == 0);
+    assert_within_percent("load on the pins", -world.cloth(net).unwrap().pin_force().y, 0.6 * G, 2.0);
+    assert_within_percent("force on a slab", world.body(a).unwrap().force().y, 0.2 * G, 2.0);
+    let height = center(&world, b).y;
+    world.add_body(Body::dynamic(sphere(0.12)).mass(2.0).position([0.0, 0.6, 0.3])).unwrap();
+    assert!(largest(record(&mut world, 1.0, |world| height - center(world, b).y)) > 0.003);
+}
+
+#[test]
+fn a_raft_sleeps_with_its_liquid_and_wakes_through_it() {
+    let mut world = new_world();
+    let tank = add_tank(&mut world, 0.4);
+    let raft = world
+        .add_body(Body::dynamic(cuboid([0.1, 0.05, 0.1])).density(500.0).position([0.1, 0.1, 0.0]))
+        .unwrap();
+    let syrup = world.add_fluid(ripplet::Fluid::new(0.025).viscosity(2.0)).unwrap();
+    world.fill(syrup, &pool(0.4, 0.1)).unwrap();
+    run(&mut world, 8.0);
+    assert!(is_asleep(&world, raft) && world.stats().awake_islands == 0);
+    let weight = (world.fluid(syrup).unwrap().mass() + 0.25) * G;
+    assert_within_percent("force on the tank", -world.body(tank).unwrap().force().y, weight, 2.0);
+    let start = center(&world, raft);
+    world.add_body(Body::dynamic(sphere(0.07)).density(2000.0).position([-0.1, 0.5, 0.0])).unwrap();
+    assert!(largest(record(&mut world, 1.0, |world| (center(world, raft) - start).length())) > 0.01);
+}
