@@ -1,43 +1,64 @@
 //! Gathers pairs from many threads into one sorted list.
+//!
+//! Each thread files its pairs under a range of lower ids. A range's pairs fit in the cache, so they are
+//! sorted there, where a sort of the whole list would pass through memory several times.
 
-use ripplet_compute::{Keyed, RadixSorter, Team};
+use ripplet_compute::Team;
 
-/// Boxes whose pairs one thread looks for at a time.
-const BLOCK: usize = 256;
-/// Fewer pairs than this are sorted faster by comparison.
-const RADIX_PAIRS: usize = 2048;
+/// The most runs that the boxes are cut into, and the fewest boxes in one.
+const MOST_BLOCKS: usize = 64;
+const SMALLEST_BLOCK: usize = 256;
+/// A range has two to this power of ids.
+const RANGE_BITS: u32 = 12;
+
+type Pairs = Vec<[u32; 2]>;
+
+#[derive(Clone, Debug, Default)]
+struct Block {
+    ranges: Vec<Pairs>,
+    /// Of the box in hand.
+    latest: Pairs,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Found {
-    blocks: Vec<Vec<[u32; 2]>>,
-    all: Vec<Keyed>,
-    /// Of an id.
-    pub bits: u32,
-    sorter: RadixSorter,
+    blocks: Vec<Block>,
+    sorted: Vec<Pairs>,
 }
 
 impl Found {
-    /// Has `find` list the pairs of each of `count` boxes, in either order.
-    pub fn add(&mut self, team: Team, count: usize, find: impl Fn(usize, &mut Vec<[u32; 2]>) + Sync) {
-        let blocks = count.div_ceil(BLOCK);
-        self.blocks.resize_with(self.blocks.len().max(blocks), Vec::new);
-        team.for_each(self.blocks[..blocks].iter_mut().enumerate(), |(block, found)| {
-            (block * BLOCK..count.min((block + 1) * BLOCK)).for_each(|index| find(index, found));
-        });
-        let key = |[a, b]: [u32; 2]| Keyed {
-            key: u64::from(a.min(b)) << self.bits | u64::from(a.max(b)),
-            index: 0,
-        };
-        self.blocks[..blocks].iter_mut().for_each(|block| self.all.extend(block.drain(..).map(key)));
+    /// Forgets all pairs, and makes ready for those of so many ids.
+    pub fn start(&mut self, ids: usize) {
+        self.sorted.resize_with((ids >> RANGE_BITS) + 1, Vec::new);
+        self.blocks.iter_mut().flat_map(|block| &mut block.ranges).for_each(Vec::clear);
     }
 
-    pub fn sorted(&mut self, team: Team) -> impl Iterator<Item = [u32; 2]> {
-        if self.all.len() < RADIX_PAIRS {
-            self.all.sort_unstable_by_key(|pair| pair.key);
-        } else {
-            self.sorter.sort(team, &mut self.all, 2 * self.bits);
-        }
-        let bits = self.bits;
-        self.all.drain(..).map(move |pair| [(pair.key >> bits) as u32, (pair.key & ((1 << bits) - 1)) as u32])
+    /// Has `find` list the pairs of each of `count` boxes, in either order.
+    pub fn add(&mut self, team: Team, count: usize, find: impl Fn(usize, &mut Pairs) + Sync) {
+        let size = count.div_ceil(MOST_BLOCKS).max(SMALLEST_BLOCK);
+        let (blocks, ranges) = (count.div_ceil(size), self.sorted.len());
+        self.blocks.resize_with(self.blocks.len().max(blocks), Block::default);
+        team.for_each(self.blocks[..blocks].iter_mut().enumerate(), |(number, block)| {
+            block.ranges.resize_with(ranges, Vec::new);
+            for index in number * size..count.min((number + 1) * size) {
+                find(index, &mut block.latest);
+                for [a, b] in block.latest.drain(..) {
+                    block.ranges[(a.min(b) >> RANGE_BITS) as usize].push([a.min(b), a.max(b)]);
+                }
+            }
+        });
+    }
+
+    /// The pairs, lower id first, in runs that follow each other.
+    pub fn sorted(&mut self, team: Team) -> &[Pairs] {
+        team.for_each(self.sorted.iter_mut().enumerate(), |(range, sorted)| {
+            sorted.clear();
+            self.blocks
+                .iter()
+                .filter_map(|block| block.ranges.get(range))
+                .for_each(|pairs| sorted.extend(pairs));
+            sorted.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+        });
+        &self.sorted
     }
 }

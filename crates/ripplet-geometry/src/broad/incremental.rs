@@ -24,24 +24,32 @@ pub(super) struct Incremental {
 }
 
 impl Incremental {
-    fn follow(&mut self, Boxes { fat, moved, .. }: &Boxes) {
+    fn follow(&mut self, team: Team, Boxes { fat, moved, .. }: &Boxes) {
         let settled = self.tree.len();
+        self.order.clear();
         self.moves_since_rebuild += moved.len();
         let mut is_worn = (fat.len() - settled) * MANY > fat.len()
             || self.moves_since_rebuild > MOVES_PER_REBUILD * fat.len();
         if !is_worn && moved.len() * MANY > fat.len() {
-            self.tree.refit(&fat[..settled]);
+            self.tree.refit_on(Some(team), &fat[..settled]);
             // Boxes that jump far, or ids that are used again, spoil the tree at once.
             is_worn = self.girth() > 2.0 * self.built_girth;
         } else if !is_worn {
-            let settled = moved.iter().filter(|&&id| (id as usize) < settled);
-            settled.for_each(|&id| self.tree.refit_one(id, fat[id as usize]));
+            self.sort(moved);
+            let settled = self.order.iter().filter(|(leaf, _)| leaf.is_some());
+            settled.for_each(|&(_, id)| self.tree.refit_one(id, fat[id as usize]));
         }
         if is_worn {
-            self.tree.rebuild(fat);
+            self.tree.rebuild_on(Some(team), fat);
             (self.moves_since_rebuild, self.built_girth) = (0, self.girth());
         }
         self.recent.rebuild(&fat[self.tree.len()..]);
+    }
+
+    /// In the tree's order, one walk leaves in the cache what the next needs.
+    fn sort(&mut self, moved: &[u32]) {
+        self.order.extend(moved.iter().map(|&id| (self.tree.leaf_of(id), id)));
+        self.order.sort_unstable();
     }
 
     /// The sum of the branches' longest sides, but for those around planes.
@@ -55,7 +63,7 @@ impl Incremental {
 
     /// Finds the pairs that have a box that moved.
     pub fn find_pairs(&mut self, team: Team, boxes: &Boxes, found: &mut Found) {
-        self.follow(boxes);
+        self.follow(team, boxes);
         let flags = |id: u32| boxes.flags[id as usize];
         let is_wanted = |a: Flags, b: Flags| (a.is_dynamic | b.is_dynamic) & (a.has_moved | b.has_moved);
         if 2 * boxes.moved.len() > boxes.fat.len() && self.recent.len() == 0 {
@@ -72,10 +80,9 @@ impl Incremental {
                 }
             });
         }
-        // In the tree's order, one search leaves in the cache what the next needs.
-        self.order.clear();
-        self.order.extend(boxes.moved.iter().map(|&id| (self.tree.leaf_of(id), id)));
-        self.order.sort_unstable();
+        if self.order.is_empty() {
+            self.sort(&boxes.moved);
+        }
         found.add(team, self.order.len(), |index, found| {
             let id = self.order[index].1;
             self.search(&boxes.fat[id as usize], |other| {

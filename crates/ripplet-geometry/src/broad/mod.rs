@@ -160,19 +160,21 @@ impl BroadPhase {
         if boxes.moved.is_empty() {
             return false;
         }
-        found.bits = usize::BITS - boxes.fat.len().leading_zeros();
+        found.start(boxes.fat.len());
         each_finder!(finder, finder => finder.find_pairs(team, boxes, found));
-        let mut found = found.sorted(team).peekable();
+        let found = found.sorted(team);
         spare.clear();
         if matches!(finder, Finder::Incremental(_)) && boxes.moved.len() < boxes.fat.len() {
-            for &pair in
-                pairs.iter().filter(|pair| pair.iter().all(|&id| !boxes.flags[id as usize].has_moved))
-            {
-                spare.extend(std::iter::from_fn(|| found.next_if(|&next| next < pair)));
-                spare.push(pair);
+            let has_moved = |id: u32| boxes.flags[id as usize].has_moved;
+            let mut kept = pairs.iter().filter(|&&[a, b]| !(has_moved(a) | has_moved(b))).peekable();
+            for pair in found.iter().flatten() {
+                spare.extend(std::iter::from_fn(|| kept.next_if(|&kept| kept < pair)));
+                spare.push(*pair);
             }
+            spare.extend(kept);
+        } else {
+            found.iter().for_each(|run| spare.extend(run));
         }
-        spare.extend(found);
         boxes.moved.drain(..).for_each(|id| boxes.flags[id as usize].has_moved = false);
         std::mem::swap(pairs, spare);
         pairs != spare

@@ -163,3 +163,29 @@ fn an_octree_has_no_only_child_and_expands_to_every_occupied_cell_of_every_depth
         }
     }
 }
+
+#[test]
+fn a_lattice_too_large_for_brute_force_pairs_each_box_with_its_neighbour() {
+    let (pool, side) = (Pool::new(3, Dispatcher::default()), 30);
+    let place = |id: u32| [id % side, id / side % side, id / side / side];
+    let steps = |id: u32| {
+        (0..3).filter(move |&axis| place(id)[axis] + 1 < side).map(move |axis| (axis, side.pow(axis as u32)))
+    };
+    for &method in BroadMethod::ALL {
+        let mut broad = with_method(method);
+        // A box that is stretched along one axis reaches just its neighbours there.
+        for axis in 0..3 {
+            for id in 0..side * side * side {
+                let bounds = cube(place(id).map(|at| at as f32).into(), 0.3);
+                broad.set(id, bounds.swept([Vec3::X, Vec3::Y, Vec3::Z][axis] * 0.5), 0.0, true);
+            }
+            pool.run(|team| broad.update(team));
+            let neighbours =
+                |id: u32| steps(id).filter(|step| step.0 == axis).map(move |step| [id, id + step.1]);
+            assert!(
+                broad.pairs().iter().copied().eq((0..side * side * side).flat_map(neighbours)),
+                "{method:?}"
+            );
+        }
+    }
+}

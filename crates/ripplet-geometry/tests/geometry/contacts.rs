@@ -125,3 +125,25 @@ fn shapes_at_one_place_get_a_normal_and_bad_poses_get_nothing() {
         }
     }
 }
+
+#[test]
+fn a_cylinder_keeps_its_points_and_their_ids_under_jitter_on_its_end_and_on_its_side() {
+    let (mut rng, drum, floor) =
+        (Rng::with_seed(5), Shape::cylinder(0.5, 1.0).unwrap(), cuboid([9.0, 1.0, 9.0]));
+    for (tilt, count) in [(0.0, 4), (std::f32::consts::FRAC_PI_2, 2)] {
+        let ids = |pose: Pose| {
+            sorted_ids(
+                &collide(&floor, Pose::IDENTITY, &drum, pose * turned([0.0; 3], Vec3::X, tilt), 0.02)[0],
+            )
+        };
+        let level = ids(Pose::at([0.0, 1.0, 0.0]));
+        assert_eq!(level.len(), count);
+        for _ in 0..300 {
+            let position = Vec3::Y + samples::point(&mut rng, 5e-4);
+            assert_eq!(
+                ids(turned(position.into(), direction(&mut rng), between(&mut rng, 0.0, 1e-4))),
+                level
+            );
+        }
+    }
+}

@@ -1,10 +1,11 @@
 //! A bounding volume hierarchy, stored depth first so that a query needs no stack.
 
+mod build;
+
 use crate::ray::{ROUNDING, Slabs};
 use crate::{Aabb, Ray, RayHit, Vec3};
+use ripplet_compute::Team;
 
-/// Below this depth nodes split by count, which bounds the depth for any input.
-const SPATIAL_DEPTH: u32 = 32;
 pub(crate) const BRANCH: u32 = u32::MAX;
 
 /// A branch's first child follows it, and its second child is at the first's `next`.
@@ -34,43 +35,33 @@ impl Bvh {
 
     /// Builds the tree anew, in the memory that it has.
     pub fn rebuild(&mut self, boxes: &[Aabb]) {
-        let mut centers = std::mem::take(&mut self.centers);
-        centers.clear();
-        let finite = |center: Vec3| if center.is_finite() { center } else { Vec3::ZERO };
-        centers.extend(boxes.iter().map(|bounds| finite(bounds.center())).zip(0..));
-        self.nodes.clear();
-        self.leaf_of_item.resize(boxes.len(), 0);
-        if !boxes.is_empty() {
-            self.grow(&mut centers, 0);
-        }
-        self.centers = centers;
-        self.refit(boxes);
+        self.rebuild_on(None, boxes);
     }
 
-    fn grow(&mut self, items: &mut [(Vec3, u32)], depth: u32) {
-        let index = self.nodes.len() as u32;
-        let next = index + 2 * items.len() as u32 - 1;
-        if let [(_, item)] = *items {
-            self.leaf_of_item[item as usize] = index;
-            return self.nodes.push(Node { bounds: Aabb::EMPTY, next, item });
+    pub(crate) fn rebuild_on(&mut self, team: Option<Team>, boxes: &[Aabb]) {
+        let finite = |center: Vec3| if center.is_finite() { center } else { Vec3::ZERO };
+        self.centers.clear();
+        self.centers.extend(boxes.iter().map(|bounds| finite(bounds.center())).zip(0..));
+        self.nodes
+            .resize((2 * boxes.len()).saturating_sub(1), Node { bounds: Aabb::EMPTY, next: 0, item: BRANCH });
+        build::grow(team, &mut self.nodes, 0, &mut self.centers, 0);
+        self.leaf_of_item.resize(boxes.len(), 0);
+        for (node, index) in self.nodes.iter().zip(0..).filter(|(node, _)| node.item != BRANCH) {
+            self.leaf_of_item[node.item as usize] = index;
         }
-        self.nodes.push(Node { bounds: Aabb::EMPTY, next, item: BRANCH });
-        let middle = split(items, depth);
-        let (low, high) = items.split_at_mut(middle);
-        self.grow(low, depth + 1);
-        self.grow(high, depth + 1);
+        build::fit(team, &mut self.nodes, 0, boxes);
     }
 
     /// Moves the boxes and keeps the tree's structure. A different number of boxes rebuilds it.
     pub fn refit(&mut self, boxes: &[Aabb]) {
-        if boxes.len() != self.len() {
-            return self.rebuild(boxes);
-        }
-        for index in (0..self.nodes.len()).rev() {
-            self.nodes[index].bounds = match self.nodes[index].item {
-                BRANCH => self.around_children(index),
-                item => boxes[item as usize],
-            };
+        self.refit_on(None, boxes);
+    }
+
+    pub(crate) fn refit_on(&mut self, team: Option<Team>, boxes: &[Aabb]) {
+        if boxes.len() == self.len() {
+            build::fit(team, &mut self.nodes, 0, boxes)
+        } else {
+            self.rebuild_on(team, boxes)
         }
     }
 
@@ -85,19 +76,13 @@ impl Bvh {
         if index != leaf {
             let [first, second] = self.children(index);
             self.refit_path(if leaf < second { first } else { second }, leaf);
-            self.nodes[index].bounds = self.around_children(index);
+            self.nodes[index].bounds = build::around_children(&self.nodes, 0, index);
         }
     }
 
     #[inline]
     pub(crate) fn children(&self, branch: usize) -> [usize; 2] {
         [branch + 1, self.nodes[branch + 1].next as usize]
-    }
-
-    #[inline]
-    fn around_children(&self, branch: usize) -> Aabb {
-        // Starting from the empty box keeps a NaN in one leaf from hiding the others.
-        self.children(branch).iter().fold(Aabb::EMPTY, |all, &child| all.union(self.nodes[child].bounds))
     }
 
     pub(crate) fn leaf_of(&self, item: u32) -> Option<u32> {
@@ -216,23 +201,4 @@ impl Bvh {
             }
         }
     }
-}
-
-/// Parts two or more items across their longest axis, and returns how many are on the low side.
-fn split(items: &mut [(Vec3, u32)], depth: u32) -> usize {
-    let spread = Aabb::from_points(items.iter().map(|item| item.0));
-    let size = spread.size();
-    let axis = (0..3).find(|&axis| size[axis] == size.max_element()).unwrap_or(0);
-    let (middle, mut low) = (spread.center()[axis], 0);
-    for index in 0..items.len() {
-        let is_low = items[index].0[axis] < middle;
-        items.swap(low, index);
-        low += usize::from(is_low);
-    }
-    if low == 0 || low == items.len() || depth >= SPATIAL_DEPTH {
-        low = items.len() / 2;
-        // The order is total, so the two halves do not depend on how the selection works.
-        items.select_nth_unstable_by(low, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
-    }
-    low
 }
