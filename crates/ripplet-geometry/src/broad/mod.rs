@@ -17,6 +17,9 @@ use incremental::Incremental;
 use ripplet_compute::Team;
 use sorted::Rebuilt;
 
+/// A fat box may be this many times as long as a new one would be. A bullet that has stopped sheds its own.
+const LOOSEST: f32 = 4.0;
+
 /// How a [`BroadPhase`] finds its pairs. It changes the speed, never the result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -115,12 +118,13 @@ impl BroadPhase {
         self.translate(Vec3::ZERO);
     }
 
-    /// Inserts `id`, or refattens its box by `slack` if `tight` has left it. A box that is not
-    /// finite overlaps nothing.
+    /// Inserts `id`, or refattens its box by `slack` if `tight` has left it or has become far smaller.
+    /// A box that is not finite overlaps nothing.
     #[inline]
     pub fn set(&mut self, id: u32, tight: Aabb, slack: f32, dynamic: bool) {
-        let fits = self.boxes.fat.get(id as usize).is_some_and(|fat| fat.contains(&tight));
-        if !fits || self.is_dynamic(id) != dynamic {
+        let loosest = LOOSEST * (tight.size().max_element() + 2.0 * slack);
+        let fits = |fat: &Aabb| fat.contains(&tight) && fat.size().max_element() <= loosest;
+        if !self.boxes.fat.get(id as usize).is_some_and(fits) || self.is_dynamic(id) != dynamic {
             self.replace(id, tight.expanded(slack), dynamic);
         }
     }

@@ -88,7 +88,10 @@ fn every_method_follows_boxes_that_come_move_and_go_on_any_thread_count() {
                 if rng.u8(..8) == 0 {
                     broad.remove(id);
                     own.0 = Aabb::EMPTY;
-                } else if !own.0.contains(&tight) || own.1 != dynamic {
+                } else if !own.0.contains(&tight)
+                    || own.0.size().x > 4.0 * (tight.size().x + 0.2)
+                    || own.1 != dynamic
+                {
                     *own = (tight.expanded(0.1), dynamic);
                 }
             }
@@ -116,6 +119,17 @@ fn every_method_keeps_its_pairs_when_the_origin_shifts_and_shows_a_structure_aro
                 deepest.iter().any(|bounds| bounds.contains(&corner) && bounds.size().min_element() < 6.0)
             );
         }
+    }
+}
+
+#[test]
+fn a_box_that_has_shrunk_to_a_small_part_of_its_fat_box_loses_its_far_pairs() {
+    let mut broad = BroadPhase::default();
+    broad.set(0, cube(Vec3::X * 9.0, 1.0), 0.1, false);
+    for (half, pairs) in [(10.0, 1), (5.0, 1), (1.0, 0)] {
+        broad.set(1, cube(Vec3::ZERO, half), 0.1, true);
+        broad.update(Team::default());
+        assert_eq!(broad.pairs().len(), pairs);
     }
 }
 
