@@ -156,3 +156,35 @@ fn a_resting_shape_slides_or_leaves_and_a_bullet_meets_a_sheet_far_from_the_orig
         assert_near(bullet.sweep([0.0, -20.0, 0.0], floor.at([2000.0, 0.0, 2000.0])).unwrap().0, 0.499, 1e-6);
     }
 }
+
+#[test]
+fn extreme_poses_and_sizes_give_no_answer_or_one_that_is_a_number() {
+    let (mut rng, mut narrow) = (Rng::with_seed(5), NarrowPhase::default());
+    let mut shapes = vec![Shape::plane(Vec3::Y).unwrap()];
+    for size in [2e-5, 1.0, 5e5] {
+        shapes.extend((0..6).map(|kind| samples::convex(&mut rng, kind, size)));
+        shapes.extend((0..4).map(|kind| concave(&mut rng, kind, size)));
+    }
+    let values = [0.0, 0.0, 0.0, -0.0, 1e-40, 1e-6, 0.3, -0.5, 1e6, -1e12, 1e30, f32::NAN, f32::INFINITY];
+    for _ in 0..4000 {
+        let [a, b] = [(); 2].map(|()| rng.choice(&shapes).unwrap());
+        let [at, motion] = [(); 2].map(|()| Vec3::from([(); 3].map(|()| rng.choice(values).unwrap())));
+        let pose =
+            Pose { position: at, ..if rng.bool() { Pose::IDENTITY } else { samples::pose(&mut rng, 0.0) } };
+        let (own, other) = (a.at(Pose::IDENTITY), b.at(pose));
+        let swept = own.sweep(motion, other).inspect(|found| assert!((0.0..=1.0).contains(&found.0)));
+        for found in [own.separation(other, 1.0), swept.map(|found| found.1)].into_iter().flatten() {
+            assert!(
+                !found.distance.is_nan() && (found.normal.length() - 1.0).abs() < 1e-3,
+                "{found:?} {a:?} {b:?} {pose:?}"
+            );
+        }
+        assert!(other.cast_ray(&Ray::new(motion, at)).is_none_or(|hit| !hit.distance.is_nan()));
+        for manifold in narrow.collide(a, &Pose::IDENTITY, b, &pose, 0.01) {
+            assert!(
+                manifold.normal.is_finite()
+                    && manifold.points().iter().all(|point| point.position.is_finite())
+            );
+        }
+    }
+}
