@@ -88,7 +88,10 @@ fn every_method_follows_boxes_that_come_move_and_go_on_any_thread_count() {
                 if rng.u8(..8) == 0 {
                     broad.remove(id);
                     own.0 = Aabb::EMPTY;
-                } else if !own.0.contains(&tight) || own.1 != dynamic {
+                } else if !own.0.contains(&tight)
+                    || own.0.size().x > 4.0 * (tight.size().x + 0.2)
+                    || own.1 != dynamic
+                {
                     *own = (tight.expanded(0.1), dynamic);
                 }
             }
@@ -116,6 +119,17 @@ fn every_method_keeps_its_pairs_when_the_origin_shifts_and_shows_a_structure_aro
                 deepest.iter().any(|bounds| bounds.contains(&corner) && bounds.size().min_element() < 6.0)
             );
         }
+    }
+}
+
+#[test]
+fn a_box_that_has_shrunk_to_a_small_part_of_its_fat_box_loses_its_far_pairs() {
+    let mut broad = BroadPhase::default();
+    broad.set(0, cube(Vec3::X * 9.0, 1.0), 0.1, false);
+    for (half, pairs) in [(10.0, 1), (5.0, 1), (1.0, 0)] {
+        broad.set(1, cube(Vec3::ZERO, half), 0.1, true);
+        broad.update(Team::default());
+        assert_eq!(broad.pairs().len(), pairs);
     }
 }
 
@@ -160,6 +174,32 @@ fn an_octree_has_no_only_child_and_expands_to_every_occupied_cell_of_every_depth
                         >= cell.count
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn a_lattice_too_large_for_brute_force_pairs_each_box_with_its_neighbour() {
+    let (pool, side) = (Pool::new(3, Dispatcher::default()), 30);
+    let place = |id: u32| [id % side, id / side % side, id / side / side];
+    let steps = |id: u32| {
+        (0..3).filter(move |&axis| place(id)[axis] + 1 < side).map(move |axis| (axis, side.pow(axis as u32)))
+    };
+    for &method in BroadMethod::ALL {
+        let mut broad = with_method(method);
+        // A box that is stretched along one axis reaches just its neighbours there.
+        for axis in 0..3 {
+            for id in 0..side * side * side {
+                let bounds = cube(place(id).map(|at| at as f32).into(), 0.3);
+                broad.set(id, bounds.swept([Vec3::X, Vec3::Y, Vec3::Z][axis] * 0.5), 0.0, true);
+            }
+            pool.run(|team| broad.update(team));
+            let neighbours =
+                |id: u32| steps(id).filter(|step| step.0 == axis).map(move |step| [id, id + step.1]);
+            assert!(
+                broad.pairs().iter().copied().eq((0..side * side * side).flat_map(neighbours)),
+                "{method:?}"
+            );
         }
     }
 }
