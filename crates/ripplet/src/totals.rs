@@ -64,7 +64,9 @@ impl World {
         let bodies = self.state.bodies.iter().filter(|body| body.motion == Motion::Dynamic);
         let rotational: f64 = bodies.map(|body| f64::from(body.rotational_energy())).sum();
         let elastic: f64 = self.state.cloths.iter().map(|cloth| cloth.elastic_energy()).sum();
-        totals.kinetic_energy + rotational + elastic + potential
+        let joints =
+            self.state.joints.all.iter().map(|joint| f64::from(joint.elastic_energy(&self.state.bodies)));
+        totals.kinetic_energy + rotational + elastic + joints.sum::<f64>() + potential
     }
 
     /// The linear momentum of dynamic bodies, cloth and liquid, in kg m/s.

@@ -29,10 +29,29 @@ pub(super) struct Guard<'a> {
 impl Guard<'_> {
     /// The move nearest to `wanted` that takes a particle through none of the walls that it touches.
     pub fn limit(&self, position: Vec3, wanted: Vec3, touches: &[Touch]) -> Vec3 {
+        // Between walls that close on it, something must give. It goes into a solid that moves sooner than
+        // through a wall that stands or a shell, since from there it could not come back.
+        let holds = |touch: &&Touch| !self.walls.list[touch.wall].is_moving_solid();
+        self.settle(position, wanted, touches.iter()).unwrap_or_else(|| {
+            let firm = touches.iter().filter(holds);
+            let nearest =
+                firm.clone().min_by(|a, b| a.distance.total_cmp(&b.distance)).unwrap_or(&touches[0]);
+            let along = self.wall_move(&self.walls.list[nearest.wall], position, nearest);
+            self.settle(position, wanted, firm).unwrap_or(along)
+        })
+    }
+
+    /// `None` if these walls leave no room.
+    fn settle<'t>(
+        &self,
+        position: Vec3,
+        wanted: Vec3,
+        touches: impl Iterator<Item = &'t Touch> + Clone,
+    ) -> Option<Vec3> {
         let mut allowed = wanted;
         for _ in 0..ROUNDS {
-            let before = allowed;
-            for touch in touches {
+            let mut pushed = 0.0;
+            for touch in touches.clone() {
                 let wall = &self.walls.list[touch.wall];
                 let relative = (allowed - self.wall_move(wall, position, touch)).length();
                 let reach = match wall.vertices(touch.triangle) {
@@ -41,16 +60,14 @@ impl Guard<'_> {
                     None => relative + (if wall.moves { 3.0 } else { 1.0 }) * CLEARANCE * self.spacing,
                 };
                 if reach > touch.distance * self.spacing {
-                    self.project(wall, position, reach, &mut allowed);
+                    pushed += self.project(wall, position, reach, &mut allowed);
                 }
             }
-            if (allowed - before).length() <= 0.01 * CLEARANCE * self.spacing {
-                return allowed;
+            if pushed <= 0.01 * CLEARANCE * self.spacing {
+                return Some(allowed);
             }
         }
-        // Wedged between walls: the one safe move is to go with the nearest.
-        let nearest = touches.iter().min_by(|a, b| a.distance.total_cmp(&b.distance));
-        nearest.map_or(allowed, |touch| self.wall_move(&self.walls.list[touch.wall], position, touch))
+        None
     }
 
     fn wall_move(&self, wall: &Wall, position: Vec3, touch: &Touch) -> Vec3 {
@@ -61,20 +78,23 @@ impl Guard<'_> {
         }
     }
 
-    /// Projects `allowed` in front of each part of the wall within `reach`.
-    fn project(&self, wall: &Wall, position: Vec3, reach: f32, allowed: &mut Vec3) {
+    /// Projects `allowed` in front of each part of the wall within `reach`, and returns how far in all.
+    fn project(&self, wall: &Wall, position: Vec3, reach: f32, allowed: &mut Vec3) -> f32 {
+        let mut pushed = 0.0;
         let local = wall.pose.to_local(position);
         // `advance` is how far the wall comes along `normal` in this substep.
         let mut keep_off = |normal: Vec3, distance: f32, advance: f32| {
             // A particle that is already too near is eased out, or rounding would let it creep through.
             let room = distance - CLEARANCE * self.spacing;
             let room = room.at_least(0.25 * room).at_least(-CLEARANCE * self.spacing);
-            *allowed += normal * (advance - normal.dot(*allowed) - room).positive_part();
+            let push = (advance - normal.dot(*allowed) - room).positive_part();
+            (*allowed, pushed) = (*allowed + normal * push, pushed + push);
         };
         let body_move = wall.velocity(self.solids, position, 0, Vec3::ZERO) * self.h;
         if let Some(surface) = wall.analytic(local) {
             let normal = wall.pose.rotation.rotate(surface.normal);
-            return keep_off(normal, surface.distance, normal.dot(body_move));
+            keep_off(normal, surface.distance, normal.dot(body_move));
+            return pushed;
         }
         self.walls.visit_triangles(
             wall,
@@ -96,5 +116,6 @@ impl Guard<'_> {
                 }
             },
         );
+        pushed
     }
 }

@@ -19,8 +19,9 @@ use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, scatter
 
 /// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.95.
 const LARGEST_EIGENVALUE: f32 = 3.6;
-/// Beyond this compression the correction grows no further, so that crushed liquid does not explode.
-const LARGEST_ERROR: f32 = 0.1;
+/// The fastest that a compression is undone, as a share of √(g·spacing) on Earth. That speed is new energy,
+/// so without a limit a liquid that was squeezed while the solve was soft would throw its load back.
+const FASTEST_CORRECTION: f32 = 0.25;
 
 /// The weights of one iteration: Δλ = momentum·(last Δλ) + gain·residual/diagonal.
 #[derive(Clone, Copy, Default)]
@@ -37,11 +38,20 @@ pub(super) struct Iteration {
     pace: f32,
     /// The part of a compression that the substep should remove. It is zero in the divergence solve.
     correction: f32,
+    fastest: f32,
 }
 
 impl Iteration {
-    pub fn before_first(pace: f32, correction: f32) -> Self {
-        Self { pace, correction, bound: LARGEST_EIGENVALUE, least_residual: f32::MAX, ..Self::default() }
+    pub fn before_first(spacing: f32, h: f32, correction: f32) -> Self {
+        let (pace, fastest) = (spacing / h, FASTEST_CORRECTION * (9.81 * spacing).sqrt());
+        Self {
+            pace,
+            fastest,
+            correction,
+            bound: LARGEST_EIGENVALUE,
+            least_residual: f32::MAX,
+            ..Self::default()
+        }
     }
 
     pub fn next(self) -> Self {
@@ -102,8 +112,10 @@ pub(super) fn update_impulses<S: Simd>(
         // Where there is room, the liquid may fill it within the substep.
         let error = pack.error.load(simd);
         let residual = rate
-            + error.at_most(error.at_most(zero + LARGEST_ERROR).positive_part() * iteration.correction)
-                * iteration.pace;
+            + (error * iteration.pace).at_most(
+                (error.positive_part() * (iteration.correction * iteration.pace))
+                    .at_most(zero + iteration.fastest),
+            );
         let impulse = pack.impulse.load(simd);
         let target = impulse
             + pack.change.load(simd) * iteration.momentum

@@ -169,7 +169,7 @@ impl LiquidSolver {
 
     /// Stops the liquid from converging where it is already full. Its last change is left for the warm start.
     pub fn remove_divergence(&mut self, team: Team, solids: &mut Solids) {
-        self.iteration = Iteration::before_first(self.grid.spacing / self.h, 0.0);
+        self.iteration = Iteration::before_first(self.grid.spacing, self.h, 0.0);
         loop {
             let residual = self.update_impulses(team);
             self.push_walls(team, solids, 1.0);
@@ -189,7 +189,7 @@ impl LiquidSolver {
         });
         self.couple(team, solids, |block, _, _, shares| block.warm_start_walls(shares));
         self.push_particles(team);
-        self.iteration = Iteration::before_first(self.grid.spacing / self.h, CORRECTION);
+        self.iteration = Iteration::before_first(self.grid.spacing, self.h, CORRECTION);
     }
 
     /// One iteration of the density solve in the bulk. True if it is the last.

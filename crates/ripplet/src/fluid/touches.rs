@@ -142,6 +142,10 @@ impl WallSearch<'_> {
                     for (lane, sum) in
                         sums.iter().enumerate().filter(|(_, sum)| sum.distance_squared < FAR * FAR)
                     {
+                        // A particle that a moving solid has overrun is let out of it, not shut in.
+                        if sum.value < -1e-3 && wall.is_moving_solid() {
+                            continue;
+                        }
                         let (share, touch) = sum.to_touch(number * LANES + lane, index as usize, wall);
                         pack.error[lane] += share;
                         pack.gradient.set_lane(lane, pack.gradient.lane(lane) + touch.gradient);

@@ -58,6 +58,10 @@ impl Wall {
         }
     }
 
+    pub fn is_moving_solid(&self) -> bool {
+        self.moves && matches!(&self.owner, Owner::Body { shape, .. } if shape.is_solid())
+    }
+
     /// The cloth's vertices at the corners of a triangle, counted across the whole group.
     #[inline]
     pub fn vertices(&self, triangle: u32) -> Option<[u32; 3]> {

@@ -7,12 +7,8 @@
 //! (I + ½t·([ω]×·I − [I·ω]×))·Δω = −t·ω × I·ω
 //! ```
 //!
-//! and scaling the result back to the old energy keeps it bounded at any spin. On a free body, half a substep of
-//! that comes before it turns and half after, which keeps its angular momentum in the world to second order.
-//!
-//! On a body that is pushed, the midpoint must include the push δ, which adds I·δ on the right. Otherwise the
-//! constraints would take back part of each step's change, and a gyroscope would droop. So it comes after the
-//! warm start, and all at once.
+//! and scaling the result back to the old energy keeps it bounded at any spin. Half a substep of that comes
+//! before the body turns and half after, so the angular momentum in the world is kept to second order.
 
 use super::RigidBody;
 use super::moving::{Displacement, Properties, Velocity};
@@ -25,13 +21,10 @@ pub(super) struct FreeBatch {
     angular_acceleration: Vec3<Lanes>,
     damping: [Lanes; 2],
     /// Whether any lane's spin can precess. If so, it reads what follows.
-    pub gyroscopic: bool,
+    gyroscopic: bool,
     rotation: Quat<Lanes>,
     /// In the body's frame, scaled to about one. It is zero where the spin cannot precess.
     inertia: Sym3<Lanes>,
-    /// The angular velocity as the substep began, and how much of the substep's precession is still to come.
-    before: Vec3<Lanes>,
-    remaining: Lanes,
 }
 
 /// The record of each lane that has a body, and the last body's in the others.
@@ -63,44 +56,27 @@ impl FreeBatch {
     }
 
     #[inline(always)]
-    pub fn accelerate<S: Simd>(&mut self, simd: S, h: f32, velocities: &mut [Velocity]) {
+    pub fn accelerate<S: Simd>(
+        &self,
+        simd: S,
+        h: f32,
+        velocities: &mut [Velocity],
+        displacements: &[Displacement],
+    ) {
         let (linear, inverse_mass) = gather(simd, |lane| lane_of(velocities, lane).linear);
-        let (angular, zero) =
-            (gather(simd, |lane| lane_of(velocities, lane).angular).0, Wide::splat(simd, 0.0));
+        let (mut angular, unused) = gather(simd, |lane| lane_of(velocities, lane).angular);
         if self.gyroscopic {
-            self.before = angular.store();
+            let (xyz, w) = gather(simd, |lane| lane_of(displacements, lane).turn);
+            angular = self.precessed(simd, angular, Quat { xyz, w }, 0.5 * h);
         }
         // 1/(1 + x + x²/2) is e⁻ˣ to second order, and stays positive.
         let lost = [self.damping[0].load(simd) * h, self.damping[1].load(simd) * h];
         let linear = linear / (lost[0] * (lost[0] * 0.5 + 1.0) + 1.0) + self.acceleration.load(simd) * h;
         let angular =
             angular / (lost[1] * (lost[1] * 0.5 + 1.0) + 1.0) + self.angular_acceleration.load(simd) * h;
-        let (linear, angular) = (scatter(linear, inverse_mass), scatter(angular, zero));
+        let (linear, angular) = (scatter(linear, inverse_mass), scatter(angular, unused));
         for (velocity, lane) in velocities.iter_mut().zip(0..LANES) {
             *velocity = Velocity { linear: linear[lane], angular: angular[lane] };
-        }
-    }
-
-    #[inline(always)]
-    pub fn precess<S: Simd>(
-        &mut self,
-        simd: S,
-        h: f32,
-        velocities: &mut [Velocity],
-        displacements: &[Displacement],
-    ) {
-        if self.gyroscopic {
-            let (angular, zero) =
-                (gather(simd, |lane| lane_of(velocities, lane).angular).0, Wide::splat(simd, 0.0));
-            let (xyz, w) = gather(simd, |lane| lane_of(displacements, lane).turn);
-            let push = angular - self.before.load(simd);
-            let remaining = (zero + 0.5 * h).only(!push.length_squared().above(zero));
-            let spins = scatter(
-                self.precessed(simd, [self.before.load(simd), push], Quat { xyz, w }, -remaining + h),
-                zero,
-            );
-            velocities.iter_mut().zip(spins).for_each(|(velocity, spin)| velocity.angular = spin);
-            self.remaining = remaining.store();
         }
     }
 
@@ -114,50 +90,45 @@ impl FreeBatch {
     ) {
         let displacements = &mut displacements[..velocities.len()];
         let (linear, _) = gather(simd, |lane| lane_of(velocities, lane).linear);
-        let (angular, zero) =
-            (gather(simd, |lane| lane_of(velocities, lane).angular).0, Wide::splat(simd, 0.0));
+        let (angular, unused) = gather(simd, |lane| lane_of(velocities, lane).angular);
         let (translation, _) = gather(simd, |lane| lane_of(displacements, lane).translation);
         let (xyz, w) = gather(simd, |lane| lane_of(displacements, lane).turn);
         let turn = Quat { xyz, w }.turned(angular * h);
-        let (translations, turns) = (scatter(translation + linear * h, zero), scatter(turn.xyz, turn.w));
+        let (translations, turns) = (scatter(translation + linear * h, unused), scatter(turn.xyz, turn.w));
         for (moved, lane) in displacements.iter_mut().zip(0..LANES) {
             *moved = Displacement { translation: translations[lane], turn: turns[lane] };
         }
-        if self.gyroscopic && self.remaining.load(simd).above(zero).bits() != 0 {
-            let spins = scatter(
-                self.precessed(simd, [angular, Vec3::splat(zero)], turn, self.remaining.load(simd)),
-                zero,
-            );
+        if self.gyroscopic {
+            let spins = scatter(self.precessed(simd, angular, turn, 0.5 * h), unused);
             velocities.iter_mut().zip(spins).for_each(|(velocity, spin)| velocity.angular = spin);
         }
     }
 
-    /// The angular velocity after a time `t` and a `push`, for bodies that have made this `turn` since the step began.
+    /// The angular velocity after a time `t`, for bodies that have made this `turn` since the step began.
     #[inline(always)]
     fn precessed<S: Simd>(
         &self,
         simd: S,
-        [angular, push]: [Vec3<Wide<S>>; 2],
+        angular: Vec3<Wide<S>>,
         turn: Quat<Wide<S>>,
-        t: Wide<S>,
+        t: f32,
     ) -> Vec3<Wide<S>> {
         let (rotation, inertia) = (turn * self.rotation.load(simd), self.inertia.load(simd));
-        let (spin, impulse) = (rotation.inverse().rotate(angular), inertia * rotation.inverse().rotate(push));
+        let spin = rotation.inverse().rotate(angular);
         let (momentum, zero) = (inertia * spin, Wide::splat(simd, 0.0));
         let (Sym3 { diagonal: d, off_diagonal: o }, half, m) =
-            (inertia, spin * (t * 0.5), momentum * (t * 0.5));
+            (inertia, spin * (0.5 * t), momentum * (0.5 * t));
         let columns = [vec3(d.x, o.z, o.y), vec3(o.z, d.y, o.x), vec3(o.y, o.x, d.z)];
         let a = columns[0] + half.cross(columns[0]) + vec3(zero, -m.z, m.y);
         let b = columns[1] + half.cross(columns[1]) + vec3(m.z, zero, -m.x);
         let c = columns[2] + half.cross(columns[2]) + vec3(-m.y, m.x, zero);
         // Cramer's rule.
-        let (torque, across) = (momentum.cross(spin) * t + impulse, b.cross(c));
+        let (torque, across) = (momentum.cross(spin) * t, b.cross(c));
         let change = vec3(torque.dot(across), torque.dot(c.cross(a)), torque.dot(a.cross(b)))
             * a.dot(across).inverse_or_zero();
-        let new = spin + change;
-        let (energy, reached) = (spin.dot(momentum) + impulse.dot(spin + new), new.dot(inertia * new));
-        let change = rotation.rotate(new * (energy / reached).sqrt() - spin);
-        let tiny = zero.constant(1e-20);
-        angular + Vec3::select(energy.above(tiny) & reached.above(tiny) & t.above(zero), change, push)
+        let (old_energy, new) = (spin.dot(momentum), spin + change);
+        let scale = (old_energy / new.dot(inertia * new)).sqrt();
+        let change = rotation.rotate(new * scale - spin);
+        Vec3::select(old_energy.above(zero.constant(1e-20)), angular + change, angular)
     }
 }

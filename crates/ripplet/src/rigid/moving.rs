@@ -41,13 +41,6 @@ pub(crate) struct Properties {
     pub(super) inverse_inertia: [Record; 2],
 }
 
-#[derive(Clone, Copy)]
-enum Stage {
-    Accelerate,
-    Precess,
-    Integrate,
-}
-
 #[derive(Default)]
 pub(crate) struct MovingBodies {
     pub velocities: Vec<Velocity>,
@@ -170,18 +163,11 @@ impl MovingBodies {
     }
 
     pub fn accelerate(&mut self, team: Team, h: f32) {
-        self.for_batches(team, h, Stage::Accelerate);
-    }
-
-    /// After the warm start.
-    pub fn precess(&mut self, team: Team, h: f32) {
-        if self.batches[..self.dynamic.div_ceil(LANES)].iter().any(|batch| batch.gyroscopic) {
-            self.for_batches(team, h, Stage::Precess);
-        }
+        self.for_batches(team, h, false);
     }
 
     pub fn integrate(&mut self, team: Team, h: f32) {
-        self.for_batches(team, h, Stage::Integrate);
+        self.for_batches(team, h, true);
         for (moved, velocity) in self.displacements.iter_mut().zip(&self.velocities).skip(self.dynamic + 1) {
             moved.translation.add(velocity.linear.xyz() * h);
             let turn = moved.turn().turned(velocity.angular.xyz() * h);
@@ -189,18 +175,17 @@ impl MovingBodies {
         }
     }
 
-    fn for_batches(&mut self, team: Team, h: f32, stage: Stage) {
+    fn for_batches(&mut self, team: Team, h: f32, moves: bool) {
         const RUN: usize = 4 * BLOCK;
         let slots = self.velocities[..self.dynamic].chunks_mut(RUN).zip(self.displacements.chunks_mut(RUN));
         team.for_each(
-            slots.zip(self.batches.chunks_mut(RUN / LANES)),
+            slots.zip(self.batches.chunks(RUN / LANES)),
             |((velocities, displacements), batches)| {
                 let slots = velocities.chunks_mut(LANES).zip(displacements.chunks_mut(LANES));
                 dispatch!(team.simd, simd => for ((velocities, displacements), batch) in slots.zip(batches) {
-                    match stage {
-                    Stage::Accelerate => batch.accelerate(simd, h, velocities),
-                    Stage::Precess => batch.precess(simd, h, velocities, displacements),
-                    Stage::Integrate => batch.integrate(simd, h, velocities, displacements),
+                    match moves {
+                    true => batch.integrate(simd, h, velocities, displacements),
+                    false => batch.accelerate(simd, h, velocities, displacements),
                 }
                 });
             },

@@ -116,7 +116,7 @@ impl Solver {
         solids.bodies.accelerate(team, h);
         cloth.accelerate_and_warm_start(team, state, solids, h, rescale);
         rigid.sweep(team, Pass::WarmStart { scale: rescale }, &mut solids.bodies);
-        solids.bodies.precess(team, h);
+
         rigid.separate(team, elapsed + h, &mut solids.bodies);
         rigid.bounce(team, h, &mut solids.bodies);
 

@@ -29,6 +29,8 @@ fn a_spring_has_its_period_and_keeps_its_energy() {
     assert_within_percent("period", period(&heights), TAU * 0.1, 0.2);
     assert_within_percent("last amplitude", largest(heights[500..].iter().copied()), sag, 2.0);
 
+    assert_near("energy", world.energy() as f32, 0.0, 0.03 * 2.0 * G * sag);
+
     let mut world = weightless_world();
     let (_, hinge) = arm(&mut world, |hinge| hinge.spring(25.0, 0.5).rest(0.5));
     let angles = record(&mut world, 6.0, |world| angle(world, hinge) - 0.5);

@@ -184,7 +184,7 @@ fn a_four_bar_linkage_closes_all_the_way_round() {
         let miss = (world.joint(hinges[2]).unwrap().frames()[1].position - expected).length();
         largest(hinges.map(|hinge| gap(world, hinge)).into_iter().chain([miss]))
     });
-    println!("{:.4?}", errors.iter().step_by(5).take(30).collect::<Vec<_>>());
+
     assert_below("gap, or distance from the geometry's answer", largest(errors), 0.001);
     assert_within_percent(
         "the crank's angle",

@@ -154,11 +154,6 @@ fn the_top_of_a_pyramid_of_a_hundred_rows_moves_under_half_a_cube() {
     let top = sites.map(|site| world.add_body(cube.clone().position(site)).unwrap()).last().unwrap();
     let start = center(&world, top);
     let moves = record(&mut world, 5.0, |world| (center(world, top) - start).length());
-    println!(
-        "{:.2?} {:?} {}",
-        moves.iter().step_by(12).collect::<Vec<_>>(),
-        center(&world, top) - start,
-        world.stats().substeps
-    );
+
     assert_below("move", largest(moves), 0.45);
 }

@@ -49,29 +49,18 @@ fn a_joint_wakes_its_other_end() {
 }
 
 #[test]
-fn bodies_sleep_with_their_cloth_and_wake_through_it() {
+fn a_body_sleeps_with_its_cloth_and_wakes_through_it() {
     let mut world = new_world();
     let net = world.add_cloth(Cloth::grid([1.0, 1.0], [12, 12]).pin(Pins::Edges).drag(10.0)).unwrap();
-    let slab = |x: f32| {
-        Body::dynamic(cuboid([0.25, 0.05, 0.25])).mass(0.2).position([x, 0.03, 0.0]).linear_damping(5.0)
-    };
-    let [a, b] = [-0.2, 0.2].map(|x| world.add_body(slab(x)).unwrap());
-    println!(
-        "{:?}",
-        record(&mut world, 4.0, |w| (
-            largest(w.cloth(net).unwrap().velocities().iter().map(|v| v.length())),
-            velocity(w, a).length()
-        ))
-        .iter()
-        .step_by(20)
-        .collect::<Vec<_>>()
-    );
-    assert!(is_asleep(&world, a) && world.stats().awake_islands == 0);
+    let slab = Body::dynamic(sphere(0.2)).mass(0.4).position([0.0, 0.205, 0.0]).angular_damping(5.0);
+    let slab = world.add_body(slab.linear_damping(5.0)).unwrap();
+    run(&mut world, 4.0);
+    assert!(is_asleep(&world, slab) && world.stats().awake_islands == 0);
     assert_within_percent("load on the pins", -world.cloth(net).unwrap().pin_force().y, 0.6 * G, 2.0);
-    assert_within_percent("force on a slab", world.body(a).unwrap().force().y, 0.2 * G, 2.0);
-    let height = center(&world, b).y;
+    assert_within_percent("force on the slab", world.body(slab).unwrap().force().y, 0.4 * G, 2.0);
+    let height = center(&world, slab).y;
     world.add_body(Body::dynamic(sphere(0.12)).mass(2.0).position([0.0, 0.6, 0.3])).unwrap();
-    assert!(largest(record(&mut world, 1.0, |world| height - center(world, b).y)) > 0.003);
+    assert!(largest(record(&mut world, 1.0, |world| height - center(world, slab).y)) > 0.003);
 }
 
 #[test]

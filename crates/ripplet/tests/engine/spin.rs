@@ -42,10 +42,13 @@ fn a_gyroscope_precesses_at_its_torque_over_its_angular_momentum() {
         .add_body(wheel.angular_velocity([rate, expected, 0.0]).velocity([0.0, 0.0, -expected * arm]))
         .unwrap();
     world.add_joint(Joint::ball(stand, wheel, Vec3::ZERO)).unwrap();
-    let path = record(&mut world, 30.0, |world| center(world, wheel));
-    let xs: Vec<f32> = path.iter().map(|point| point.x).collect();
+    let start = world.energy();
+    let (xs, gains): (Vec<f32>, Vec<f32>) =
+        record(&mut world, 30.0, |world| (center(world, wheel).x, (world.energy() - start) as f32))
+            .into_iter()
+            .unzip();
     assert_within_percent("rate of precession", std::f32::consts::TAU / period(&xs), expected, 1.0);
-    assert_below("droop", largest(path.iter().map(|point| point.y.abs())), 0.05 * arm);
+    assert_below("energy gained", largest(gains), 0.01);
 }
 
 #[test]

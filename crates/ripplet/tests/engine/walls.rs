@@ -69,3 +69,23 @@ fn water_dropped_from_ten_metres_neither_tunnels_nor_gains_energy() {
     assert_below("energy", largest(readings.iter().map(|reading| reading.0)), 1.01 * start);
     assert_below("reach beyond the tank", largest(readings.iter().map(|reading| reading.1)), 0.0);
 }
+
+#[test]
+fn a_heavy_block_neither_drives_water_through_the_floor_nor_is_thrown_back() {
+    // A slab on a film, and a piston that all but fills its tank.
+    for (width, depth, block) in [(0.5, 0.06, 0.3), (0.2, 0.2, 0.198)] {
+        let mut world = new_world();
+        add_tank(&mut world, width);
+        let steel = Body::dynamic(cuboid([block, 0.1, block])).density(7800.0);
+        world.add_body(steel.position([0.0, depth + 0.06, 0.0])).unwrap();
+        add_water(&mut world, 0.02, &pool(width, depth));
+        let start = world.energy() as f32;
+        let energies = record_at(&mut world, 60.0, 2.0, |world| world.energy() as f32);
+        assert_below("energy", largest(energies), 1.03 * start);
+        assert_below(
+            "depth under the floor",
+            largest(world.particle_positions().iter().map(|point| -point.y)),
+            0.0,
+        );
+    }
+}

@@ -20,7 +20,10 @@ use ripplet_compute::{LANES, Lanes, Real, Record, Simd, Wide};
 
 /// As [`Softness::new`] takes them. The rate is per substep of the island.
 const STIFFNESS: f32 = 1.2;
-const RECOVERY: f32 = 0.04;
+const RECOVERY: f32 = 0.12;
+/// A load spreads through a stack one contact a pass. Overshooting a little spreads it faster, and stiffens
+/// the contact by as much. The relaxing pass does not overshoot, so a lone contact still ends exact.
+const OVER_RELAXATION: f32 = 1.3;
 /// A contact pushes no faster than this, in m/s, since some of that speed stays in a crowd of bodies.
 const PUSH_SPEED: f32 = 0.3;
 
@@ -31,7 +34,7 @@ const fn quickness(both_move: bool) -> f32 {
 
 /// How far a contact sinks, over the square of the substep, if its force would give the bodies 1 m/s².
 pub(super) const fn give_per_acceleration(both_move: bool) -> f32 {
-    1.0 / (STIFFNESS * quickness(both_move) * quickness(both_move))
+    1.0 / (OVER_RELAXATION * STIFFNESS * quickness(both_move) * quickness(both_move))
 }
 
 #[derive(Clone, Default)]
@@ -121,10 +124,9 @@ impl ContactBatch {
             let apart = separation.above(zero);
             let bias =
                 Wide::select(apart, separation * (1.0 / h), (separation * rate).at_least(zero - PUSH_SPEED));
-            let rigid = old
-                - point.mass.load(simd)
-                    * (point.velocity(simd, normal, ends) + bias)
-                    * if RELAXES { super::softness::knob(3, 1.0) } else { super::softness::knob(2, 1.0) };
+            let mass = point.mass.load(simd);
+            let mass = if RELAXES { mass } else { Wide::select(apart, mass, mass * OVER_RELAXATION) };
+            let rigid = old - mass * (point.velocity(simd, normal, ends) + bias);
             let mut impulse = if RELAXES { rigid } else { rigid - rigid * leak.only(!apart) }.positive_part();
             if RELAXES && self.bounces {
                 // Slowing an approach now would leave the next substep's impact less to reverse.
@@ -270,12 +272,7 @@ impl Batch for ContactBatch {
             Pass::WarmStart { scale } => self.warm_start(simd, scale, &mut ends),
             Pass::Solve { h, resolution } => {
                 let softness = [quickness(true), quickness(false)].map(|times| {
-                    Softness::new(
-                        super::softness::knob(0, STIFFNESS) * times * times,
-                        super::softness::knob(1, RECOVERY) * times / resolution,
-                        h,
-                        resolution,
-                    )
+                    Softness::new(STIFFNESS * times * times, RECOVERY * times / resolution, h, resolution)
                 });
                 self.solve::<S, false>(simd, h, softness, &mut ends);
             }

@@ -106,7 +106,7 @@ impl Batch for BallBatch {
             if let Pass::Solve { h, .. } = pass {
                 error += (self.gap.load(simd) * softness.rate).clamp_length(Wide::splat(simd, CLOSING_SPEED));
                 error += (b.angular.cross(b.angular.cross(arm_b)) - a.angular.cross(a.angular.cross(arm_a)))
-                    * (super::super::softness::knob(7, 0.5) * h);
+                    * (0.5 * h);
             }
             change = (self.mass.load(simd) * error) * (softness.leak - 1.0) - impulse * softness.leak;
             impulse += change;

@@ -22,6 +22,7 @@ use super::{Link, RigidBody};
 use crate::handle::Arena;
 use crate::world::State;
 use crate::{Event, JointId, Pose, Vec3};
+use coordinates::Turn;
 use description::Settings;
 use ripplet_compute::{Real, Team};
 
@@ -32,12 +33,12 @@ const RATE: f32 = 100.0;
 /// A force F on an arm r swings a body at √(F·r/I) rad/s. This is the most of that at the longest substep.
 const EASY_SWING: f32 = 150.0;
 /// The share of the smaller body's radius by which an island's joints may part on average.
-const GAP_TOLERANCE: f32 = 0.015;
+const GAP_TOLERANCE: f32 = 0.0015;
 /// The fastest that a jointed body may turn at the longest substep, in rad/s.
 const EASY_SPIN: f32 = 48.0;
 
 fn softness(h: f32, resolution: f32) -> Softness {
-    Softness::new(super::softness::knob(4, STIFFNESS), super::softness::knob(5, RATE), h, resolution)
+    Softness::new(STIFFNESS, RATE, h, resolution)
 }
 
 #[derive(Clone, Default)]
@@ -107,6 +108,24 @@ impl JointState {
         self.give = smoothed(self.give, give, if give > self.give { 5.0 * dt } else { dt });
     }
 
+    /// What its springs hold, and what its own give does.
+    pub fn elastic_energy(&self, bodies: &Arena<RigidBody>) -> f32 {
+        let [a, b] = [0, 1].map(|end| bodies[self.bodies[end] as usize].pose() * self.frames[end]);
+        let (slides, turns) =
+            (a.to_local(b.position), Turn::between(a.rotation, b.rotation, self.twist).angles);
+        let springs = self.settings.drives.iter().map(|drive| {
+            let (position, rest) = match drive.row {
+                0..3 => (slides[drive.row], 0.0),
+                3..6 => (turns[drive.row - 3], 0.0),
+                _ => (slides.length(), self.settings.tether.and_then(|tether| tether.length).unwrap_or(0.0)),
+            };
+            let stretch = position - drive.rest.unwrap_or(rest);
+            0.5 * drive.stiffness * stretch * stretch
+        });
+        let give = 0.5 * self.last_force.dot(a.position - b.position).positive_part();
+        if self.broken { 0.0 } else { give + springs.sum::<f32>() }
+    }
+
     fn is_overloaded(&self) -> bool {
         let Settings { break_force, break_torque, .. } = self.settings;
         self.mean_force.length_squared() > break_force * break_force
@@ -131,10 +150,8 @@ pub(crate) fn link_joints(team: Team, state: &mut State) {
             joint.give / (super::softness::knob(8, GAP_TOLERANCE) * radius(a).at_most(radius(b))),
         );
         let spin = a.angular_velocity.length_squared().at_least(b.angular_velocity.length_squared()).sqrt();
-        link.refinement = link
-            .refinement
-            .at_least(spin / EASY_SPIN)
-            .at_least(joint.swing([a, b]) / super::softness::knob(6, EASY_SWING));
+        link.refinement =
+            link.refinement.at_least(spin / EASY_SPIN).at_least(joint.swing([a, b]) / EASY_SWING);
         link.is_plain_ball = joint.is_plain_ball();
         link.may_break = joint.settings.break_force.at_most(joint.settings.break_torque).is_finite();
     });
