@@ -2,7 +2,9 @@
 
 use crate::density::mean_compression;
 use crate::{overlap, rays};
-use bench_scenes::{Contents, Frame, Liquid, Result, Rigid, Scene};
+use bench_scenes::rotation::rotate;
+use bench_scenes::{Contents, Frame, Liquid, Result, Rigid, Scene, ground_height};
+use glam::Vec3;
 
 /// Times closer than this, in seconds, are the same step.
 const SAME_TIME: f32 = 1e-4;
@@ -11,6 +13,9 @@ const ALLOWANCE: f64 = 1.1;
 
 /// Rounding decides rays that graze a shape or land on an edge, so this many may be wrong.
 const GRAZING_RAYS: f64 = 10.0;
+
+/// How far the top of our pyramid may move, in mm, however soft the peers are.
+const MOST_DRIFT: f64 = 450.0;
 
 /// An error, so less is better.
 pub struct Measure {
@@ -46,8 +51,21 @@ impl Score {
             Contents::Rigid(_) => (timed().count() as f64, "step"),
             Contents::Liquid(_) => (f64::from(scene.duration - scene.warm_up), "simulated second"),
         };
+        if let Contents::Rigid(rigid) = &scene.contents
+            && (last.poses.len() != rigid.bodies.len()
+                || !last.poses.as_flattened().iter().all(|value| value.is_finite()))
+        {
+            return Err("a body is missing, or its pose is not finite".into());
+        }
         let measures = match (scene.name, &scene.contents) {
-            ("pyramid", Contents::Rigid(rigid)) => pyramid(rigid, last)?,
+            ("pyramid", Contents::Rigid(rigid)) => {
+                vec![drift(rigid, last, Rule::MatchPeer), drift(rigid, last, Rule::OursAtMost(MOST_DRIFT))]
+            }
+            ("many-pyramids", Contents::Rigid(rigid)) => vec![drift(rigid, last, Rule::MatchPeer)],
+            ("joint-grid", Contents::Rigid(rigid)) => vec![widest_gap(rigid, last)],
+            ("ragdolls", Contents::Rigid(rigid)) => {
+                vec![widest_gap(rigid, last), sunk(rigid, last, ground_height)]
+            }
             ("pit", Contents::Rigid(rigid)) => pit(rigid, last)?,
             ("rays", Contents::Rigid(rigid)) => hits(scene, rigid, last),
             ("dam-break", Contents::Liquid(liquid)) => dam_break(liquid, frames)?,
@@ -77,24 +95,51 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / count
 }
 
-fn pyramid(rigid: &Rigid, last: &Frame) -> Result<Vec<Measure>> {
-    let top = rigid.bodies.len() - 1;
-    let (start, end) = (rigid.bodies[top].position, last.poses.get(top).ok_or("the top cube is missing")?);
-    let drift = (0..3).map(|axis| f64::from(end[axis] - start[axis]).powi(2)).sum::<f64>().sqrt();
-    Ok(vec![Measure { label: "drift of the top cube, mm".into(), value: 1e3 * drift, rule: Rule::MatchPeer }])
+/// The furthest that any of the highest cubes has moved.
+fn drift(rigid: &Rigid, last: &Frame, rule: Rule) -> Measure {
+    let top = rigid.bodies.iter().map(|body| body.position[1]).fold(f32::MIN, f32::max);
+    let tops = rigid.bodies.iter().zip(&last.poses).filter(|(body, _)| body.position[1] == top);
+    let drifts = tops.map(|(body, pose)| Vec3::from_slice(pose).distance(body.position.into()));
+    Measure {
+        label: "drift of a top cube, mm".into(),
+        value: 1e3 * f64::from(drifts.fold(0.0, f32::max)),
+        rule,
+    }
+}
+
+fn widest_gap(rigid: &Rigid, last: &Frame) -> Measure {
+    let gaps = rigid.joints.iter().map(|joint| {
+        let frames = joint.local_frames(&rigid.bodies);
+        let [first, second] = [0, 1].map(|end| {
+            let [x, y, z, rotation @ ..] = last.poses[joint.bodies[end]];
+            Vec3::new(x, y, z) + Vec3::from(rotate(rotation, frames[end].0))
+        });
+        first.distance(second)
+    });
+    Measure {
+        label: "widest joint gap, mm".into(),
+        value: 1e3 * f64::from(gaps.fold(0.0, f32::max)),
+        rule: Rule::MatchPeer,
+    }
+}
+
+/// `floor` is its height over x and z.
+fn sunk(rigid: &Rigid, last: &Frame, floor: fn(f32, f32) -> f32) -> Measure {
+    let placed = rigid.bodies.iter().zip(&last.poses);
+    let sunk = placed.filter(|(body, pose)| !body.is_fixed && pose[1] < floor(pose[0], pose[2]));
+    Measure { label: "bodies under the floor".into(), value: sunk.count() as f64, rule: Rule::MatchPeer }
 }
 
 fn pit(rigid: &Rigid, last: &Frame) -> Result<Vec<Measure>> {
     let depths = overlap::depths(rigid, &last.poses)?;
     let depth = depths.get(depths.len() * 99 / 100).map_or(0.0, |&depth| f64::from(depth));
-    let sunk = rigid.bodies.iter().zip(&last.poses).filter(|(body, pose)| !body.is_fixed && pose[1] < 0.0);
     Ok(vec![
         Measure {
             label: "99th percentile of overlaps, mm".into(),
             value: 1e3 * depth,
             rule: Rule::MatchPeer,
         },
-        Measure { label: "bodies under the floor".into(), value: sunk.count() as f64, rule: Rule::MatchPeer },
+        sunk(rigid, last, |_, _| 0.0),
     ])
 }
 
@@ -149,7 +194,7 @@ mod tests {
     use bench_scenes::STEP;
 
     /// A run whose warm-up is slow, and whose bodies all sink by `sag`.
-    fn sagging_pyramid(sag: f32) -> Score {
+    fn sagging_pyramid(sag: f32) -> Result<Score> {
         let scene = Scene::named("pyramid").unwrap();
         let Contents::Rigid(rigid) = &scene.contents else { panic!() };
         let frame = |step: u16| Frame {
@@ -161,15 +206,31 @@ mod tests {
         let positions = rigid.bodies.iter().map(|body| body.position);
         frames[299].poses.extend(positions.map(|[x, y, z]| [x, y - sag, z, 0.0, 0.0, 0.0, 1.0]));
         assert!(Score::of(&scene, &frames[..299]).is_err());
-        Score::of(&scene, &frames).unwrap()
+        Score::of(&scene, &frames)
     }
 
     #[test]
     fn a_time_leaves_out_the_warm_up_and_counts_only_at_the_peers_quality() {
-        let peer = sagging_pyramid(0.5);
-        assert_eq!((peer.milliseconds, peer.measures[0].value), (2.0, 500.0));
-        for (sag, is_fair) in [(0.1, true), (0.54, true), (0.56, false), (f32::NAN, false)] {
-            assert_eq!(sagging_pyramid(sag).is_fair_against(&peer), is_fair);
+        let peer = sagging_pyramid(0.25).unwrap();
+        assert_eq!((peer.milliseconds, peer.measures[0].value), (2.0, 250.0));
+        for (sag, peers_sag, is_fair) in
+            [(0.27, 0.25, true), (0.28, 0.25, false), (0.44, 0.9, true), (0.46, 0.9, false)]
+        {
+            let [ours, peer] = [sag, peers_sag].map(|sag| sagging_pyramid(sag).unwrap());
+            assert_eq!(ours.is_fair_against(&peer), is_fair);
         }
+        assert!(sagging_pyramid(f32::NAN).is_err());
+    }
+
+    #[test]
+    fn a_body_that_is_moved_opens_its_joints_as_far() {
+        let Contents::Rigid(rigid) = Scene::named("ragdolls").unwrap().contents else { panic!() };
+        let pose = |([x, y, z], [i, j, k, w]): ([f32; 3], [f32; 4])| [x, y, z, i, j, k, w];
+        let poses = rigid.bodies.iter().map(|body| pose((body.position, body.rotation))).collect();
+        let mut frame = Frame { poses, ..Frame::default() };
+        assert!(widest_gap(&rigid, &frame).value < 0.01);
+        frame.poses[7][1] -= 5.0;
+        assert!((widest_gap(&rigid, &frame).value - 5000.0).abs() < 0.01);
+        assert_eq!(sunk(&rigid, &frame, ground_height).value, 1.0);
     }
 }

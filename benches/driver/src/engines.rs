@@ -24,14 +24,16 @@ enum Program {
     Python { preload: &'static str },
 }
 
+const RIGID: &[&str] = &["pyramid", "many-pyramids", "pit", "joint-grid", "ragdolls", "rays"];
+
 pub static OURS: Engine =
     Engine { name: "ours", scenes: &bench_scenes::NAMES, program: Program::Plain, needs: "Rust" };
 
 pub static PEERS: [Engine; 3] = [
-    Engine { name: "rapier", scenes: &["pyramid", "pit", "rays"], program: Program::Native, needs: "Rust" },
+    Engine { name: "rapier", scenes: RIGID, program: Program::Native, needs: "Rust" },
     Engine {
         name: "box3d",
-        scenes: &["pyramid", "pit", "rays"],
+        scenes: RIGID,
         program: Program::Native,
         needs: "cmake, libclang and a C compiler",
     },

@@ -70,10 +70,10 @@ fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Va
     for (engine, scores) in &runs {
         println!("  {}: {:.2} ms a {}", engine.name, time(scores), scores[0].per);
         for measure in &scores[0].measures {
-            let limit = if let Rule::AtMost(limit) = measure.rule {
-                format!(" (at most {limit})")
-            } else {
-                String::new()
+            let limit = match measure.rule {
+                Rule::AtMost(limit) => format!(" (at most {limit})"),
+                Rule::OursAtMost(limit) => format!(" (ours at most {limit})"),
+                _ => String::new(),
             };
             println!("    {}: {:.3}{limit}", measure.label, measure.value);
         }

@@ -7,9 +7,6 @@ use parry3d::shape::SharedShape;
 
 /// The depth of each pair that overlaps, in metres, from the least.
 pub fn depths(rigid: &Rigid, poses: &[[f32; 7]]) -> Result<Vec<f32>> {
-    if poses.len() != rigid.bodies.len() || !poses.as_flattened().iter().all(|value| value.is_finite()) {
-        return Err("a body is missing, or its pose is not finite".into());
-    }
     let shapes = rigid.shapes.iter().map(|shape| match *shape {
         Shape::Cuboid([x, y, z]) => Some(SharedShape::cuboid(0.5 * x, 0.5 * y, 0.5 * z)),
         Shape::Sphere(radius) => Some(SharedShape::ball(radius)),
@@ -17,8 +14,9 @@ pub fn depths(rigid: &Rigid, poses: &[[f32; 7]]) -> Result<Vec<f32>> {
         Shape::Hull(ref points) => {
             SharedShape::convex_hull(&points.iter().map(|&at| at.into()).collect::<Vec<_>>())
         }
+        Shape::Mesh { .. } => None,
     });
-    let shapes: Vec<SharedShape> = shapes.collect::<Option<_>>().ok_or("a hull is flat")?;
+    let shapes: Vec<SharedShape> = shapes.collect::<Option<_>>().ok_or("a shape has no volume")?;
     let placed = rigid.bodies.iter().zip(poses).map(|(body, &[x, y, z, i, j, k, w])| {
         let pose = Pose::from_parts(Vector::new(x, y, z), Rotation::from_xyzw(i, j, k, w));
         (shapes[body.shape].compute_aabb(&pose), &*shapes[body.shape], pose, body.is_fixed)

@@ -31,6 +31,7 @@ impl Solid {
                     |bits: usize| [0, 1, 2].map(|axis| ((bits >> axis & 1) as f32 - 0.5) * size[axis]);
                 Self::new(&Shape::Hull((0..8).map(corner).collect()))
             }
+            Shape::Mesh { .. } => unreachable!("rays are cast into the pit, whose shapes are convex"),
             Shape::Hull(ref points) => {
                 let points = || points.iter().map(|&point| double(point));
                 let triples =

@@ -1,16 +1,20 @@
 //! Runs a scene in Ripplet, at its default settings but for sleeping.
 
-use bench_scenes::{Contents, Frame, Hit, Job, Liquid, Result, Rigid, STEP, Simulation};
-use ripplet::{Body, BodyId, Fill, Fluid, Ray, Shape, Vec3, World};
+mod stages;
+
+use bench_scenes::{Contents, Frame, Hit, Job, JointKind, Liquid, Result, Rigid, STEP, Simulation};
+use ripplet::{Body, BodyId, Fill, Fluid, Joint, Quat, Ray, Shape, StepStats, Vec3, World};
 
 struct Ripplet {
     world: World,
     bodies: Vec<BodyId>,
+    /// Of every step so far.
+    stats: Vec<StepStats>,
 }
 
 fn main() -> Result<()> {
     let job = Job::from_arguments()?;
-    let mut ripplet = Ripplet { world: World::new(), bodies: Vec::new() };
+    let mut ripplet = Ripplet { world: World::new(), bodies: Vec::new(), stats: Vec::new() };
     ripplet.world.set_threads(job.threads)?;
     ripplet.world.set_gravity([0.0, -job.scene.gravity, 0.0])?;
     ripplet.world.set_sleeping(false);
@@ -18,7 +22,12 @@ fn main() -> Result<()> {
         Contents::Rigid(rigid) => ripplet.add_rigid(rigid)?,
         Contents::Liquid(liquid) => ripplet.add_liquid(liquid)?,
     }
-    job.record(&mut ripplet)
+    job.record(&mut ripplet)?;
+    if std::env::var_os("RIPPLET_STAGES").is_some() {
+        let untimed = (job.scene.warm_up / STEP).round() as usize;
+        stages::print_means(ripplet.stats.get(untimed..).unwrap_or_default());
+    }
+    Ok(())
 }
 
 impl Ripplet {
@@ -30,14 +39,30 @@ impl Ripplet {
             bench_scenes::Shape::Hull(ref points) => {
                 Shape::convex_hull(&points.iter().map(|&point| point.into()).collect::<Vec<_>>())
             }
+            bench_scenes::Shape::Mesh { ref vertices, ref triangles } => {
+                Shape::mesh(&vertices.iter().map(|&point| point.into()).collect::<Vec<_>>(), triangles)
+            }
         });
         let shapes = shapes.collect::<std::result::Result<Vec<_>, _>>()?;
         for body in &rigid.bodies {
             let shape = shapes[body.shape].clone();
             let made =
-                if body.is_fixed { Body::fixed(shape) } else { Body::dynamic(shape).density(rigid.density) };
+                if body.is_fixed { Body::fixed(shape) } else { Body::dynamic(shape).density(body.density) };
             let made = made.position(body.position).rotation(body.rotation).friction(rigid.friction);
-            self.bodies.push(self.world.add_body(made)?);
+            self.bodies.push(self.world.add_body(if body.collides { made } else { made.mask(0) })?);
+        }
+        for joint in &rigid.joints {
+            let [first, second] = joint.bodies.map(|end| self.bodies[end]);
+            let (ball, axis) =
+                (Joint::ball(first, second, joint.anchor), Quat::from(joint.frame).rotate(Vec3::X));
+            let made = match joint.kind {
+                JointKind::Ball => ball,
+                JointKind::ConeTwist { cone, twist } => ball.axis(axis).cone(cone).twist(-twist, twist),
+                JointKind::Hinge { lower, upper } => {
+                    Joint::hinge(first, second, joint.anchor, axis).limits(lower, upper)
+                }
+            };
+            self.world.add_joint(made.collide(false))?;
         }
         Ok(())
     }
@@ -53,7 +78,9 @@ impl Ripplet {
 
 impl Simulation for Ripplet {
     fn step(&mut self) -> Result<()> {
-        Ok(self.world.step(STEP)?)
+        self.world.step(STEP)?;
+        self.stats.push(self.world.stats());
+        Ok(())
     }
 
     fn cast(&self, job: &Job) -> Result<Vec<Hit>> {

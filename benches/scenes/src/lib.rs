@@ -1,14 +1,20 @@
 //! The benchmark scenes in terms that no engine owns, and the recording that every engine writes.
 
+mod joint;
 mod pit;
+mod ragdolls;
 mod recording;
+pub mod rotation;
 
+pub use joint::{Joint, JointKind};
+pub use ragdolls::ground_height;
 pub use recording::{Frame, Hit, Job, Simulation, cast_on_threads, read_recording, start_of};
 
 /// The length of a step, in seconds, for every engine that can take one so long.
 pub const STEP: f32 = 1.0 / 60.0;
 /// The names of all scenes.
-pub const NAMES: [&str; 4] = ["pyramid", "pit", "rays", "dam-break"];
+pub const NAMES: [&str; 7] =
+    ["pyramid", "many-pyramids", "pit", "joint-grid", "ragdolls", "rays", "dam-break"];
 
 /// Anything that can go wrong, as a message for the user.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -33,12 +39,18 @@ pub enum Contents {
     Liquid(Liquid),
 }
 
-/// Bodies of one material. Recordings hold their poses in this order.
+/// Bodies of one friction. Recordings hold their poses in this order.
 pub struct Rigid {
     pub friction: f32,
-    pub density: f32,
     pub shapes: Vec<Shape>,
     pub bodies: Vec<Body>,
+    pub joints: Vec<Joint>,
+}
+
+impl Rigid {
+    fn new(shapes: Vec<Shape>, bodies: Vec<Body>) -> Self {
+        Self { friction: 0.6, shapes, bodies, joints: Vec::new() }
+    }
 }
 
 pub struct Body {
@@ -48,11 +60,21 @@ pub struct Body {
     /// A quaternion: x, y, z, w.
     pub rotation: [f32; 4],
     pub is_fixed: bool,
+    pub density: f32,
+    /// If not, a collision filter keeps it from meeting anything.
+    pub collides: bool,
 }
 
 impl Body {
     fn dynamic(shape: usize, position: [f32; 3]) -> Self {
-        Self { shape, position, rotation: [0.0, 0.0, 0.0, 1.0], is_fixed: false }
+        Self {
+            shape,
+            position,
+            rotation: rotation::IDENTITY,
+            is_fixed: false,
+            density: 1000.0,
+            collides: true,
+        }
     }
 
     fn fixed(shape: usize, position: [f32; 3]) -> Self {
@@ -70,6 +92,11 @@ pub enum Shape {
         length: f32,
     },
     Hull(Vec<[f32; 3]>),
+    /// For a fixed body. Triangles are anticlockwise from above.
+    Mesh {
+        vertices: Vec<[f32; 3]>,
+        triangles: Vec<[u32; 3]>,
+    },
 }
 
 /// A block of water in a closed tank. Both are boxes with their lowest corner at the origin.
@@ -82,33 +109,70 @@ pub struct Liquid {
 impl Scene {
     pub fn named(name: &str) -> Result<Self> {
         match name {
-            "pyramid" => Ok(pyramid()),
+            "pyramid" => Ok(pyramids("pyramid", 300, 1, 100)),
+            "many-pyramids" => Ok(pyramids("many-pyramids", 200, 14, 10)),
             "pit" => Ok(pit::pit()),
+            "joint-grid" => Ok(joint_grid()),
+            "ragdolls" => Ok(ragdolls::ragdolls()),
             "rays" => Ok(pit::rays()),
             "dam-break" => Ok(dam_break()),
             _ => Err(format!("there is no scene `{name}`; the scenes are {}", NAMES.join(", ")).into()),
         }
     }
+
+    fn rigid(name: &'static str, steps: u16, rigid: Rigid) -> Self {
+        let duration = f32::from(steps) * STEP;
+        Self {
+            name,
+            duration,
+            warm_up: 20.0 * STEP,
+            sample_interval: duration,
+            gravity: 10.0,
+            contents: Contents::Rigid(rigid),
+            rays: Vec::new(),
+        }
+    }
 }
 
-/// The top cube is the last body.
-fn pyramid() -> Scene {
-    const BASE: u16 = 100;
+/// A square of `side` × `side` flat pyramids.
+fn pyramids(name: &'static str, steps: u16, side: u16, base: u16) -> Scene {
+    let centred = |index: u16, count: u16| f32::from(index) - 0.5 * f32::from(count - 1);
     let shapes = vec![Shape::Cuboid([200.0, 2.0, 200.0]), Shape::Cuboid([1.0; 3])];
-    let cubes = (0..BASE).flat_map(|row| {
-        let x = move |column: u16| f32::from(column) - 0.5 * f32::from(BASE - row - 1);
-        (0..BASE - row).map(move |column| Body::dynamic(1, [x(column), f32::from(row) + 0.5, 0.0]))
-    });
-    let bodies = std::iter::once(Body::fixed(0, [0.0, -1.0, 0.0])).chain(cubes).collect();
-    Scene {
-        name: "pyramid",
-        duration: 300.0 * STEP,
-        warm_up: 20.0 * STEP,
-        sample_interval: 300.0 * STEP,
-        gravity: 10.0,
-        contents: Contents::Rigid(Rigid { friction: 0.6, density: 1000.0, shapes, bodies }),
-        rays: Vec::new(),
+    let mut bodies = vec![Body::fixed(0, [0.0, -1.0, 0.0])];
+    for pyramid in 0..side * side {
+        let (x, z) = (12.0 * centred(pyramid % side, side), 4.0 * centred(pyramid / side, side));
+        for row in 0..base {
+            let cube = |column| Body::dynamic(1, [x + centred(column, base - row), f32::from(row) + 0.5, z]);
+            bodies.extend((0..base - row).map(cube));
+        }
     }
+    Scene::rigid(name, steps, Rigid::new(shapes, bodies))
+}
+
+/// Its first row is fixed, and each joint is midway between two spheres.
+fn joint_grid() -> Scene {
+    const SIDE: usize = 100;
+    let mut grid = Rigid::new(vec![Shape::Sphere(0.4)], Vec::new());
+    for index in 0..SIDE * SIDE {
+        let (column, row) = (index % SIDE, index / SIDE);
+        let (x, z) = (column as f32 - 0.5 * (SIDE - 1) as f32, row as f32);
+        grid.bodies.push(Body { is_fixed: row == 0, collides: false, ..Body::dynamic(0, [x, 0.0, z]) });
+        let mut join = |other, anchor| {
+            grid.joints.push(Joint {
+                bodies: [other, index],
+                anchor,
+                frame: rotation::IDENTITY,
+                kind: JointKind::Ball,
+            })
+        };
+        if row > 0 {
+            join(index - SIDE, [x, 0.0, z - 0.5]);
+        }
+        if row > 0 && column > 0 {
+            join(index - 1, [x - 0.5, 0.0, z]);
+        }
+    }
+    Scene::rigid("joint-grid", 200, grid)
 }
 
 fn dam_break() -> Scene {

@@ -1,6 +1,6 @@
 //! A pit of mixed bodies, and rays that are cast into it once it has settled.
 
-use crate::{Body, Contents, Rigid, STEP, Scene, Shape};
+use crate::{Body, Rigid, STEP, Scene, Shape};
 use fastrand::Rng;
 
 const WIDTH: f32 = 26.0;
@@ -43,15 +43,7 @@ pub fn pit() -> Scene {
         let position = [1.25 * (x - 9.5), 1.25 * y + 1.0, 1.25 * (z - 9.5)];
         bodies.push(Body { rotation: unit(&mut rng), ..Body::dynamic(shape, position) });
     }
-    Scene {
-        name: "pit",
-        duration: 400.0 * STEP,
-        warm_up: 20.0 * STEP,
-        sample_interval: 400.0 * STEP,
-        gravity: 10.0,
-        contents: Contents::Rigid(Rigid { friction: 0.6, density: 1000.0, shapes, bodies }),
-        rays: Vec::new(),
-    }
+    Scene::rigid("pit", 400, Rigid::new(shapes, bodies))
 }
 
 /// Each of its steps casts all the rays, and moves nothing.

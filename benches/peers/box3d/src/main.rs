@@ -1,7 +1,9 @@
 //! Runs a rigid scene in Box3D, at its default settings but for sleeping.
 
+use bench_scenes::rotation::{about, product};
 use bench_scenes::{
-    Body, Contents, Frame, Hit, Job, Result, Rigid, STEP, Shape, Simulation, cast_on_threads,
+    Body, Contents, Frame, Hit, Job, Joint, JointKind, Result, Rigid, STEP, Shape, Simulation,
+    cast_on_threads,
 };
 use box3d_sys::*;
 
@@ -27,7 +29,8 @@ fn main() -> Result<()> {
             ..b3DefaultWorldDef()
         })
     };
-    let bodies = rigid.bodies.iter().map(|body| add_body(world, rigid, body)).collect();
+    let bodies: Vec<_> = rigid.bodies.iter().map(|body| add_body(world, rigid, body)).collect();
+    rigid.joints.iter().for_each(|joint| add_joint(world, rigid, &bodies, joint));
     if !job.scene.rays.is_empty() {
         // SAFETY: the id is valid. A step of no length rebuilds the trees, and moves nothing.
         unsafe { b3World_Step(world, 0.0, SUBSTEPS) };
@@ -42,8 +45,11 @@ fn add_body(world: b3WorldId, rigid: &Rigid, body: &Body) -> b3BodyId {
     // SAFETY: the ids are valid, and Box3D copies each definition and hull before it returns.
     unsafe {
         let id = b3CreateBody(world, &b3BodyDef { type_, position, rotation, ..b3DefaultBodyDef() });
-        let mut material = b3ShapeDef { density: rigid.density, ..b3DefaultShapeDef() };
+        let mut material = b3ShapeDef { density: body.density, ..b3DefaultShapeDef() };
         material.baseMaterial.friction = rigid.friction;
+        if !body.collides {
+            material.filter.maskBits = 0;
+        }
         match rigid.shapes[body.shape] {
             Shape::Cuboid([x, y, z]) => {
                 let hull = b3MakeBoxHull(0.5 * x, 0.5 * y, 0.5 * z);
@@ -68,8 +74,58 @@ fn add_body(world: b3WorldId, rigid: &Rigid, body: &Body) -> b3BodyId {
                 b3CreateHullShape(id, &material, hull);
                 b3DestroyHull(hull);
             }
+            Shape::Mesh { ref vertices, ref triangles } => {
+                let mut points: Vec<b3Vec3> = vertices.iter().map(|&[x, y, z]| b3Vec3 { x, y, z }).collect();
+                let mut indices: Vec<i32> =
+                    triangles.as_flattened().iter().map(|&index| index as i32).collect();
+                let definition = b3MeshDef {
+                    vertices: points.as_mut_ptr(),
+                    indices: indices.as_mut_ptr(),
+                    vertexCount: points.len() as i32,
+                    triangleCount: triangles.len() as i32,
+                    identifyEdges: true,
+                    ..std::mem::zeroed()
+                };
+                // The shape borrows the mesh, so it is never destroyed.
+                let mesh = b3CreateMesh(&definition, std::ptr::null_mut(), 0);
+                assert!(!mesh.is_null(), "a mesh is empty");
+                b3CreateMeshShape(id, &material, mesh, b3Vec3 { x: 1.0, y: 1.0, z: 1.0 });
+            }
         }
         id
+    }
+}
+
+fn add_joint(world: b3WorldId, rigid: &Rigid, bodies: &[b3BodyId], joint: &Joint) {
+    let [first, second] = joint.local_frames(&rigid.bodies).map(|([x, y, z], rotation)| {
+        // Box3D's joints have their axis along z.
+        let [i, j, k, s] = product(rotation, about(1, 90.0));
+        b3Transform { p: b3Vec3 { x, y, z }, q: b3Quat { v: b3Vec3 { x: i, y: j, z: k }, s } }
+    });
+    // SAFETY: the ids are valid, and Box3D copies each definition before it returns.
+    unsafe {
+        let mut ball = b3DefaultSphericalJointDef();
+        ball.base = b3JointDef {
+            bodyIdA: bodies[joint.bodies[0]],
+            bodyIdB: bodies[joint.bodies[1]],
+            localFrameA: first,
+            localFrameB: second,
+            collideConnected: false,
+            ..ball.base
+        };
+        match joint.kind {
+            JointKind::Ball => b3CreateSphericalJoint(world, &ball),
+            JointKind::ConeTwist { cone, twist } => {
+                (ball.enableConeLimit, ball.coneAngle) = (true, cone);
+                (ball.enableTwistLimit, ball.lowerTwistAngle, ball.upperTwistAngle) = (true, -twist, twist);
+                b3CreateSphericalJoint(world, &ball)
+            }
+            JointKind::Hinge { lower, upper } => {
+                let mut hinge = b3RevoluteJointDef { base: ball.base, ..b3DefaultRevoluteJointDef() };
+                (hinge.enableLimit, hinge.lowerAngle, hinge.upperAngle) = (true, lower, upper);
+                b3CreateRevoluteJoint(world, &hinge)
+            }
+        };
     }
 }
 

@@ -1,8 +1,9 @@
 //! Runs a rigid scene in Rapier, at its default settings but for sleeping.
 
-use bench_scenes::{Contents, Frame, Hit, Job, Result, STEP, Shape, Simulation, cast_on_threads};
+use bench_scenes::{Contents, Frame, Hit, Job, JointKind, Result, STEP, Shape, Simulation, cast_on_threads};
 use rapier3d::prelude::{
-    ColliderBuilder, PhysicsWorld, Pose, Ray, RigidBodyBuilder, RigidBodyHandle, Rotation, Vector,
+    ColliderBuilder, GenericJointBuilder, InteractionGroups, JointAxesMask, JointAxis, PhysicsWorld, Pose,
+    Ray, RigidBodyBuilder, RigidBodyHandle, Rotation, Vector,
 };
 
 struct Rapier {
@@ -24,20 +25,48 @@ fn main() -> Result<()> {
         Shape::Hull(ref points) => {
             ColliderBuilder::convex_hull(&points.iter().map(|&point| point.into()).collect::<Vec<_>>())
         }
+        Shape::Mesh { ref vertices, ref triangles } => {
+            ColliderBuilder::trimesh(vertices.iter().map(|&point| point.into()).collect(), triangles.clone())
+                .ok()
+        }
     });
-    let colliders: Vec<ColliderBuilder> = colliders.collect::<Option<_>>().ok_or("a hull is flat")?;
+    let colliders: Vec<ColliderBuilder> =
+        colliders.collect::<Option<_>>().ok_or("a hull is flat, or a mesh is empty")?;
     let mut bodies = Vec::new();
     for body in &rigid.bodies {
         let made = if body.is_fixed { RigidBodyBuilder::fixed() } else { RigidBodyBuilder::dynamic() };
         let pose = Pose::from_parts(body.position.into(), Rotation::from_array(body.rotation));
-        let collider = colliders[body.shape].clone().density(rigid.density).friction(rigid.friction);
+        let collider = colliders[body.shape].clone().density(body.density).friction(rigid.friction);
+        let collider =
+            if body.collides { collider } else { collider.collision_groups(InteractionGroups::none()) };
         bodies.push(world.insert(made.pose(pose).can_sleep(false), collider).0);
+    }
+    for joint in &rigid.joints {
+        let frames = joint.local_frames(&rigid.bodies);
+        let [first, second] =
+            frames.map(|(at, turn)| Pose::from_parts(at.into(), Rotation::from_array(turn)));
+        let made = joint_of(joint.kind).local_frame1(first).local_frame2(second).contacts_enabled(false);
+        world.insert_impulse_joint(bodies[joint.bodies[0]], bodies[joint.bodies[1]], made);
     }
     if !job.scene.rays.is_empty() {
         // Rapier improves its tree a little with each update.
         (0..60).for_each(|_| world.detect_collisions(&(), &()));
     }
     job.record(&mut Rapier { world, bodies })
+}
+
+fn joint_of(kind: JointKind) -> GenericJointBuilder {
+    let ball = GenericJointBuilder::new(JointAxesMask::LOCKED_SPHERICAL_AXES);
+    match kind {
+        JointKind::Ball => ball,
+        // Coupled axes share the limit of the first, which makes it a cone.
+        JointKind::ConeTwist { cone, twist } => ball
+            .coupled_axes(JointAxesMask::ANG_Y | JointAxesMask::ANG_Z)
+            .limits(JointAxis::AngY, [-cone, cone])
+            .limits(JointAxis::AngX, [-twist, twist]),
+        JointKind::Hinge { lower, upper } => GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES)
+            .limits(JointAxis::AngX, [lower, upper]),
+    }
 }
 
 impl Simulation for Rapier {
