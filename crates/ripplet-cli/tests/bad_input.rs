@@ -49,7 +49,7 @@ fn bad_keys_and_values() {
                 &["position[1]", "NaN is not a finite number"],
             ),
             ("[body.a]\nshape.sphere = 1\nposition = [0, 1]", &["a list of 3", "found a list of 2"]),
-            ("[body.a]\nshape = { box = [1, -1, 1] }", &["box[1]", "-1 is not positive"]),
+            ("[body.a]\nshape = { box = [1, -1, 1] }", &["box[1]", "-1 is below the limit of 1e-6"]),
             ("[body.a]\nshape.sphere = 1\nmotion = \"fixd\"", &["did you mean `fixed`?"]),
             ("[body.a]\nshape.sphere = 1\ncolor = \"red\"", &["#rrggbb"]),
             ("[body.a]\nshape.sphere = 1\nrotation = { axis = [0, 0, 0], degrees = 5 }", &["no length"]),
@@ -152,7 +152,6 @@ fn what_this_version_lacks_is_named() {
         &[
             ("[character.walker]", LACKING),
             ("[vehicle.car]", LACKING),
-            ("[joint.a]\naxis = [0, 0, 1]\nkind = \"hinge\"", LACKING),
             ("[fluid.a]\nsolver = \"pbf\"", LACKING),
         ],
     );

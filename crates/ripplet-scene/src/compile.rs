@@ -38,6 +38,7 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
         warnings,
         handles: BTreeMap::new(),
         looks: Vec::new(),
+        tracks: Vec::new(),
         steps_taken: 0,
     };
 
@@ -71,6 +72,8 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
         let mut ids = copies.remove(plan.node.path.as_str()).unwrap_or_default();
         ids.extend(simulation.add_copies(&plan, 1, usize::MAX)?);
         simulation.handles.insert(plan.node.path.clone(), Handle::Bodies(ids.clone()));
+        let copies = ids.iter().copied().zip(plan.offsets());
+        simulation.tracks.extend(plan.track.map(|track| (track, copies.collect())));
         simulation.looks.push(Look::Bodies(ids, plan.look));
     }
     fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;

@@ -15,14 +15,18 @@ impl BuiltIn {
     /// Every one, with the default first.
     pub const ALL: &[Self] = built_in![
         "wave",
+        "bullets",
         "chain",
         "dam-break",
         "drape",
         "floating",
         "heap",
+        "joints",
+        "machine",
         "pouch",
         "pyramid",
         "quoits",
+        "stacks",
         "still-water"
     ];
 

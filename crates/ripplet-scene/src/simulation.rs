@@ -1,10 +1,11 @@
 //! A compiled scene.
 
 use crate::kinds::Clock;
+use crate::kinds::keyframes::Track;
 use crate::kinds::probe::Probe;
 use crate::warnings::Warnings;
 use crate::{BodyGroup, Camera, ClothSheet, Color, Frame, Liquid};
-use ripplet::{BodyId, ClothId, Error, FluidId, JointId, TriggerId, World};
+use ripplet::{BodyId, ClothId, Error, FluidId, JointId, Motion, Pose, TriggerId, Vec3, World};
 use std::collections::BTreeMap;
 
 /// What a node became in the world.
@@ -50,6 +51,8 @@ pub struct Simulation {
     pub(crate) handles: BTreeMap<String, Handle>,
     pub(crate) probes: Vec<Probe>,
     pub(crate) looks: Vec<Look>,
+    /// Each with the copies that follow it, and their offsets from it.
+    pub(crate) tracks: Vec<(Track, Vec<(BodyId, Vec3)>)>,
     pub(crate) camera: Camera,
     pub(crate) clock: Clock,
     pub(crate) steps_taken: u64,
@@ -84,10 +87,24 @@ impl Simulation {
 
     /// Takes one step at the scene's rate.
     pub fn step(&mut self) -> Result<(), Error> {
+        self.aim_keyframed_bodies((self.steps_taken + 1) as f64 / self.clock.rate)?;
         self.world.step(self.clock.rate.recip() as f32)?;
         self.steps_taken += 1;
         let time = self.time();
         self.world.events().iter().for_each(|event| self.warnings.record(event, time, &self.handles));
+        Ok(())
+    }
+
+    fn aim_keyframed_bodies(&mut self, time: f64) -> Result<(), Error> {
+        for (track, copies) in &self.tracks {
+            let pose = track.pose_at(time);
+            for &(id, offset) in copies {
+                // One that ran away has been made fixed.
+                if self.world.body(id)?.motion() == Motion::Kinematic {
+                    self.world.move_to(id, Pose { position: pose.position + offset, ..pose })?;
+                }
+            }
+        }
         Ok(())
     }
 

@@ -31,7 +31,11 @@ impl Warnings {
         let concerned = handles.iter().filter(|(_, handle)| match (event, handle) {
             (Event::BodyFrozen(body), Handle::Bodies(ids)) => ids.contains(body),
             (Event::ClothFrozen(cloth), Handle::Cloth(id)) => cloth == id,
-            (Event::ParticlesFrozen { .. } | Event::LiquidCompressed { .. }, Handle::Fluid(_)) => true,
+            (Event::JointBroke(joint), Handle::Joint(id)) => joint == id,
+            (
+                Event::ParticlesFrozen { .. } | Event::LiquidCompressed { .. } | Event::SubstepLimit,
+                Handle::Fluid(_),
+            ) => true,
             _ => false,
         });
         let paths: Vec<&str> = concerned.map(|(path, _)| path.as_str()).collect();
@@ -65,19 +69,24 @@ impl Warnings {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use ripplet::{Body, Shape, World};
+    use ripplet::{Body, Fluid, Shape, World};
 
     #[test]
     fn events_name_their_node_and_are_counted() {
         let mut world = World::new();
         let [a, b] = [(); 2].map(|()| world.add_body(Body::dynamic(Shape::sphere(1.0).unwrap())).unwrap());
-        let handles =
+        let water = world.add_fluid(Fluid::new(0.1)).unwrap();
+        let mut handles: BTreeMap<_, _> =
             [("body.a", a), ("body.b", b)].map(|(path, id)| (path.into(), Handle::Bodies(vec![id]))).into();
+        handles.insert("fluid.water".into(), Handle::Fluid(water));
         let mut warnings = Warnings::default();
         warnings.record(&Event::BodyFrozen(b), 0.5, &handles);
         (1..=1000).for_each(|step| warnings.record(&Event::SubstepLimit, step.into(), &handles));
         let [frozen, limit] = &warnings.lines()[..] else { panic!("{:?}", warnings.lines()) };
         assert!(frozen.starts_with("body.b: ") && frozen.ends_with("(at 0.500 s)"), "{frozen}");
-        assert!(limit.ends_with("(at 1.000 s; 1000 times in all)"), "{limit}");
+        assert!(
+            limit.starts_with("fluid.water: ") && limit.ends_with("(at 1.000 s; 1000 times in all)"),
+            "{limit}"
+        );
     }
 }

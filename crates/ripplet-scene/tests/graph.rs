@@ -111,17 +111,14 @@ fn overrides_reach_into_tables_and_lists() {
 fn bad_assemblies_are_refused_at_their_key() {
     let cases = [
         ("height_field = { size = [1, 1], heights = [[0, 0], [0]] }", "heights: row 1 has 1 heights"),
-        ("height_field = { size = [1, 1], heights = [] }", "height_field: height field: `heights`"),
-        ("compound = []", "compound: compound: `parts` is empty"),
+        ("height_field = { size = [1, 1], heights = [] }", "a.height_field: `heights`"),
+        ("compound = []", "a.compound: `parts` is empty"),
         ("compound = [{ shape = 'a' }]", "a cycle of references"),
         ("compound = [{ shape.sphere = 1 }]\nscale = 2", "scale: this shape cannot be scaled"),
         ("field = { union = [], subtract = [{ shape.sphere = 1 }] }", "union: the field starts from nothing"),
         ("field.union = [{ shape.plane = [0, 1, 0] }]", "intersect a plane with a finite shape"),
-        ("field = { union = [{ shape.sphere = 1 }], cell = 1e-5 }", "cell: field: `cell` is too small"),
-        (
-            "field.union = [{ shape = { sphere = 1, hollow = true } }]",
-            "union[0].shape: field: `shape` must be a solid",
-        ),
+        ("field = { union = [{ shape.sphere = 1 }], cell = 1e-5 }", "field.cell: is too small"),
+        ("field.union = [{ shape = { sphere = 1, hollow = true } }]", "union[0].shape: must be a solid"),
     ];
     for (keys, cause) in cases {
         let error = try_compile(&format!("[shape.a]\n{keys}"), &[]).err().unwrap();

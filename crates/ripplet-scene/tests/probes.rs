@@ -1,27 +1,8 @@
 //! Probes against closed forms.
 
-use ripplet_scene::{Machine, Scene};
-use std::collections::BTreeMap;
+mod common;
 
-const G: f64 = 9.81;
-
-/// Every column's last value.
-fn run(text: &str) -> BTreeMap<String, f64> {
-    let compiled = Scene::parse("test.toml", text).and_then(|scene| scene.compile(Machine::default()));
-    let mut simulation = compiled.unwrap_or_else(|error| panic!("{error}"));
-    (0..simulation.steps()).for_each(|_| simulation.step().unwrap());
-    let values = simulation.probe_values().unwrap();
-    assert_eq!(values.len(), simulation.probe_columns().count());
-    simulation.probe_columns().map(str::to_owned).zip(values).collect()
-}
-
-#[track_caller]
-fn assert_near(value: f64, expected: f64, share: f64) {
-    assert!(
-        (value - expected).abs() <= share * expected.abs(),
-        "{value} is not within {share} of {expected}"
-    );
-}
+use common::{G, assert_near, run};
 
 #[test]
 fn a_body_a_cloth_and_a_drop_fall_freely() {

@@ -75,9 +75,18 @@ impl Node {
     /// An error of the engine, at the key that it names. Keys are named as the engine's fields are.
     pub fn refusal(&self, error: &ripplet::Error) -> InputError {
         match error.field().and_then(|field| self.declaring(field)) {
-            Some((node, param)) => node.error(param, error, param.help()),
-            None => self.place.error(format!("{}: {error}", self.path), "docs/scenes.md describes every key"),
+            Some((node, param)) => node.refusal_at(param, error, param.help()),
+            None => self.place.error(
+                format!("{}: {}", self.path, without_kind(error)),
+                "docs/scenes.md describes every key",
+            ),
         }
+    }
+
+    /// An error of the engine at a key, less the words that the key's path already has.
+    pub fn refusal_at(&self, param: &Param, error: impl Display, help: impl Into<String>) -> InputError {
+        let cause = without_kind(error);
+        self.error(param, cause.strip_prefix(&format!("`{}` ", param.name)).unwrap_or(&cause), help)
     }
 
     /// This node, or one written in place inside it, that declares a key.
@@ -109,6 +118,12 @@ impl Node {
         };
         self.entries.iter_mut().filter_map(take).collect()
     }
+}
+
+/// The engine's errors read "kind: `field` problem".
+fn without_kind(error: impl Display) -> String {
+    let text = error.to_string();
+    text.split_once(": `").map_or(text.clone(), |(_, rest)| format!("`{rest}"))
 }
 
 pub(super) fn child_path(parent: &str, key: &str) -> String {

@@ -91,6 +91,8 @@ pub(crate) const SIGNED: Type = Type::Number(-HUGE, HUGE);
 pub(crate) const NOT_NEGATIVE: Type = Type::Number(0.0, HUGE);
 pub(crate) const POSITIVE: Type = Type::Positive(HUGE);
 pub(crate) const VECTOR: Type = Type::Tuple(3, &SIGNED);
+/// A size that the engine can give a shape.
+pub(crate) const LENGTH: Type = Type::Number(1e-6, 1e6);
 /// A place that the engine can hold something at.
 pub(crate) const POINT: Type = Type::Tuple(3, &Type::Number(-1e7, 1e7));
 pub(crate) const SPEEDS: Type = Type::Tuple(3, &Type::Number(-1e5, 1e5));

@@ -4,7 +4,7 @@ use super::placement::{POSITION, ROTATION, pose};
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::error::Result;
 use crate::graph::Node;
-use crate::graph::schema::{Kind, POSITIVE, Param, Type};
+use crate::graph::schema::{Kind, LENGTH, Param, Type};
 use ripplet::geometry::Field;
 use ripplet::{Pose, Shape, ShapeError};
 
@@ -30,7 +30,7 @@ static INTERSECT: Param =
 static SUBTRACT: Param =
     Param::new("subtract", Type::List(&ONE_PART), "Then it loses what is in any of these.").default("[]");
 static CELL: Param =
-    Param::new("cell", POSITIVE, "The finest detail that is kept; a 32nd of its longest side if left out.")
+    Param::new("cell", LENGTH, "The finest detail that is kept; a 32nd of its longest side if left out.")
         .unit("m");
 static FIELD_KIND: Kind = Kind::new("field", &[&UNION, &INTERSECT, &SUBTRACT, &CELL]);
 
@@ -50,7 +50,7 @@ pub(super) fn field<'a>(node: &'a Node, shapes: &mut Shapes<'a>) -> Result<(Fiel
         for part in node.get::<Vec<&Node>>(key)? {
             let next = shapes.of(part, &SHAPE)?.as_field(pose(part)?);
             let next = next.and_then(|next| whole.map_or(Ok(next.clone()), |whole| operation(&whole, &next)));
-            whole = Some(next.map_err(|error| part.error(&SHAPE, error, key.help()))?);
+            whole = Some(next.map_err(|error| part.refusal_at(&SHAPE, error, key.help()))?);
         }
         whole.as_ref().ok_or_else(is_empty)?;
     }
@@ -59,7 +59,7 @@ pub(super) fn field<'a>(node: &'a Node, shapes: &mut Shapes<'a>) -> Result<(Fiel
     let cell = node.optional(&CELL).unwrap_or(usual.clamp(1e-6, 1e6));
     let shape = Shape::field(&whole, cell).map_err(|error| {
         let key = if error.field() == CELL.name { &CELL } else { &UNION };
-        node.error(key, error, key.help())
+        node.refusal_at(key, error, key.help())
     })?;
     Ok((whole, shape))
 }

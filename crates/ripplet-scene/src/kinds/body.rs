@@ -1,6 +1,7 @@
 //! Rigid bodies.
 
-use super::placement::{COLOR, FRICTION, GROUPS, MASK, POSITION, ROTATION, VELOCITY, bits, rotation};
+use super::keyframes::{INTERPOLATION, KEYFRAMES, LOOP, Track};
+use super::placement::{AXES, COLOR, FRICTION, GROUPS, MASK, POSITION, ROTATION, VELOCITY, bits, pose};
 use super::repeat::{GRID, MOST_BODIES, PYRAMID, Repeat};
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::BodyGroup;
@@ -14,7 +15,7 @@ static SHAPE: Param =
 static MOTION: Param = Param::new(
     "motion",
     Type::choice(&["dynamic", "fixed", "kinematic"]),
-    "A fixed body stays put; a kinematic one keeps its velocity whatever it meets.",
+    "A fixed body stays put; a kinematic one keeps its velocity, or follows its `keyframes`, whatever it meets.",
 )
 .default("\"dynamic\"");
 static ANGULAR_VELOCITY: Param =
@@ -36,6 +37,28 @@ static MASS: Param = Param::new(
 static RESTITUTION: Param =
     Param::new("restitution", Type::Number(0.0, 1.0), "How much it bounces; a pair takes the larger.")
         .default("0");
+static ROLLING_RESISTANCE: Param = Param::new("rolling_resistance", Type::Number(0.0, 10.0),
+"The force against the rolling of a sphere, capsule or cylinder, as a share of the load; a pair takes the larger.").default("0");
+static LINEAR_DAMPING: Param =
+    Param::new("linear_damping", Type::Number(0.0, 1e6), "The rate at which it loses its velocity.")
+        .unit("1/s")
+        .default("0");
+static ANGULAR_DAMPING: Param =
+    Param::new("angular_damping", Type::Number(0.0, 1e6), "The rate at which it loses its spin.")
+        .unit("1/s")
+        .default("0");
+const AXIS_LIST: Type = Type::List(&Type::choice(AXES));
+static LOCK_TRANSLATION: Param =
+    Param::new("lock_translation", AXIS_LIST, "The axes of the world that it cannot move along.")
+        .default("[]");
+static LOCK_ROTATION: Param =
+    Param::new("lock_rotation", AXIS_LIST, "The axes of the world that it cannot turn about.").default("[]");
+static CONTINUOUS: Param = Param::new(
+    "continuous",
+    Type::Flag,
+    "Whether its path is checked against moving bodies, as well as against fixed ones.",
+)
+.default("false");
 
 pub(crate) static BODY: Kind = Kind::new(
     "body",
@@ -50,6 +73,15 @@ pub(crate) static BODY: Kind = Kind::new(
         &MASS,
         &FRICTION,
         &RESTITUTION,
+        &ROLLING_RESISTANCE,
+        &LINEAR_DAMPING,
+        &ANGULAR_DAMPING,
+        &LOCK_TRANSLATION,
+        &LOCK_ROTATION,
+        &CONTINUOUS,
+        &KEYFRAMES,
+        &INTERPOLATION,
+        &LOOP,
         &GROUPS,
         &MASK,
         &GRID,
@@ -63,6 +95,7 @@ pub(crate) struct BodyPlan<'a> {
     pub node: &'a Node,
     /// How it looks, without poses.
     pub look: BodyGroup,
+    pub track: Option<Track>,
     body: Body,
     position: Vec3,
     repeat: Repeat,
@@ -102,14 +135,22 @@ impl<'a> BodyPlan<'a> {
             (None, Some(mass)) => body.mass(mass),
             (None, None) => body,
         };
+        let track = track(node)?;
+        let start = track.as_ref().map_or(pose(node), |track| Ok(track.pose_at(0.0)))?;
         let body = body
-            .rotation(rotation(node)?)
+            .rotation(start.rotation)
             .velocity(node.get::<Vec3>(&VELOCITY)?)
             .angular_velocity(node.get::<Vec3>(&ANGULAR_VELOCITY)?)
             .groups(bits(node, &GROUPS))
             .mask(bits(node, &MASK))
             .friction(node.get(&FRICTION)?)
-            .restitution(node.get(&RESTITUTION)?);
+            .restitution(node.get(&RESTITUTION)?)
+            .rolling_resistance(node.get(&ROLLING_RESISTANCE)?)
+            .linear_damping(node.get(&LINEAR_DAMPING)?)
+            .angular_damping(node.get(&ANGULAR_DAMPING)?)
+            .lock_translation(axes(node, &LOCK_TRANSLATION)?)
+            .lock_rotation(axes(node, &LOCK_ROTATION)?)
+            .continuous(node.get(&CONTINUOUS)?);
         let look = BodyGroup {
             shape: built.shape,
             poses: Vec::new(),
@@ -117,12 +158,40 @@ impl<'a> BodyPlan<'a> {
             hollow: built.hollow,
             color: node.optional(&COLOR),
         };
-        Ok(Self { node, look, body, position: node.get(&POSITION)?, repeat })
+        Ok(Self { node, look, track, body, position: start.position, repeat })
+    }
+
+    /// Where each copy is, relative to the body's position.
+    pub fn offsets(&self) -> impl Iterator<Item = Vec3> + use<> {
+        self.repeat.offsets()
     }
 
     pub fn copies(&self) -> impl Iterator<Item = Body> {
-        self.repeat.offsets().map(|offset| self.body.clone().position(self.position + offset))
+        self.offsets().map(|offset| self.body.clone().position(self.position + offset))
     }
+}
+
+fn axes(body: &Node, param: &Param) -> Result<[bool; 3]> {
+    let names: Vec<&str> = body.get(param)?;
+    Ok([0, 1, 2].map(|axis| names.contains(&AXES[axis])))
+}
+
+fn track(body: &Node) -> Result<Option<Track>> {
+    if body.has(&KEYFRAMES) {
+        if body.get::<&str>(&MOTION)? != "kinematic" {
+            return Err(body.error(
+                &KEYFRAMES,
+                "only a kinematic body follows keyframes",
+                "set motion = \"kinematic\"",
+            ));
+        }
+        for speed in [&VELOCITY, &ANGULAR_VELOCITY] {
+            if body.get::<Vec3>(speed)? != Vec3::ZERO {
+                return Err(body.error(speed, "the body also has `keyframes`", "keep one of them"));
+            }
+        }
+    }
+    Track::of(body, pose(body)?)
 }
 
 pub(super) fn is_repeated(body: &Node) -> Result<bool> {

@@ -9,9 +9,13 @@ use ripplet::{Cloth, MAX_CLOTH_VERTICES, Pins, Vec3};
 
 const MOST_VERTICES: u32 = MAX_CLOTH_VERTICES as u32;
 
-static SIZE: Param = Param::new("size", Type::Tuple(2, &Type::Positive(1e5)), "Its lengths along x and z.")
-    .unit("m")
-    .required();
+static SIZE: Param = Param::new(
+    "size",
+    Type::Tuple(2, &Type::Number(1e-5, 1e5)),
+    "Its lengths along x and z; at least 1e-5 m for each cell.",
+)
+.unit("m")
+.required();
 static CELLS: Param =
     Param::new("cells", Type::Tuple(2, &Type::Integer(1, MOST_VERTICES)), "Cells along x and z.")
         .default("[20, 20]");

@@ -17,6 +17,8 @@ pub(super) static FRICTION: Param =
 pub(super) static COLOR: Param =
     Param::new("color", Type::Color, "Its colour in pictures; chosen for you if left out.");
 
+pub(super) const AXES: &[&str] = &["x", "y", "z"];
+
 const GROUP_LIST: Type = Type::List(&Type::Integer(0, 31));
 pub(super) static GROUPS: Param =
     Param::new("groups", GROUP_LIST, "The groups that it is in, which masks choose by.").default("[0]");
@@ -24,7 +26,7 @@ pub(super) static MASK: Param = Param::new("mask", GROUP_LIST, "The groups that 
 
 static AXIS: Param = Param::new("axis", VECTOR, "The axis, of any length but zero.").required();
 static DEGREES: Param = Param::new("degrees", SIGNED, "The right-handed angle.").unit("°").required();
-static TURN: Kind = Kind::new("rotation", &[&AXIS, &DEGREES]);
+pub(super) static TURN: Kind = Kind::new("rotation", &[&AXIS, &DEGREES]);
 
 /// A list of groups as one bit for each, or all bits if it is left out.
 pub(super) fn bits(node: &Node, param: &Param) -> u32 {
@@ -37,7 +39,12 @@ pub(super) fn pose(node: &Node) -> Result<Pose> {
 }
 
 pub(super) fn rotation(node: &Node) -> Result<Quat> {
-    let Some(turn) = node.optional::<&Node>(&ROTATION) else { return Ok(Quat::IDENTITY) };
+    turn(node, &ROTATION)
+}
+
+/// The rotation table at a key, or no rotation if it is left out.
+pub(super) fn turn(node: &Node, param: &Param) -> Result<Quat> {
+    let Some(turn) = node.optional::<&Node>(param) else { return Ok(Quat::IDENTITY) };
     let (axis, degrees): (Vec3, f64) = (turn.get(&AXIS)?, turn.get(&DEGREES)?);
     let rotation = Quat::from_axis_angle(axis, (degrees % 720.0).to_radians() as f32);
     if !rotation.is_finite() {

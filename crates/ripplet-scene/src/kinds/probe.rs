@@ -5,13 +5,23 @@ use crate::Handle;
 use crate::error::Result;
 use crate::graph::schema::{Kind, POINT, Param, Type};
 use crate::graph::{Edge, Graph, Node};
-use ripplet::{Aabb, BodyId, BodyView, Error, Vec3, World};
+use ripplet::{Aabb, BodyId, BodyView, Error, JointAxis, JointView, Vec3, World};
 use std::collections::{BTreeMap, BTreeSet};
 
 static MEASURE: Param = Param::new(
     "measure",
     Type::choice(&[
-        "position", "velocity", "force", "bounds", "pressure", "height", "energy", "momentum", "count",
+        "position",
+        "velocity",
+        "angular_velocity",
+        "force",
+        "torque",
+        "bounds",
+        "pressure",
+        "height",
+        "energy",
+        "momentum",
+        "count",
     ]),
     "What to measure.",
 )
@@ -27,12 +37,16 @@ pub(crate) static PROBE: Kind = Kind::new("probe", &[&MEASURE, &OF, &AT]);
 const SCALAR: &[&str] = &[""];
 const AXES: &[&str] = &[".x", ".y", ".z"];
 const CORNERS: &[&str] = &[".min.x", ".min.y", ".min.z", ".max.x", ".max.y", ".max.z"];
+const COORDINATES: &[&str] =
+    &[".slide.x", ".slide.y", ".slide.z", ".turn.x", ".turn.y", ".turn.z", ".distance"];
 
 #[derive(Clone, Copy)]
 enum Measure {
     Position,
     Velocity,
+    AngularVelocity,
     Force,
+    Torque,
     Bounds,
     Pressure(Vec3),
     Height(Vec3),
@@ -66,9 +80,11 @@ impl Probe {
     fn new(name: &str, node: &Node, graph: &Graph) -> Result<Self> {
         let word = node.get(&MEASURE)?;
         let (measure, kinds, suffixes): (_, &[&str], _) = match word {
-            "position" => (Measure::Position, &["body", "cloth", "fluid"], AXES),
+            "position" => (Measure::Position, &["body", "cloth", "fluid", "joint"], AXES),
             "velocity" => (Measure::Velocity, &["body", "cloth", "fluid"], AXES),
             "force" => (Measure::Force, &["body", "joint", "cloth"], AXES),
+            "angular_velocity" => (Measure::AngularVelocity, &["body"], AXES),
+            "torque" => (Measure::Torque, &["joint"], AXES),
             "bounds" => (Measure::Bounds, &["cloth", "fluid"], CORNERS),
             "pressure" => (Measure::Pressure(node.get(&AT)?), &["fluid"], SCALAR),
             "height" => (Measure::Height(node.get(&AT)?), &["fluid"], SCALAR),
@@ -86,9 +102,12 @@ impl Probe {
             [] => None,
             _ => Some(subject(node, graph, word, kinds)?),
         };
+        let is_of_joint = subject.is_some_and(|subject| subject.kind.name == JOINT.name);
+        let suffixes =
+            if is_of_joint && matches!(measure, Measure::Position) { COORDINATES } else { suffixes };
         Ok(Self {
             measure,
-            subject,
+            subject: subject.map(|subject| subject.path.clone()),
             columns: suffixes.iter().map(|suffix| format!("{name}{suffix}")).collect(),
         })
     }
@@ -115,6 +134,11 @@ impl Probe {
             (Measure::Velocity, Some(Handle::Bodies(ids))) => row.extend(mean(world, ids, |b| b.velocity())?),
             (Measure::Velocity, Some(Handle::Cloth(id))) => push(&world.cloth(*id)?.velocity().to_array()),
             (Measure::Velocity, Some(Handle::Fluid(id))) => push(&world.fluid(*id)?.velocity().to_array()),
+            (Measure::Position, Some(Handle::Joint(id))) => push(&coordinates(world.joint(*id)?)),
+            (Measure::AngularVelocity, Some(Handle::Bodies(ids))) => {
+                row.extend(mean(world, ids, |b| b.angular_velocity())?)
+            }
+            (Measure::Torque, Some(Handle::Joint(id))) => push(&world.joint(*id)?.torque().to_array()),
             (Measure::Force, Some(Handle::Bodies(ids))) => row.extend(sum(world, ids, |b| b.force())?),
             (Measure::Force, Some(Handle::Joint(id))) => push(&world.joint(*id)?.force().to_array()),
             (Measure::Force, Some(Handle::Cloth(id))) => push(&world.cloth(*id)?.pin_force().to_array()),
@@ -140,12 +164,21 @@ impl Probe {
     }
 }
 
-/// The path of the one node that `of` names among the `kinds` that have the measure.
-fn subject(probe: &Node, graph: &Graph, measure: &str, kinds: &[&str]) -> Result<String> {
+/// In the order of [`COORDINATES`].
+fn coordinates(joint: JointView<'_>) -> [f32; 7] {
+    let [x, y, z] =
+        [JointAxis::SlideX, JointAxis::SlideY, JointAxis::SlideZ].map(|axis| joint.position(axis));
+    let turns =
+        [JointAxis::TurnX, JointAxis::TurnY, JointAxis::TurnZ].map(|axis| joint.position(axis).to_degrees());
+    [x, y, z, turns[0], turns[1], turns[2], Vec3::from([x, y, z]).length()]
+}
+
+/// The one node that `of` names among the `kinds` that have the measure.
+fn subject<'a>(probe: &'a Node, graph: &'a Graph, measure: &str, kinds: &[&str]) -> Result<&'a Node> {
     let edge: &Edge = probe.get(&OF)?;
     let mut fitting = graph.targets(edge).filter(|node| kinds.contains(&node.kind.name));
     match (fitting.next(), fitting.next()) {
-        (Some(only), None) => Ok(only.path.clone()),
+        (Some(only), None) => Ok(only),
         (Some(first), Some(second)) => {
             let help = format!("write \"{}\" or \"{}\"", first.path, second.path);
             Err(probe.error(&OF, format!("more than one node is named `{}`", edge.name), help))

@@ -1,5 +1,6 @@
 //! Copies of a body in a pyramid, a grid, or a grid of pyramids.
 
+use super::placement::AXES;
 use crate::error::Result;
 use crate::graph::Node;
 use crate::graph::schema::{Kind, POSITIVE, Param, Type, VECTOR};
@@ -41,7 +42,21 @@ pub(super) struct Repeat {
 impl Repeat {
     pub fn of(body: &Node) -> Result<Self> {
         let grid = match body.optional::<&Node>(&GRID) {
-            Some(grid) => (grid.get(&COUNT)?, grid.get(&GRID_STEP)?),
+            Some(grid) => {
+                let (count, step): ([u32; 3], Vec3) = (grid.get(&COUNT)?, grid.get(&GRID_STEP)?);
+                if let Some(axis) = (0..3).find(|&axis| count[axis] > 1 && step[axis] == 0.0) {
+                    let cause = format!(
+                        "it is 0 along {}, which puts {} copies in one place",
+                        AXES[axis], count[axis]
+                    );
+                    return Err(grid.error(
+                        &GRID_STEP,
+                        cause,
+                        "make it at least the size of the body, or the count 1",
+                    ));
+                }
+                (count, step)
+            }
             None => ([1; 3], Vec3::ZERO),
         };
         let pyramid = match body.optional::<&Node>(&PYRAMID) {

@@ -2,7 +2,7 @@
 
 use super::assembly::{self, COMPOUND, FIELD};
 use crate::error::{InputError, Result};
-use crate::graph::schema::{Kind, NOT_NEGATIVE, POSITIVE, Param, SIGNED, Type, VECTOR};
+use crate::graph::schema::{Kind, LENGTH, POSITIVE, Param, SIGNED, Type, VECTOR};
 use crate::graph::{Edge, Graph, Node};
 use crate::import::{Soup, read_mesh};
 use ripplet::geometry::Field;
@@ -14,8 +14,8 @@ use std::rc::Rc;
 /// A shape by name, or written in place.
 pub(super) static ANY_SHAPE: [Type; 2] = [Type::Edge(&[&SHAPE]), Type::Table(&SHAPE)];
 
-static BOX: Param = Param::new("box", Type::Tuple(3, &POSITIVE), "A box of these full lengths.").unit("m");
-static SPHERE: Param = Param::new("sphere", POSITIVE, "A sphere of this radius.").unit("m");
+static BOX: Param = Param::new("box", Type::Tuple(3, &LENGTH), "A box of these full lengths.").unit("m");
+static SPHERE: Param = Param::new("sphere", LENGTH, "A sphere of this radius.").unit("m");
 static CAPSULE: Param = Param::new("capsule", Type::Table(&CAPSULE_KIND), "A capsule along y.");
 static CYLINDER: Param = Param::new("cylinder", Type::Table(&CYLINDER_KIND), "A cylinder along y.");
 static PLANE: Param =
@@ -63,14 +63,13 @@ static KEYS: [&Param; 14] = [
 ];
 pub(crate) static SHAPE: Kind = Kind::new("shape", &KEYS);
 
-static RADIUS: Param = Param::new("radius", POSITIVE, "The radius.").unit("m").required();
-static CAPSULE_LENGTH: Param =
-    Param::new("length", NOT_NEGATIVE, "Between the two centres.").unit("m").required();
+static RADIUS: Param = Param::new("radius", LENGTH, "The radius.").unit("m").required();
+static CAPSULE_LENGTH: Param = Param::new("length", LENGTH, "Between the two centres.").unit("m").required();
 static CAPSULE_KIND: Kind = Kind::new("capsule", &[&RADIUS, &CAPSULE_LENGTH]);
-static CYLINDER_LENGTH: Param = Param::new("length", POSITIVE, "From end to end.").unit("m").required();
+static CYLINDER_LENGTH: Param = Param::new("length", LENGTH, "From end to end.").unit("m").required();
 static CYLINDER_KIND: Kind = Kind::new("cylinder", &[&RADIUS, &CYLINDER_LENGTH]);
 static SIZE: Param =
-    Param::new("size", Type::Tuple(2, &POSITIVE), "Its full lengths along x and z.").unit("m").required();
+    Param::new("size", Type::Tuple(2, &LENGTH), "Its full lengths along x and z.").unit("m").required();
 static HEIGHTS: Param =
     Param::new("heights", Type::List(&Type::List(&SIGNED)), "Rows along x, one after another along z.")
         .unit("m")
@@ -196,9 +195,13 @@ impl<'a> Shapes<'a> {
             };
             return Err(node.error(&SCALE, cause, help));
         }
-        let mut shape = form.scaled(scale).map_err(|error| node.error(key, error, key.help()))?;
+        let help = || match scale == Vec3::splat(1.0) {
+            true => key.help(),
+            false => format!("this is after `scale` has multiplied the shape by {:?}", scale.to_array()),
+        };
+        let mut shape = form.scaled(scale).map_err(|error| node.refusal_at(key, error, help()))?;
         if hollow {
-            shape = shape.hollow().map_err(|error| node.error(&HOLLOW, error, "remove `hollow`"))?;
+            shape = shape.hollow().map_err(|error| node.refusal_at(&HOLLOW, error, "remove `hollow`"))?;
         }
         let built = BuiltShape { shape, hollow, form, scale };
         self.built.insert(node, built.clone());
