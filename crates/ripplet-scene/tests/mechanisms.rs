@@ -113,12 +113,14 @@ fn damping_locks_and_rolling_resistance_slow_what_they_should() {
 }
 
 #[test]
-fn a_continuous_bullet_gives_its_momentum_to_a_moving_plate() {
+fn a_continuous_bullet_that_is_struck_gives_its_momentum_to_a_loose_plate() {
+    // The bullet leaves the hammer, which the plate does not meet, at 100 m/s.
     let last = run(r#"
         duration = 0.2
         gravity = [0, 0, 0]
-        body.plate = { shape.box = [0.01, 1, 1], mass = 9 }
-        body.bullet = { shape.sphere = 0.01, mass = 1, position = [-4, 0, 0], velocity = [100, 0, 0], continuous = true }
+        body.plate = { shape.box = [0.01, 1, 1], mass = 9, mask = [0] }
+        body.bullet = { shape.sphere = 0.01, mass = 1, position = [-0.5, 0, 0], continuous = true }
+        body.hammer = { shape.sphere = 0.1, mass = 1, position = [-0.61, 0, 0], velocity = [200, 0, 0], groups = [1] }
         probe.plate = { measure = "velocity", of = "plate" }
     "#);
     assert_near(last["plate.x"], 10.0, 0.02);
