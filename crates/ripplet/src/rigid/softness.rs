@@ -29,10 +29,3 @@ impl Softness {
         Self { rate, leak: give / (give + stiffness * h) }
     }
 }
-pub fn knob(n: usize, d: f32) -> f32 {
-    static K: std::sync::OnceLock<Vec<Option<f32>>> = std::sync::OnceLock::new();
-    K.get_or_init(|| {
-        (0..10).map(|i| std::env::var(format!("K{i}")).ok().map(|v| v.parse().unwrap())).collect()
-    })[n]
-        .unwrap_or(d)
-}

@@ -127,3 +127,18 @@ fn limits_stop_a_hinge_and_a_slider_and_carry_the_load() {
         0.5,
     );
 }
+
+#[test]
+fn a_small_weight_on_a_long_arm_is_held_by_a_stiff_spring_and_by_a_limit() {
+    let mut world = new_world();
+    let wall = add_frame(&mut world);
+    let [sprung, sliding] = [0.0, 5.0]
+        .map(|z| world.add_body(Body::dynamic(sphere(0.1)).mass(2.0).position([1.0, 0.0, z])).unwrap());
+    let hinge = world
+        .add_joint(Joint::hinge(wall, sprung, Vec3::ZERO, Vec3::Z).spring(1e4, 100.0).rest(TAU / 8.0))
+        .unwrap();
+    world.add_joint(Joint::cylindrical(wall, sliding, [0.0, 0.0, 5.0], Vec3::Y).limits(-0.1, 0.0)).unwrap();
+    run(&mut world, 2.0);
+    assert_near("angle", angle(&world, hinge), TAU / 8.0 - 2.0 * G * 0.707 / 1e4, 2e-4);
+    assert_near("height", center(&world, sliding).y, -0.1, 0.002);
+}

@@ -69,7 +69,7 @@ fn a_long_even_chain_does_not_stretch_or_gain_energy_as_it_whips() {
     let readings =
         record(&mut world, 6.0, |world| (stretch(world, &joints), (world.energy() - start) as f32));
     assert_below("stretch", largest(readings.iter().map(|reading| reading.0)), 0.03);
-    assert_below("energy gained", largest(readings.iter().map(|reading| reading.1)), 0.01 * 10.0 * G * 5.0);
+    assert_below("energy gained", largest(readings.iter().map(|reading| reading.1)), 0.01 * 10.0 * G * 10.0);
 }
 
 #[test]

@@ -26,6 +26,8 @@ pub(crate) struct BallBatch {
     /// In the present substep.
     arms: [Vec3<Lanes>; 2],
     gap: Vec3<Lanes>,
+    /// C̈, from velocities that no warm start has disturbed.
+    curving: Vec3<Lanes>,
     mass: Sym3<Lanes>,
     impulse: Vec3<Lanes>,
     total_impulse: Vec3<Lanes>,
@@ -47,6 +49,13 @@ impl BallBatch {
         // Locked axes can make it singular.
         k.diagonal += Vec3::splat(k.diagonal.max_element() * 1e-5);
         self.mass = k.inverse_or_zero().store();
+    }
+
+    #[inline(always)]
+    fn note_curving<S: Simd>(&mut self, simd: S, (a, b): &Pair<S>) {
+        let (arm_a, arm_b) = (self.arms[0].load(simd), self.arms[1].load(simd));
+        self.curving =
+            (b.angular.cross(b.angular.cross(arm_b)) - a.angular.cross(a.angular.cross(arm_a))).store();
     }
 
     #[inline(always)]
@@ -85,6 +94,7 @@ impl Batch for BallBatch {
         self.impulse =
             gather_from(simd, sources, |source| Record::new(joint(source).last_force, 0.0)).0.store();
         self.total_impulse = Vec3::default();
+        self.note_curving(simd, &ends);
     }
 
     #[inline(always)]
@@ -105,8 +115,7 @@ impl Batch for BallBatch {
             let mut error = b.velocity_at(arm_b) - a.velocity_at(arm_a);
             if let Pass::Solve { h, .. } = pass {
                 error += (self.gap.load(simd) * softness.rate).clamp_length(Wide::splat(simd, CLOSING_SPEED));
-                error += (b.angular.cross(b.angular.cross(arm_b)) - a.angular.cross(a.angular.cross(arm_a)))
-                    * (0.5 * h);
+                error += self.curving.load(simd) * (0.5 * h);
             }
             change = (self.mass.load(simd) * error) * (softness.leak - 1.0) - impulse * softness.leak;
             impulse += change;
@@ -116,6 +125,7 @@ impl Batch for BallBatch {
         self.ends.write(&ends, bodies);
         self.impulse = impulse.store();
         if let Pass::Relax { .. } = pass {
+            self.note_curving(simd, &ends);
             self.total_impulse = (self.total_impulse.load(simd) + impulse).store();
         }
         false

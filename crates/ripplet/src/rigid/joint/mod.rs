@@ -33,7 +33,7 @@ const RATE: f32 = 100.0;
 /// A force F on an arm r swings a body at √(F·r/I) rad/s. This is the most of that at the longest substep.
 const EASY_SWING: f32 = 150.0;
 /// The share of the smaller body's radius by which an island's joints may part on average.
-const GAP_TOLERANCE: f32 = 0.0015;
+const GAP_TOLERANCE: f32 = 0.003;
 /// The fastest that a jointed body may turn at the longest substep, in rad/s.
 const EASY_SPIN: f32 = 48.0;
 
@@ -147,7 +147,7 @@ pub(crate) fn link_joints(team: Team, state: &mut State) {
             joint.bodies,
             [a, b],
             1,
-            joint.give / (super::softness::knob(8, GAP_TOLERANCE) * radius(a).at_most(radius(b))),
+            joint.give / (GAP_TOLERANCE * radius(a).at_most(radius(b))),
         );
         let spin = a.angular_velocity.length_squared().at_least(b.angular_velocity.length_squared()).sqrt();
         link.refinement =

@@ -42,6 +42,8 @@ pub(crate) struct JointBatch {
     arms: [Vec3<Lanes>; 2],
     axes: [Vec3<Lanes>; 6],
     errors: [Lanes; 6],
+    /// C̈, from velocities that no warm start has disturbed.
+    curving: [Vec3<Lanes>; 2],
     twist: Lanes,
     alignment: Lanes,
     block: Block,
@@ -86,14 +88,19 @@ impl JointBatch {
     /// The mean rates over a coming time `h`, in which the anchors and the axes turn: Ċ + ½h·C̈.
     #[inline(always)]
     fn coming_rates<S: Simd>(&self, simd: S, h: f32, (a, b): &Pair<S>) -> Six<S> {
+        let slip = b.velocity_at(self.arms[1].load(simd)) - a.velocity_at(self.arms[0].load(simd));
+        let (sliding, turning) =
+            (self.curving[0].load(simd) * (0.5 * h), self.curving[1].load(simd) * (0.5 * h));
+        self.along_axes(simd, [slip + sliding, b.angular - a.angular + turning])
+    }
+
+    #[inline(always)]
+    fn note_curving<S: Simd>(&mut self, simd: S, (a, b): &Pair<S>) {
         let arms = [self.arms[0].load(simd), self.arms[1].load(simd)];
-        let (slip, spin) = (b.velocity_at(arms[1]) - a.velocity_at(arms[0]), b.angular - a.angular);
-        if h == 0.0 {
-            return self.along_axes(simd, [slip, spin]);
-        }
-        let curving = b.angular.cross(b.angular.cross(arms[1]))
+        let slip = b.velocity_at(arms[1]) - a.velocity_at(arms[0]);
+        let sliding = b.angular.cross(b.angular.cross(arms[1]))
             - a.angular.cross(a.angular.cross(arms[0]) + slip + slip);
-        self.along_axes(simd, [slip + curving * (0.5 * h), spin - a.angular.cross(spin) * (0.5 * h)])
+        self.curving = [sliding.store(), b.angular.cross(a.angular).store()];
     }
 
     #[inline(always)]
@@ -325,6 +332,7 @@ impl Batch for JointBatch {
         let (force, _) = gather_from(simd, sources, |source| Record::new(joint(source).last_force, 0.0));
         let (torque, _) = gather_from(simd, sources, |source| Record::new(joint(source).last_torque, 0.0));
         self.place(simd, &ends, offset, arms, frames, [force, torque]);
+        self.note_curving(simd, &ends);
     }
 
     #[inline(always)]
@@ -353,6 +361,7 @@ impl Batch for JointBatch {
         }
         self.ends.write(&ends, bodies);
         if let Pass::Relax { .. } = pass {
+            self.note_curving(simd, &ends);
             let impulses = self.rescale(simd, 1.0);
             let [impulse, torque] = self.in_world(simd, &impulses);
             self.total =
@@ -366,9 +375,11 @@ impl Batch for JointBatch {
         let held = |first: usize| {
             (first..first + 3).map(|axis| self.axes[axis].lane(lane) * self.impulses[axis][lane]).sum()
         };
-        let mut gap = (0..3)
-            .map(|axis| (self.errors[axis][lane] * self.locked[axis][lane]).abs())
-            .fold(0.0, f32::at_least);
+        let (lever, error) = (self.arms[1].lane(lane).length(), |axis: usize| {
+            (self.errors[axis][lane] * self.locked[axis][lane]).abs()
+        });
+        let mut gap =
+            (0..3).map(|axis| error(axis).at_least(error(axis + 3) * lever)).fold(0.0, f32::at_least);
         for drive in &mut joint.settings.drives {
             let lanes = &self.drives[drive.row];
             drive.forces = lanes
