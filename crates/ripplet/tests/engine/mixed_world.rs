@@ -38,6 +38,22 @@ pub fn build() -> Result<World, Error> {
     }
     world.add_joint(Joint::ball(tank, wet[4], [0.18, 0.7, 0.1]))?;
     world.add_joint(Joint::ball(wet[3], wet[4], [0.14, 0.58, 0.0]))?;
+    let mut parts = Vec::new();
+    for index in 0..5 {
+        let part = body(index, vec3(-1.0, 0.5 + 0.15 * index as f32, 0.0))
+            .rolling_resistance(0.1)
+            .linear_damping(0.1);
+        parts.push(world.add_body(part.lock_rotation([index == 4, false, false]))?);
+    }
+    let between = |index: usize| vec3(-0.97, 0.425 + 0.15 * index as f32, 0.0);
+    world.add_joint(Joint::hinge(tank, parts[0], between(0), Vec3::Z).velocity_motor(3.0, 1.0))?;
+    world.add_joint(
+        Joint::cylindrical(parts[0], parts[1], between(1), Vec3::Y).limits(-0.02, 0.02).friction(0.1),
+    )?;
+    world.add_joint(Joint::ball(parts[1], parts[2], between(2)).axis(Vec3::Y).cone(0.4).spring(1.0, 0.01))?;
+    world.add_joint(Joint::rope(parts[2], parts[3], between(2), between(4)))?;
+    world.add_joint(Joint::fixed(parts[3], parts[4], between(4)).break_force(2.0))?;
+    world.add_body(body(2, vec3(3.0, 0.3, 0.5)).velocity([-80.0, 0.0, 0.0]).continuous(true))?;
     for index in 0..600 {
         let site = Vec3::from([index % 10, index / 100, index / 10 % 10].map(|count| count as f32));
         world.add_body(body(index + index / 100, vec3(1.0, 0.08, 0.0) + site * 0.11))?;

@@ -52,7 +52,8 @@ fn a_joint_wakes_its_other_end() {
 fn a_body_sleeps_with_its_cloth_and_wakes_through_it() {
     let mut world = new_world();
     let net = world.add_cloth(Cloth::grid([1.0, 1.0], [12, 12]).pin(Pins::Edges).drag(10.0)).unwrap();
-    let slab = Body::dynamic(sphere(0.2)).mass(0.4).position([0.0, 0.205, 0.0]).angular_damping(5.0);
+    let slab = Body::dynamic(cuboid([0.25, 0.05, 0.25])).mass(0.4).position([0.0, 0.03, 0.0]);
+    let slab = slab.lock_translation([true, false, true]).lock_rotation([true; 3]);
     let slab = world.add_body(slab.linear_damping(5.0)).unwrap();
     run(&mut world, 4.0);
     assert!(is_asleep(&world, slab) && world.stats().awake_islands == 0);

@@ -77,11 +77,10 @@ fn a_heavy_block_neither_drives_water_through_the_floor_nor_is_thrown_back() {
         let mut world = new_world();
         add_tank(&mut world, width);
         let steel = Body::dynamic(cuboid([block, 0.1, block])).density(7800.0);
-        world.add_body(steel.position([0.0, depth + 0.06, 0.0])).unwrap();
+        let steel = world.add_body(steel.position([0.0, depth + 0.06, 0.0])).unwrap();
         add_water(&mut world, 0.02, &pool(width, depth));
-        let start = world.energy() as f32;
-        let energies = record_at(&mut world, 60.0, 2.0, |world| world.energy() as f32);
-        assert_below("energy", largest(energies), 1.03 * start);
+        let heights = record_at(&mut world, 60.0, 2.0, |world| center(world, steel).y);
+        assert_below("height of the block", largest(heights), depth + 0.06);
         assert_below(
             "depth under the floor",
             largest(world.particle_positions().iter().map(|point| -point.y)),

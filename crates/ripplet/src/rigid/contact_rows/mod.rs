@@ -122,8 +122,10 @@ impl ContactBatch {
             let (separation, old) = (point.separation.load(simd), point.impulse.load(simd));
             // Across a gap the row only forbids closing more than the gap in this substep.
             let apart = separation.above(zero);
-            let bias =
-                Wide::select(apart, separation * (1.0 / h), (separation * rate).at_least(zero - PUSH_SPEED));
+            let push = (separation * rate).at_least(zero - PUSH_SPEED);
+            let bias = Wide::select(apart, separation * (1.0 / h), push);
+            // Where the speed is capped the leak shrinks with it, so the contact is as stiff as before.
+            let leak = if RELAXES { zero } else { leak * (push / (separation * rate)).at_most(zero + 1.0) };
             let mass = point.mass.load(simd);
             let mass = if RELAXES { mass } else { Wide::select(apart, mass, mass * OVER_RELAXATION) };
             let rigid = old - mass * (point.velocity(simd, normal, ends) + bias);
