@@ -21,7 +21,7 @@ use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, scatter
 const LARGEST_EIGENVALUE: f32 = 3.6;
 /// The fastest that a compression is undone, as a share of √(g·spacing) on Earth. That speed is new energy,
 /// so without a limit a liquid that was squeezed while the solve was soft would throw its load back.
-const FASTEST_CORRECTION: f32 = 0.25;
+const FASTEST_CORRECTION: f32 = 0.1;
 
 /// The weights of one iteration: Δλ = momentum·(last Δλ) + gain·residual/diagonal.
 #[derive(Clone, Copy, Default)]

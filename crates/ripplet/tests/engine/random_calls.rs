@@ -167,9 +167,15 @@ impl Monkey {
             (22, _) => self.world.shift_origin(vector * 1e-3),
             (23, _) if self.rng.u8(..8) == 0 => self.call_on_soft_things(),
             (24, _) => self.world.query().cast_ray(&Ray::segment(pose.position, vector)).map(drop),
-            (25, _) => self.world.body(body).map(|body| drop(body.force())),
-            (26, _) => Ok(self.world.debug_lines(DebugLayer::Contacts, |_, _| {})),
-            (27, _) if self.rng.u8(..20) == 0 => Ok(self.world.set_sleeping(self.rng.u8(..4) > 0)),
+            (25, _) => self.world.body(body).map(|body| assert!(body.force().is_finite())),
+            (26, _) => {
+                self.world.debug_lines(DebugLayer::Contacts, |from, to| assert!((to - from).is_finite()));
+                Ok(())
+            }
+            (27, _) if self.rng.u8(..20) == 0 => {
+                self.world.set_sleeping(self.rng.u8(..4) > 0);
+                Ok(())
+            }
             _ => self.world.joints().try_for_each(|(_, joint)| self.world.body(joint.bodies()[0]).map(drop)),
         }
     }
