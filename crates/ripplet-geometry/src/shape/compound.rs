@@ -1,6 +1,8 @@
 //! Solids that are fixed to each other.
 
+use super::exposed::Exposed;
 use crate::error::{LARGEST, ShapeError};
+use crate::primitive::direction_or;
 use crate::{
     Aabb, Bvh, MassProperties, Pose, Ray, RayHit, Shape, ShapeKind, SurfacePoint, TriangleMesh, Vec3,
 };
@@ -14,6 +16,8 @@ pub(crate) struct Compound {
     pub parts: Vec<(Shape, Pose)>,
     pub bvh: Bvh,
     surface: OnceLock<TriangleMesh>,
+    /// Of each part, made when a point inside first needs it.
+    exposed: Vec<OnceLock<Exposed>>,
 }
 
 impl Compound {
@@ -46,7 +50,8 @@ impl Compound {
             return refuse("is empty".into());
         }
         let boxes: Vec<Aabb> = parts.iter().map(|(shape, pose)| shape.aabb(pose)).collect();
-        Ok(Self { parts, bvh: Bvh::new(&boxes), surface: OnceLock::new() })
+        let exposed = vec![OnceLock::new(); parts.len()];
+        Ok(Self { parts, bvh: Bvh::new(&boxes), surface: OnceLock::new(), exposed })
     }
 
     pub(super) fn mass(&self, is_solid: bool) -> MassProperties {
@@ -72,7 +77,7 @@ impl Compound {
     }
 
     /// The parts whose boxes overlap `region`, each with its index.
-    fn near(&self, region: Aabb) -> impl Iterator<Item = (u32, &(Shape, Pose))> {
+    pub(super) fn near(&self, region: Aabb) -> impl Iterator<Item = (u32, &(Shape, Pose))> {
         let indices = self.bvh.matching(move |bounds| bounds.overlaps(&region));
         indices.map(|index| (index, &self.parts[index as usize]))
     }
@@ -82,20 +87,57 @@ impl Compound {
             .any(|(_, (part, pose))| part.contains(pose.to_local(point)))
     }
 
-    /// Inside, this is the way out of the part that the point is deepest in.
+    /// Of the union of the parts.
     pub(super) fn closest_point(&self, point: Vec3, reach: f32) -> Option<SurfacePoint> {
-        let mut best: Option<SurfacePoint> = None;
+        let (index, nearest) = self.closest_part(point, reach.at_least(self.crack()))?;
+        let is_buried = nearest.distance <= self.crack() && !self.is_exposed(index, &nearest);
+        let found = is_buried.then(|| self.way_out(point)).flatten().unwrap_or(nearest);
+        (found.distance <= reach).then_some(found)
+    }
+
+    /// The part that `point` is nearest to or deepest in, and the closest point of that part.
+    fn closest_part(&self, point: Vec3, reach: f32) -> Option<(u32, SurfacePoint)> {
+        let (mut limit, mut best) = (reach, None);
         let square = |reach: f32| reach.positive_part() * reach.positive_part();
         self.bvh.nearest(point, square(reach), |index| {
             let (part, pose) = &self.parts[index as usize];
-            let (local, limit) = (pose.to_local(point), best.map_or(reach, |best| best.distance));
+            let local = pose.to_local(point);
             // A mesh looks only within its reach, on the inside too.
             let within = if part.contains(local) { f32::INFINITY } else { limit };
-            let nearer = part.closest_point(local, within).filter(|next| next.distance <= limit);
-            best = nearer.map(|next| next.placed(pose)).or(best);
-            square(best.map_or(reach, |best| best.distance))
+            if let Some(next) = part.closest_point(local, within).filter(|next| next.distance <= limit) {
+                (limit, best) = (next.distance, Some((index, next.placed(pose))));
+            }
+            square(limit)
         });
         best
+    }
+
+    /// The closest point that no part covers, from a point inside.
+    fn way_out(&self, point: Vec3) -> Option<SurfacePoint> {
+        let (mut depth, mut best) = (f32::INFINITY, None);
+        self.bvh.nearest(point, depth, |index| {
+            if let Some(next) = self.closest_exposed(index, point, depth) {
+                (depth, best) = (next.distance.abs(), Some(next));
+            }
+            depth * depth
+        });
+        let best = best?;
+        let normal =
+            if depth > self.crack() { direction_or(best.point - point, best.normal) } else { best.normal };
+        Some(SurfacePoint { normal, distance: -depth, ..best })
+    }
+
+    /// On one part, within `reach` on either side.
+    fn closest_exposed(&self, index: u32, point: Vec3, reach: f32) -> Option<SurfacePoint> {
+        let (part, pose) = &self.parts[index as usize];
+        let own = part
+            .closest_point(pose.to_local(point), reach)
+            .filter(|own| -own.distance <= reach)?
+            .placed(pose);
+        if self.is_exposed(index, &own) {
+            return Some(own);
+        }
+        self.exposed[index as usize].get_or_init(|| Exposed::new(self, index)).closest_point(point, reach)
     }
 
     pub(super) fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {

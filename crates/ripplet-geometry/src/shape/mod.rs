@@ -1,6 +1,7 @@
 //! Shapes: how they are made and checked.
 
 mod compound;
+mod exposed;
 mod query;
 mod tessellate;
 

@@ -2,6 +2,7 @@
 
 mod broad;
 mod brute;
+mod compounds;
 mod concave;
 mod contacts;
 mod fields;
