@@ -2,26 +2,21 @@
 
 mod contour;
 mod grid;
+mod search;
 
-use crate::closest::sign;
 use crate::error::ShapeError;
-use crate::ray::Slabs;
-use crate::{Aabb, Pose, Ray, RayHit, Shape, SurfacePoint, Vec3};
+use crate::{Aabb, Pose, Shape, Vec3};
 use grid::Samples;
 use ripplet_compute::Real;
 use std::sync::Arc;
 
 const MOST_LEAVES: usize = 1024;
-/// Lengths under this share of the field's size are none.
-const ACCURACY: f32 = 2e-6;
-const MOST_PROJECTIONS: usize = 32;
-const MOST_STRIDES: usize = 4096;
 
 /// A solid, known by the signed distance to its surface. It is cheap to clone, and
 /// [`Shape::field`] makes a collider of it.
 ///
-/// The sign and the surface of a combination are exact. Near its seams the distance may be less than
-/// the true one, and is never more.
+/// The sign of a combination is exact. Near its seams the distance may be less than the true one, and is
+/// never more: it is zero wherever two of its shapes are flush.
 ///
 /// ```
 /// use ripplet_geometry::{Field, Pose, Shape, vec3};
@@ -36,6 +31,8 @@ pub struct Field {
     term: Arc<Term>,
     bounds: Aabb,
     leaves: usize,
+    /// The largest coordinate of its shapes, which sets how flush they can be.
+    magnitude: f32,
 }
 
 enum Term {
@@ -57,14 +54,18 @@ impl Field {
             let problem = format!("must be finite, with a rotation of unit length, not {pose:?}");
             return Err(ShapeError::new("field", "pose", problem));
         }
-        Ok(Self { bounds: shape.aabb(&pose), term: Arc::new(Term::Exact(shape.clone(), pose)), leaves: 1 })
+        let bounds = shape.aabb(&pose);
+        let is_finite = shape.mass_properties().is_some();
+        let magnitude = if is_finite { bounds.magnitude() } else { pose.position.abs().max_element() };
+        Ok(Self { bounds, term: Arc::new(Term::Exact(shape.clone(), pose)), leaves: 1, magnitude })
     }
 
     /// The same solid, sampled on a grid of this `cell` size. A distance then takes the same short time
     /// however fine a mesh was baked. Within the grid, it is right to within a cell.
     pub fn baked(&self, cell: f32) -> Result<Self, ShapeError> {
         let samples = Samples::of(self, cell)?;
-        Ok(Self { term: Arc::new(Term::Baked(samples)), bounds: self.bounds.expanded(cell), leaves: 1 })
+        let bounds = self.bounds.expanded(cell);
+        Ok(Self { term: Arc::new(Term::Baked(samples)), bounds, leaves: 1, magnitude: bounds.magnitude() })
     }
 
     /// What is in either.
@@ -87,7 +88,8 @@ impl Field {
     fn combined(&self, other: &Self, term: fn([Self; 2]) -> Term, bounds: Aabb) -> Result<Self, ShapeError> {
         match self.leaves + other.leaves {
             leaves @ ..=MOST_LEAVES => {
-                Ok(Self { term: Arc::new(term([self.clone(), other.clone()])), bounds, leaves })
+                let magnitude = self.magnitude.at_least(other.magnitude);
+                Ok(Self { term: Arc::new(term([self.clone(), other.clone()])), bounds, leaves, magnitude })
             }
             _ => Err(ShapeError::new("field", "shapes", format!("must be at most {MOST_LEAVES}"))),
         }
@@ -117,73 +119,6 @@ impl Field {
             Term::Intersection([a, b]) => larger(a.sample(point), b.sample(point)),
             Term::Difference([a, b]) => larger(a.sample(point), inverse(b.sample(point))),
         }
-    }
-
-    /// A length that is lost in rounding at `point`.
-    fn noise(&self, point: Vec3) -> f32 {
-        let size = self.bounds.size().min_element();
-        ACCURACY * point.abs().max_element().at_least(if (0.0..1e6).contains(&size) { size } else { 1e-3 })
-    }
-
-    /// The closest point of the surface. Where the distance is not exact, it is closer than any around
-    /// it. `None` if the field's slope leads to no surface, as in a solid that is empty.
-    pub fn closest_point(&self, point: Vec3) -> Option<SurfacePoint> {
-        let (height, slope) = self.sample(point);
-        let (mut best, mut share) = (self.project(point)?, 0.5);
-        for _ in 0..MOST_PROJECTIONS {
-            if (point - best).length() <= height.abs() + self.noise(best) {
-                break;
-            }
-            let normal = self.sample(best).1;
-            let next = self.project(best + normal.cross(point - best).cross(normal) * share);
-            match next.filter(|&next| (point - next).length() < (point - best).length()) {
-                Some(next) => best = next,
-                None => share *= 0.5,
-            }
-        }
-        let (side, gap) = (sign(height), (point - best).length());
-        let normal = if gap > self.noise(best) { (point - best) * (side / gap) } else { slope };
-        Some(SurfacePoint { point: best, normal, distance: side * gap })
-    }
-
-    /// Follows the slope to the surface.
-    fn project(&self, mut at: Vec3) -> Option<Vec3> {
-        let mut last: Option<Vec3> = None;
-        for _ in 0..MOST_PROJECTIONS {
-            let (distance, normal) = self.sample(at);
-            if distance.abs() <= self.noise(at) {
-                return Some(at);
-            }
-            // Going along the last surface reaches a sharp seam at once, where going straight would zigzag.
-            let along = last
-                .map(|last| normal - last * normal.dot(last))
-                .filter(|along| along.length_squared() > 0.01);
-            at -= along.map_or(normal, |along| along / along.length_squared()) * distance;
-            last = Some(normal);
-        }
-        None
-    }
-
-    /// The first point of a line, ray or segment that is in the solid, by sphere tracing (Hart, 1996).
-    /// A ray that grazes the surface for 4,096 strides counts as a miss.
-    pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
-        let mut travel = Slabs::new(ray, Vec3::ZERO).entry(&self.bounds).filter(|_| ray.is_valid())?;
-        let leave = (self.bounds.center() - ray.origin).dot(ray.direction) + self.bounds.size().length();
-        // Strides are taken from where the ray enters, to keep their digits.
-        let (entry, mut inside) = (travel, 0.0);
-        for _ in 0..MOST_STRIDES {
-            let point = ray.at(entry) + ray.direction * inside;
-            let (distance, normal) = self.sample(point);
-            if travel > ray.end.at_most(leave) || distance.is_nan() {
-                break;
-            }
-            if distance <= self.noise(point) {
-                return Some(RayHit::new(travel, if travel == ray.start { -ray.direction } else { normal }));
-            }
-            inside += distance;
-            travel = entry + inside;
-        }
-        None
     }
 }
 

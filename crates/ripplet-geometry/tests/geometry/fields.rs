@@ -87,19 +87,102 @@ fn a_collider_keeps_the_sharp_edges_of_its_field() {
 
 #[test]
 fn a_baked_mesh_keeps_its_distances_to_within_a_cell() {
-    let (mut rng, ring) = (Rng::with_seed(4), samples::mesh(&samples::torus(0.3, 32, 16)));
-    let baked = Field::new(&ring, Pose::IDENTITY).unwrap().baked(0.06).unwrap();
-    for _ in 0..2000 {
-        let at = point(&mut rng, 2.0).scale(vec3(1.0, 0.3, 1.0));
-        let (found, expected) = (baked.signed_distance(at), ring.closest_point(at, 9.0).unwrap().distance);
-        assert!(
-            found < expected + 0.03 && (found > expected - 0.06 || baked.bounds().signed_distance(at) > 0.0)
-        );
+    let (mut rng, (corners, triangles)) = (Rng::with_seed(4), samples::torus(0.3, 32, 16));
+    for (size, cell) in [(1e-3, 0.06), (1.0, 0.06), (1.0, 0.1), (1e3, 0.06)] {
+        let ring = samples::mesh(&(corners.iter().map(|&corner| corner * size).collect(), triangles.clone()));
+        let faces: Vec<Triangle> =
+            samples::triangles(&ring, &Pose::IDENTITY).into_iter().map(Triangle).collect();
+        let baked = Field::new(&ring, Pose::IDENTITY).unwrap().baked(cell * size).unwrap();
+        for _ in 0..500 {
+            let at = point(&mut rng, 2.0 * size).scale(vec3(1.0, 0.3, 1.0));
+            let crossings =
+                faces.iter().filter_map(|face| face.intersect(&Ray::new(at, [0.3, 0.5, 0.7]))).count();
+            let gap = faces.iter().map(|face| face.signed_distance(at)).min_by(f32::total_cmp).unwrap();
+            let error = (baked.signed_distance(at) - if crossings % 2 == 1 { -gap } else { gap }) / size;
+            assert!(error < 0.5 * cell && (error > -cell || baked.bounds().signed_distance(at) > 0.0));
+        }
+        assert_eq!(baked.cast_ray(&Ray::line(Vec3::ZERO, Vec3::Y)), None);
+        let hit = baked.cast_ray(&Ray::new([5.0 * size, 0.0, 0.0], -Vec3::X)).unwrap();
+        assert_near(hit.distance / size, 3.7, cell / 6.0);
+        let volume = |shape: &Shape| shape.mass_properties().unwrap().mass;
+        assert_near(volume(&Shape::field(&baked, cell * size).unwrap()) / volume(&ring), 1.0, cell / 3.0);
     }
-    assert_eq!(baked.cast_ray(&Ray::line(Vec3::ZERO, Vec3::Y)), None);
-    assert_near(baked.cast_ray(&Ray::new([5.0, 0.0, 0.0], -Vec3::X)).unwrap().distance, 3.7, 0.01);
-    let volume = |shape: &Shape| shape.mass_properties().unwrap().mass;
-    assert_near(volume(&Shape::field(&baked, 0.06).unwrap()), volume(&ring), 0.02 * volume(&ring));
+}
+
+/// Boxes between these corners, in units of `size`, at `pose`.
+fn block(corners: [[f32; 3]; 2], size: f32, pose: Pose) -> Field {
+    let bounds = Aabb::from_points(corners.map(|corner| Vec3::from(corner) * size));
+    Field::new(&cuboid(bounds.size().to_array()), pose * Pose::at(bounds.center())).unwrap()
+}
+
+#[test]
+fn a_flush_cut_has_no_lid() {
+    const WHOLE: [[f32; 3]; 2] = [[-1.0; 3], [1.0; 3]];
+    let (mut rng, floor) = (Rng::with_seed(5), [[-1.0; 3], [1.0, 0.0, 1.0]]);
+    let wall = [[-1.0; 3], [-0.5, 1.0, 1.0]];
+    let walls =
+        [wall, [[0.5, -1.0, -1.0], [1.0; 3]], [[-1.0; 3], [1.0, 1.0, -0.5]], [[-1.0, -1.0, 0.5], [1.0; 3]]];
+    // The cutters, and what they leave: a pocket, one cut in two halves, and a step.
+    let cuts = [
+        (vec![[[-0.5, 0.0, -0.5], [0.5, 1.0, 0.5]]], &walls[..]),
+        (vec![[[-0.5, 0.0, -0.5], [0.1, 1.0, 0.5]], [[0.1, 0.0, -0.5], [0.5, 1.0, 0.5]]], &walls[..]),
+        (vec![[[-0.5, 0.0, -1.0], [1.0; 3]]], &walls[..1]),
+    ];
+    for round in 0..18 {
+        let (size, (cutters, walls)) = (SIZES[round % 3], &cuts[round / 3 % 3]);
+        let pose = if round < 9 { Pose::IDENTITY } else { samples::pose(&mut rng, size) };
+        let cut = |field: Field, &cutter| field.difference(&block(cutter, size, pose)).unwrap();
+        let field = cutters.iter().fold(block(WHOLE, size, pose), cut);
+        let left = walls
+            .iter()
+            .chain([&floor])
+            .map(|ends| Aabb::from_points(ends.map(|end| Vec3::from(end) * size)));
+        let left: Vec<Obb> = left.map(Obb::from).map(|own| Obb { pose: pose * own.pose, ..own }).collect();
+        for _ in 0..200 {
+            let target = pose.to_world((point(&mut rng, 0.45) + Vec3::Y * 0.7) * size);
+            let ray = Ray::new(
+                target - samples::direction(&mut rng) * (rng.f32() * 3.0 * size),
+                point(&mut rng, 1.0),
+            );
+            let ray = if rng.bool() { ray } else { Ray::new(ray.origin(), target - ray.origin()) };
+            let first =
+                left.iter().filter_map(|own| Some(own.intersect(&ray)?[0].distance)).min_by(f32::total_cmp);
+            if pose.rotation.inverse().rotate(ray.direction()).abs().min_element() > 0.02 {
+                let found = field.cast_ray(&ray).map(|hit| hit.distance);
+                assert_near(found.unwrap_or(9.0 * size), first.unwrap_or(9.0 * size), 5e-4 * size);
+            }
+            let height =
+                |at: Vec3| left.iter().map(|own| own.signed_distance(at)).min_by(f32::total_cmp).unwrap();
+            let nearest = field.closest_point(target).unwrap();
+            assert_near(height(nearest.point), 0.0, 2e-5 * size);
+            assert!(nearest.distance > height(target) - 2e-5 * size);
+        }
+    }
+}
+
+#[test]
+fn solids_that_only_touch_share_nothing_and_a_thin_one_is_still_hit() {
+    let block = |corners| block(corners, 1.0, Pose::IDENTITY);
+    let (low, high) = (block([[-1.0; 3], [1.0, 0.0, 1.0]]), block([[-1.0, 0.0, -1.0], [1.0; 3]]));
+    let down = Ray::new([0.3, 2.0, 0.2], -Vec3::Y);
+    for empty in [low.intersection(&high).unwrap(), low.difference(&low).unwrap()] {
+        assert_eq!((empty.cast_ray(&down), empty.closest_point(down.origin())), (None, None));
+    }
+    let sheet = low.difference(&block([[-2.0; 3], [2.0, -1e-4, 2.0]])).unwrap();
+    let foil = block([[-1.0, 0.0, -1.0], [1.0, 2e-6, 1.0]]).union(&ball(1.0, Vec3::X * 1e3)).unwrap();
+    for thin in [sheet, foil] {
+        assert_near(thin.cast_ray(&down).unwrap().distance, 2.0, 1e-5);
+    }
+}
+
+#[test]
+fn a_ray_that_has_come_a_kilometre_through_a_field_meets_a_millimetre_ball() {
+    let field = ball(1e-3, Vec3::ZERO).union(&ball(1e-3, vec3(1e3, 1.0, 0.0))).unwrap();
+    for step in 0..90 {
+        let aside = step as f32 * 1e-5;
+        let hit = field.cast_ray(&Ray::new([1e3, aside, 0.0], -Vec3::X)).unwrap();
+        assert_near(hit.distance, 1e3 - (1e-6 - aside * aside).sqrt(), 1e-4);
+    }
 }
 
 #[test]
