@@ -41,7 +41,7 @@ pub use field::Field;
 pub use hull::ConvexHull;
 pub use mass::MassProperties;
 pub use mesh::TriangleMesh;
-pub use narrow::{Bearing, ContactPoint, Manifold, NarrowPhase};
+pub use narrow::{Bearing, ContactPoint, GhostFinder, Manifold, NarrowPhase};
 pub use placed::{Placed, Separation};
 pub use primitive::{Capsule, Cylinder, Obb, Plane, Primitive, Sphere, Tetrahedron, Triangle};
 pub use ray::{Ray, RayHit};

@@ -1,13 +1,10 @@
 //! Compounds: each near pair of parts on its own, and then all their contacts grouped as one pair's.
 
 use super::manifold::pair_id;
-use super::{Bearing, Manifold, NarrowPhase, TOLERANCE, thickness};
+use super::{Bearing, GhostFinder, Manifold, NarrowPhase, TOLERANCE, thickness};
 use crate::shape::Collider;
 use crate::{Aabb, Pose, Shape};
 use ripplet_compute::Real;
-
-/// Among more manifolds than this, seams are not looked for, which would take the square of their number.
-const MOST_SMOOTHED: usize = 64;
 
 /// A manifold of two parts, in the frame of the first whole shape.
 #[derive(Clone, Copy, Debug)]
@@ -49,9 +46,7 @@ impl NarrowPhase {
                 }));
             });
         });
-        if found.len() <= MOST_SMOOTHED {
-            mark_ghosts(&mut found, [a, b], [Pose::IDENTITY, *pose]);
-        }
+        self.part_seams.mark_ghosts(&mut found, [a, b], [Pose::IDENTITY, *pose]);
         self.contacts.start(margin, tolerance);
         for PartManifold { manifold, parts, .. } in found.drain(..).filter(|found| !found.is_ghost) {
             for point in manifold.points() {
@@ -64,24 +59,37 @@ impl NarrowPhase {
     }
 }
 
-/// Marks the manifolds in which a part of one shape catches on a seam between parts of the other.
-fn mark_ghosts(found: &mut [PartManifold], shapes: [&Shape; 2], poses: [Pose; 2]) {
-    for side in (0..2).filter(|&side| matches!(shapes[side].collider(), Collider::Parts(_))) {
-        let bearing = |found: &PartManifold| {
-            let (solid, within) = part(shapes[side], found.parts[side]);
-            let points = found.manifold.points().iter().map(|point| (point.position, point.separation));
-            let normal = if side == 0 { found.manifold.normal } else { -found.manifold.normal };
-            Bearing::new(solid.at(poses[side] * within), normal, points)
-        };
-        for index in 0..found.len() {
-            let rider = found[index].parts[1 - side];
-            let others = found
-                .iter()
-                .enumerate()
-                .filter(|(other, found)| *other != index && found.parts[1 - side] == rider);
-            let others = others.map(|(_, other)| (bearing(other), other.is_ghost));
-            let is_ghost = bearing(&found[index]).is_ghost(part(shapes[1 - side], rider).0, others);
-            found[index].is_ghost |= is_ghost;
+/// The buffers for smoothing the seams between parts.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Seams {
+    /// Each manifold's rider and its index, sorted.
+    by_rider: Vec<(u32, usize)>,
+    is_ghost: Vec<bool>,
+    finder: GhostFinder,
+}
+
+impl Seams {
+    /// Marks the manifolds in which a part of one shape catches on a seam between parts of the other.
+    fn mark_ghosts(&mut self, found: &mut [PartManifold], shapes: [&Shape; 2], poses: [Pose; 2]) {
+        for side in (0..2).filter(|&side| matches!(shapes[side].collider(), Collider::Parts(_))) {
+            self.by_rider.clear();
+            self.by_rider.extend(found.iter().map(|found| found.parts[1 - side]).zip(0..));
+            self.by_rider.sort_unstable();
+            for group in self.by_rider.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+                let bearing = |member: usize| {
+                    let PartManifold { manifold, parts, .. } = &found[group[member].1];
+                    let (solid, within) = part(shapes[side], parts[side]);
+                    let points = manifold.points().iter().map(|point| (point.position, point.separation));
+                    let normal = if side == 0 { manifold.normal } else { -manifold.normal };
+                    Bearing::new(solid.at(poses[side] * within), normal, points)
+                };
+                self.is_ghost.clear();
+                self.is_ghost.extend(group.iter().map(|&(_, index)| found[index].is_ghost));
+                self.finder.mark(part(shapes[1 - side], group[0].0).0, bearing, &mut self.is_ghost);
+                for (&(_, index), &is_ghost) in group.iter().zip(&self.is_ghost) {
+                    found[index].is_ghost = is_ghost;
+                }
+            }
         }
     }
 }

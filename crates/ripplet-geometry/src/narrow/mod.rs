@@ -9,6 +9,7 @@ mod compound;
 mod convex;
 mod convex_mesh;
 mod cylinder;
+mod ghosts;
 mod manifold;
 mod mesh_mesh;
 mod plane;
@@ -16,6 +17,7 @@ mod round;
 mod sat;
 mod seam;
 
+pub use ghosts::GhostFinder;
 pub use manifold::{ContactPoint, Manifold};
 pub use seam::Bearing;
 
@@ -39,6 +41,7 @@ pub struct NarrowPhase {
     placed: Polytope,
     seams: convex_mesh::Seams,
     part_manifolds: Vec<compound::PartManifold>,
+    part_seams: compound::Seams,
     manifolds: Vec<Manifold>,
 }
 

@@ -21,12 +21,12 @@ const SLIGHT: f32 = 2.0 / PROBE;
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Bearing<'a> {
-    solid: Placed<'a>,
+    pub(super) solid: Placed<'a>,
     normal: Vec3,
     /// On the solid's surface.
     points: [Vec3; 4],
     count: usize,
-    separation: f32,
+    pub(super) separation: f32,
 }
 
 impl<'a> Bearing<'a> {
@@ -40,19 +40,36 @@ impl<'a> Bearing<'a> {
         bearing
     }
 
-    fn points(&self) -> impl Iterator<Item = Vec3> {
+    pub(super) fn points(&self) -> impl Iterator<Item = Vec3> {
         self.points[..self.count].iter().copied()
+    }
+
+    /// Whether the two bear in one plane.
+    pub(super) fn is_level_with(&self, other: &Self, rider: &Shape) -> bool {
+        (self.normal - other.normal).length() <= PARALLEL
+            && self.normal.dot(other.points[0] - self.points[0]).abs() <= TOLERANCE * thickness(rider)
     }
 
     /// Whether this pushes on `rider` only because of a seam. The rider's other bearings each come with
     /// whether they have been found to be ghosts.
     pub fn is_ghost(&self, rider: &Shape, others: impl Iterator<Item = (Self, bool)> + Clone) -> bool {
+        let holders = others.clone().filter(|(_, is_ghost)| !is_ghost).map(|(holder, _)| holder);
+        self.is_ghost_of(rider, holders, |point, reach| {
+            others.clone().any(|(other, _)| other.solid.closest_point(point, reach).is_some())
+        })
+    }
+
+    /// The same, given the bearings that may hold the rider, and whether the solid of any other bearing is
+    /// within a reach of a point.
+    pub(super) fn is_ghost_of(
+        &self,
+        rider: &Shape,
+        mut holders: impl Iterator<Item = Self>,
+        is_covered: impl Fn(Vec3, f32) -> bool,
+    ) -> bool {
         let size = thickness(rider);
         let (tolerance, probe) = (TOLERANCE * size, PROBE * TOLERANCE * size);
-        let is_covered = |point: Vec3| {
-            others.clone().any(|(other, _)| other.solid.closest_point(point, tolerance).is_some())
-        };
-        others.clone().filter(|(_, is_ghost)| !is_ghost).any(|(holder, _)| {
+        holders.any(|holder| {
             let up = holder.normal;
             let lean = up.cross(self.normal).cross(up);
             let (sine, height) = (lean.length(), |point: Vec3| up.dot(point - holder.points[0]));
@@ -71,7 +88,7 @@ impl<'a> Bearing<'a> {
                 height(point) <= tolerance
                     && (!is_slight || stands_in(point))
                     && self.solid.closest_point(level + up * probe, probe - tolerance).is_none()
-                    && is_covered(level + lean * (probe / sine))
+                    && is_covered(level + lean * (probe / sine), tolerance)
             })
         })
     }

@@ -8,17 +8,33 @@ use ripplet_geometry::*;
 #[derive(Clone, Debug)]
 pub struct Brute {
     triangles: Vec<[Vec3; 3]>,
+    /// Those of the triangles, each once.
+    corners: Vec<Vec3>,
+    edges: Vec<[Vec3; 2]>,
     radius: f32,
     /// Its axis times its radius.
     disc: Vec3,
 }
 
 impl Brute {
+    fn of(triangles: Vec<[Vec3; 3]>, radius: f32, disc: Vec3) -> Self {
+        let bits = |point: &Vec3| point.to_array().map(f32::to_bits);
+        let mut corners = triangles.concat();
+        corners.sort_by_key(bits);
+        corners.dedup();
+        let mut edges: Vec<[Vec3; 2]> =
+            triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
+        edges.iter_mut().for_each(|ends| ends.sort_by_key(bits));
+        edges.sort_by_key(|ends| ends.each_ref().map(bits));
+        edges.dedup();
+        Self { triangles, corners, edges, radius, disc }
+    }
+
     /// Around every triangle that `corners` can make.
     pub fn around(corners: &[Vec3], radius: f32) -> Self {
         let (count, at) = (corners.len().max(3), |index: usize| corners[index.min(corners.len() - 1)]);
         let triples = (0..count).flat_map(|c| (0..c).flat_map(move |b| (0..b).map(move |a| [a, b, c])));
-        Self { triangles: triples.map(|triple| triple.map(at)).collect(), radius, disc: Vec3::ZERO }
+        Self::of(triples.map(|triple| triple.map(at)).collect(), radius, Vec3::ZERO)
     }
 
     pub fn new(shape: &Shape, pose: &Pose) -> Self {
@@ -29,16 +45,34 @@ impl Brute {
             ShapeKind::Cylinder { radius, length } => {
                 Self { disc: pose.rotation.rotate(Vec3::Y) * radius, ..Self::around(&ends(length), 0.0) }
             }
-            _ => Self { triangles: samples::triangles(shape, pose), radius: 0.0, disc: Vec3::ZERO },
+            _ => Self::of(samples::triangles(shape, pose), 0.0, Vec3::ZERO),
+        }
+    }
+
+    /// The parts of a compound, the triangles of a mesh or a shell, or a convex shape whole.
+    pub fn pieces(shape: &Shape, pose: &Pose) -> Vec<Self> {
+        match shape.kind() {
+            ShapeKind::Compound(parts) => {
+                parts.iter().map(|(part, at)| Self::new(part, &(*pose * *at))).collect()
+            }
+            kind if shape.is_solid() && !matches!(kind, ShapeKind::Mesh(_)) => vec![Self::new(shape, pose)],
+            _ => samples::triangles(shape, pose).iter().map(|corners| Self::around(corners, 0.0)).collect(),
         }
     }
 
     pub fn moved(&self, by: Vec3) -> Self {
-        Self { triangles: self.triangles.iter().map(|t| t.map(|corner| corner + by)).collect(), ..*self }
+        Self::of(self.triangles.iter().map(|t| t.map(|corner| corner + by)).collect(), self.radius, self.disc)
+    }
+
+    /// All that it passes through as it moves.
+    pub fn swept(&self, by: Vec3) -> Self {
+        let walls = self.edges.iter().flat_map(|&[a, b]| [[a, b, b + by], [a, b + by, a + by]]);
+        let triangles = self.triangles.iter().copied().chain(self.moved(by).triangles).chain(walls);
+        Self::of(triangles.collect(), self.radius, self.disc)
     }
 
     pub fn reach(&self, axis: Vec3) -> f32 {
-        let reaches = self.triangles.as_flattened().iter().map(|corner| corner.dot(axis));
+        let reaches = self.corners.iter().map(|corner| corner.dot(axis));
         reaches.max_by(f32::total_cmp).unwrap() + self.radius + self.disc.cross(axis).length()
     }
 
@@ -46,13 +80,17 @@ impl Brute {
         -other.reach(-axis) - self.reach(axis)
     }
 
+    fn outermost(&self, axis: Vec3) -> Vec3 {
+        *self.corners.iter().max_by(|a, b| a.dot(axis).total_cmp(&b.dot(axis))).unwrap()
+    }
+
     fn edges(&self) -> impl Iterator<Item = Vec3> {
-        self.triangles.iter().flat_map(|&[a, b, c]| [b - a, c - b, a - c])
+        self.edges.iter().map(|&[a, b]| b - a)
     }
 
     fn axes_to_corners<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Vec3> {
         self.triangles.iter().flat_map(|&corners @ [a, b, c]| {
-            let offsets = other.triangles.as_flattened().iter().map(move |&at| {
+            let offsets = other.corners.iter().map(move |&at| {
                 let weights = closest_on_triangle(at, corners);
                 (at - a) * weights.x + (at - b) * weights.y + (at - c) * weights.z
             });
@@ -66,8 +104,16 @@ impl Brute {
         let across = self.edges().flat_map(|own| other.edges().map(move |edge| own.cross(edge)));
         let axes = across.chain(self.axes_to_corners(other)).chain(other.axes_to_corners(self));
         let axes = axes.map(Vec3::normalize_or_zero).filter(|&axis| axis.length() > 0.5).chain([Vec3::X]);
-        let gaps = axes.flat_map(|axis| [axis, -axis]).map(|axis| (self.gap(other, axis), axis));
-        let mut best = gaps.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        let (mut best, mut witness) = ((f32::NEG_INFINITY, Vec3::X), other.corners[0] - self.corners[0]);
+        for axis in axes.flat_map(|axis| [axis, -axis]) {
+            // No gap is wider than that between two corners, which rules out most axes quickly.
+            if witness.dot(axis) - self.radius - other.radius > best.0 {
+                let gap = self.gap(other, axis);
+                if gap > best.0 {
+                    (best, witness) = ((gap, axis), other.outermost(-axis) - self.outermost(axis));
+                }
+            }
+        }
         if self.disc != Vec3::ZERO || other.disc != Vec3::ZERO {
             let (mut rng, mut stride) = (Rng::with_seed(0), 4.0);
             while stride > 1e-5 {
@@ -78,6 +124,16 @@ impl Brute {
         }
         best.0
     }
+}
+
+/// The least separation of any piece of one figure from any piece of another.
+pub fn least_separation(own: &[Brute], other: &[Brute]) -> f32 {
+    let pairs = own.iter().flat_map(|a| other.iter().map(move |b| (a, b)));
+    pairs.fold(f32::INFINITY, |least, (a, b)| {
+        let is_further =
+            [Vec3::X, Vec3::Y, Vec3::Z].iter().any(|&axis| a.gap(b, axis) > least || a.gap(b, -axis) > least);
+        if is_further { least } else { Some(a.separation(b)).filter(|&next| next < least).unwrap_or(least) }
+    })
 }
 
 pub struct Figure {
@@ -112,7 +168,7 @@ impl Figure {
             let others = [[3, 1, 2], [5, 1, 4], [6, 2, 4], [4, 6, 5], [2, 6, 3], [1, 5, 3]];
             let triangles =
                 faces.iter().chain(&others).map(|face| face.map(|at| corners(pose)[at])).collect();
-            Brute { triangles, radius: 0.0, disc: Vec3::ZERO }
+            Brute::of(triangles, 0.0, Vec3::ZERO)
         };
         let pose =
             Pose { position: a, rotation: Quat::from_axis_angle(direction(rng), between(rng, 0.0, 6.0)) };

@@ -1,5 +1,6 @@
 //! Meshes, height fields and compounds: points, rays, mass and contacts.
 
+use crate::brute::{Brute, least_separation};
 use crate::pairs::concave;
 use crate::primitives::{ray_through, stations};
 use crate::samples::{self, SIZES, assert_near, collide, cuboid, deepest, point, turned};
@@ -21,10 +22,15 @@ fn points_and_rays_meet_the_nearest_of_all_the_triangles() {
             let nearest = triangles.iter().map(|t| t.signed_distance(at)).min_by(f32::total_cmp).unwrap();
             let found = shape.at(pose).closest_point(at, f32::INFINITY).unwrap().distance;
             assert_eq!(is_inside(at), found < 0.0);
-            // The parts of a compound overlap.
-            if round % 4 != 2 || found > 0.0 {
-                assert_near(found.abs(), nearest, 1e-5 * size);
-            }
+            // Inside a compound the nearest triangle may be buried in another part.
+            let is_on_surface = |triangle: &Triangle| {
+                let ShapeKind::Compound(parts) = shape.kind() else { return true };
+                let foot = pose.to_local(triangle.closest_point(at).point);
+                parts.iter().all(|(part, at)| part.at(*at).closest_point(foot, -1e-5 * size).is_none())
+            };
+            let exposed = triangles.iter().filter(|t| is_on_surface(t)).map(|t| t.signed_distance(at));
+            let range = nearest - 1e-5 * size..=exposed.min_by(f32::total_cmp).unwrap() + 1e-5 * size;
+            assert!(range.contains(&found.abs()), "{found} for {range:?}");
             if round % 4 < 2 {
                 assert_eq!(is_inside(at), crossings(Ray::new(at, [0.3, 0.5, 0.7])).count() % 2 == 1);
             }
@@ -88,7 +94,8 @@ fn a_compound_touches_as_deeply_as_its_deepest_part() {
             samples::convex(&mut rng, round % 7, 0.6)
         };
         let [pose_a, pose_b] = [(); 2].map(|()| samples::pose(&mut rng, 0.4));
-        let expected = a.at(pose_a).separation(b.at(pose_b), 9.0).unwrap().distance;
+        let expected = least_separation(&Brute::pieces(&a, &pose_a), &Brute::pieces(&b, &pose_b));
+        assert_near(a.at(pose_a).separation(b.at(pose_b), 9.0).unwrap().distance, expected, 1e-3);
         let [forward, backward] =
             [collide(&a, pose_a, &b, pose_b, 9.0), collide(&b, pose_b, &a, pose_a, 9.0)];
         assert_near(deepest(&forward).unwrap().0, expected, 4e-3);
@@ -154,5 +161,53 @@ fn flush_parts_of_a_compound_push_only_straight_out() {
         assert!(manifolds.len() == 1 && is_level(&manifolds[0]), "{rider:?} {pose:?} {manifolds:?}");
         let points = manifolds[0].points();
         assert!(points.iter().all(|point| point.separation < 1e-3), "{rider:?} {pose:?} {manifolds:?}");
+    }
+}
+
+#[test]
+fn thousands_of_flush_parts_push_only_straight_out() {
+    let mut rng = Rng::with_seed(6);
+    let riders = [
+        (cuboid([1.0; 3]), 0.0),
+        (Shape::sphere(0.5).unwrap(), 0.0),
+        (Shape::cylinder(0.4, 1.0).unwrap(), 0.0),
+        (Shape::capsule(0.5, 0.6).unwrap(), std::f32::consts::FRAC_PI_2),
+    ];
+    for (side, tile) in [(20, 0.1), (64, 0.03)] {
+        let at = |index: u16| Pose::at([index / side, 0, index % side].map(|step| f32::from(step) * tile));
+        let floor =
+            Shape::compound((0..side * side).map(|index| (cuboid([tile, 0.2, tile]), at(index)))).unwrap();
+        let middle = 0.5 * f32::from(side) * tile;
+        for round in 0..96 {
+            let (rider, tilt) = &riders[round % 4];
+            let place = vec3(middle, [0.5998, 0.6, 0.61][round / 4 % 3], middle)
+                + point(&mut rng, 0.1).scale(vec3(1.0, 0.0, 1.0));
+            let pose =
+                turned(place.into(), Vec3::Y, [0.0, 0.4][round / 12 % 2]) * turned([0.0; 3], Vec3::X, *tilt);
+            let (manifolds, up) = match round < 48 {
+                true => (collide(&floor, Pose::IDENTITY, rider, pose, 0.1), Vec3::Y),
+                false => (collide(rider, pose, &floor, Pose::IDENTITY, 0.1), -Vec3::Y),
+            };
+            assert!(
+                manifolds.len() == 1 && (manifolds[0].normal - up).length() < 1e-3,
+                "{rider:?} {pose:?} {manifolds:?}"
+            );
+            assert_near(deepest(&manifolds).unwrap().0, place.y - 0.6, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_step_among_many_flush_parts_still_stops_a_rider() {
+    let at = |index: u16| {
+        vec3(f32::from(index / 30), if index / 30 < 20 { 0.0 } else { 1.0 }, f32::from(index % 30)) * 0.1
+    };
+    let floor =
+        Shape::compound((0..900).map(|index| (cuboid([0.1, 0.4, 0.1]), Pose::at(at(index))))).unwrap();
+    let manifolds = collide(&floor, Pose::IDENTITY, &cuboid([1.0; 3]), Pose::at([1.44, 0.7, 1.52]), 0.1);
+    assert_eq!(manifolds.len(), 2, "{manifolds:?}");
+    for (manifold, (normal, gap)) in manifolds.iter().zip([(Vec3::Y, 0.0), (-Vec3::X, 0.01)]) {
+        assert_near(manifold.normal.dot(normal), 1.0, 1e-6);
+        assert_near(deepest(&[*manifold]).unwrap().0, gap, 1e-5);
     }
 }
