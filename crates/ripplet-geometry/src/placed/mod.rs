@@ -106,26 +106,31 @@ impl Placed<'_> {
 
     /// The closest point of its surface, if `point` is within `reach` of it or inside a solid.
     pub fn closest_point(&self, point: Vec3, reach: f32) -> Option<SurfacePoint> {
-        self.0.either(
+        let nearest = self.0.either(
             |shape, pose| {
                 let local = pose.to_local(point);
                 let reach = if shape.contains(local) { f32::INFINITY } else { reach };
                 Some(shape.closest_point(local, reach)?.placed(pose))
             },
             |primitive| Some(primitive.closest_point(point)).filter(|nearest| nearest.distance <= reach),
-        )
+        );
+        nearest.filter(|_| self.is_valid())
     }
 
     /// The first point of a line, ray or segment that is in it. The normal faces the ray.
+    ///
+    /// A ray with no direction is the point at its origin. If either is not valid there is no hit.
     #[inline]
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
-        self.0.either(
+        let hit = self.0.either(
             |shape, pose| {
                 let hit =
                     shape.may_meet(pose.position, ray).then(|| shape.cast_ray(&ray.relative_to(pose)))??;
                 Some(RayHit { normal: pose.rotation.rotate(hit.normal), ..hit })
             },
             |primitive| Some(primitive.intersect(ray)?[0]),
-        )
+        );
+        // Most rays miss, so checking last costs the least.
+        hit.filter(|_| ray.is_valid() && self.is_valid())
     }
 }

@@ -1,5 +1,6 @@
 use crate::brute::{Brute, Figure};
-use crate::samples::{SIZES, assert_near, between, direction, point};
+use crate::pairs::concave;
+use crate::samples::{self, SIZES, assert_near, between, direction, point};
 use fastrand::Rng;
 use ripplet_geometry::*;
 
@@ -160,5 +161,42 @@ fn what_is_not_finite_meets_nothing() {
             assert!(!figure.placed.overlaps(bad) && figure.placed.separation(bad, size).is_none());
             assert_eq!(figure.placed.sweep(bad, figure.placed), None);
         }
+    }
+}
+
+#[test]
+fn a_placed_figure_meets_no_bad_ray_and_a_ray_with_no_direction_is_a_point() {
+    let mut rng = Rng::with_seed(6);
+    let mut shapes: Vec<Shape> = (0..6).map(|kind| samples::convex(&mut rng, kind, 1.0)).collect();
+    shapes.extend((0..3).map(|kind| concave(&mut rng, kind, 1.0)).chain(Shape::plane(Vec3::Y)));
+    let primitives = figures(7, Figure::KINDS).map(|(figure, ..)| figure.placed);
+    for figure in shapes.iter().map(|shape| shape.at(Pose::IDENTITY)).chain(primitives) {
+        for bad in [f32::NAN, f32::INFINITY].map(|bad| vec3(0.0, bad, 0.0)) {
+            let rays = [Ray::new(bad, Vec3::X), Ray::line(Vec3::ZERO, bad), Ray::new(-bad, Vec3::ZERO)];
+            let ended = [f32::NAN, -1.0].map(|end| Ray::new(Vec3::ZERO, Vec3::X).within(end));
+            rays.iter().chain(&ended).for_each(|ray| assert_eq!(figure.cast_ray(ray), None, "{ray:?}"));
+        }
+        for _ in 0..100 {
+            let at = figure.bounds().center().clamp_length(1.0) + point(&mut rng, 0.4);
+            let is_inside = figure.closest_point(at, 0.0).is_some();
+            let hit = figure.cast_ray(&Ray::new(at, Vec3::ZERO));
+            assert_eq!(hit.map(|hit| hit.distance), is_inside.then_some(0.0), "{figure:?} {at:?}");
+        }
+    }
+}
+
+#[test]
+fn a_figure_that_is_not_valid_meets_no_ray_and_is_near_no_point() {
+    let (cube, bad) = (samples::cuboid([1.0; 3]), Vec3::splat(f32::NAN));
+    let figures: [Placed<'_>; 5] = [
+        Plane { point: bad, normal: Vec3::Y }.into(),
+        Sphere { center: Vec3::ZERO, radius: f32::INFINITY }.into(),
+        Obb { pose: Pose::IDENTITY, size: Vec3::splat(f32::INFINITY) }.into(),
+        cube.at(bad),
+        cube.at(Pose { position: Vec3::ZERO, rotation: [0.0, 0.0, 0.0, 2.0].into() }),
+    ];
+    for figure in figures {
+        assert_eq!(figure.cast_ray(&Ray::new([0.0, 5.0, 0.0], -Vec3::Y)), None, "{figure:?}");
+        assert_eq!(figure.closest_point(Vec3::ZERO, 9.0), None, "{figure:?}");
     }
 }
