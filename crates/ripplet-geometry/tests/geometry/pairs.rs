@@ -1,6 +1,6 @@
 //! Distances, depths, overlaps and sweeps between two figures.
 
-use crate::brute::{Brute, Figure};
+use crate::brute::{Brute, Figure, least_separation};
 use crate::samples::{self, SIZES, assert_near, between, cuboid, direction, point};
 use fastrand::Rng;
 use ripplet_geometry::*;
@@ -83,9 +83,8 @@ fn a_sweep_stops_at_the_first_touch_of_any_two_primitives() {
                 assert_near((found.points[0] - found.points[1]).length(), 0.0, tolerance);
             }
             None => {
-                let gaps =
-                    (0..=8).map(|step| a.brute.moved(motion * (step as f32 / 8.0)).separation(&b.brute));
-                assert!(gaps.into_iter().all(|gap| gap > -tolerance), "{:?} {:?}", a.placed, b.placed);
+                let gap = a.brute.swept(motion).separation(&b.brute);
+                assert!(gap > -tolerance, "{gap}: {:?} {:?}", a.placed, b.placed);
             }
         }
     }
@@ -117,20 +116,78 @@ fn concave_shapes_are_as_near_and_are_met_as_soon_as_their_first_triangle() {
         let (pose_a, mut pose_b) = (samples::pose(&mut rng, size), samples::pose(&mut rng, 0.0));
         pose_b.position = pose_a.position + direction(&mut rng) * (2.5 * size);
         let motion = pose_b.position - pose_a.position + point(&mut rng, 0.8 * size);
-        let (own, other) = (samples::triangles(&a, &pose_a), samples::triangles(&b, &pose_b));
-        let pairs = || {
-            own.iter().flat_map(|&a| other.iter().map(move |&b| [a, b].map(|t| Placed::from(Triangle(t)))))
-        };
-        let nearest =
-            pairs().map(|[a, b]| a.separation(b, f32::INFINITY).unwrap().distance).min_by(f32::total_cmp);
+        let (own, other) = (Brute::pieces(&a, &pose_a), Brute::pieces(&b, &pose_b));
         let found = a.at(pose_a).separation(b.at(pose_b), f32::INFINITY).unwrap();
-        assert_near(found.distance, nearest.unwrap(), 1e-5 * size);
-        let first = pairs().filter_map(|[a, b]| Some(a.sweep(motion, b)?.0)).min_by(f32::total_cmp);
-        let found = a.at(pose_a).sweep(motion, b.at(pose_b)).map(|found| found.0);
-        assert_near(found.unwrap_or(2.0), first.unwrap_or(2.0), 1e-4);
-        hits += usize::from(found.is_some());
+        assert_near(found.distance, least_separation(&own, &other), 1e-5 * size);
+        // The way is clear up to the hit, and no further.
+        let share = a.at(pose_a).sweep(motion, b.at(pose_b)).map(|found| found.0);
+        let path: Vec<Brute> = own.iter().map(|piece| piece.swept(motion * share.unwrap_or(1.0))).collect();
+        let gap = least_separation(&path, &other);
+        assert!(
+            gap > -1e-5 * size && (share.is_none() || gap < 1e-5 * size),
+            "round {round}: {gap} at {share:?}"
+        );
+        hits += usize::from(share.is_some());
     }
     assert!(hits > 40, "{hits}");
+}
+
+#[test]
+fn concave_shapes_overlap_as_deeply_as_their_deepest_pieces() {
+    let (mut rng, mut overlaps) = (Rng::with_seed(6), 0);
+    for round in 0..240 {
+        let (size, kind) = (SIZES[round / 40 % 3], round / 4 % 10);
+        let a = concave(&mut rng, round % 4, size);
+        let b =
+            if kind < 4 { concave(&mut rng, kind, size) } else { samples::convex(&mut rng, kind - 4, size) };
+        let [pose_a, pose_b] = [(); 2].map(|()| samples::pose(&mut rng, 0.3 * size));
+        let expected = least_separation(&Brute::pieces(&a, &pose_a), &Brute::pieces(&b, &pose_b));
+        let found = a.at(pose_a).separation(b.at(pose_b), f32::INFINITY).unwrap().distance;
+        assert!((found - expected).abs() < 1e-4 * size, "round {round}: {found} for {expected}, {a:?} {b:?}");
+        overlaps += usize::from(expected < 0.0);
+    }
+    assert!(overlaps > 150, "{overlaps}");
+}
+
+#[test]
+fn a_plane_is_met_by_the_lowest_point_of_any_figure() {
+    let (mut rng, mut hits) = (Rng::with_seed(7), 0);
+    for round in 0..1440 {
+        let (size, kind) = (SIZES[round / 12 % 3], round % 12);
+        let (figure, shape) =
+            (Figure::random(&mut rng, kind, size, round % 5 == 0), concave(&mut rng, kind % 4, size));
+        let [ground, pose] = [(); 2].map(|()| samples::pose(&mut rng, size));
+        let (other, pieces) = if kind < 8 {
+            (figure.placed, vec![figure.brute])
+        } else {
+            (shape.at(pose), Brute::pieces(&shape, &pose))
+        };
+        let (up, level) = (ground.rotation.rotate(Vec3::Y), Shape::plane(Vec3::Y).unwrap());
+        let plane = if rng.bool() {
+            level.at(ground)
+        } else {
+            Plane { point: ground.position, normal: up * 3.0 }.into()
+        };
+        let lowest = -pieces.iter().map(|piece| piece.reach(-up)).max_by(f32::total_cmp).unwrap();
+        let (gap, tolerance) = (lowest - up.dot(ground.position), 1e-5 * size);
+        let motion = point(&mut rng, 2.0 * size);
+        for (a, b, side) in [(plane, other, 1.0), (other, plane, -1.0)] {
+            let found = a.separation(b, f32::INFINITY).unwrap();
+            assert_near(found.distance, gap, tolerance);
+            assert_near(found.normal.dot(up), side, 1e-5);
+            assert_near(up.dot(found.points[usize::from(side < 0.0)] - ground.position), 0.0, tolerance);
+            assert_eq!(a.overlaps(b), gap < 0.0);
+            let (share, rise) = (a.sweep(motion * side, b).map(|found| found.0), up.dot(motion));
+            assert_eq!(share.is_some(), gap < 0.0 || gap < rise, "round {round}");
+            match share {
+                Some(share) if gap > 0.0 => assert_near(share * rise, gap, tolerance),
+                share => assert!(share.is_none_or(|share| share == 0.0)),
+            }
+            hits += usize::from(share > Some(0.0));
+        }
+        assert!(plane.separation(plane, 1.0).is_none() && plane.sweep(motion, plane).is_none());
+    }
+    assert!(hits > 200, "{hits}");
 }
 
 #[test]
