@@ -80,6 +80,12 @@ impl Brute {
         -other.reach(-axis) - self.reach(axis)
     }
 
+    /// The point of the surface that is furthest along the unit vector `axis`.
+    pub fn furthest(&self, axis: Vec3) -> Vec3 {
+        let rim = self.disc.normalize_or_zero().cross(axis).cross(self.disc.normalize_or_zero());
+        self.outermost(axis) + axis * self.radius + rim.normalize_or_zero() * self.disc.length()
+    }
+
     fn outermost(&self, axis: Vec3) -> Vec3 {
         *self.corners.iter().max_by(|a, b| a.dot(axis).total_cmp(&b.dot(axis))).unwrap()
     }
@@ -104,14 +110,13 @@ impl Brute {
         let across = self.edges().flat_map(|own| other.edges().map(move |edge| own.cross(edge)));
         let axes = across.chain(self.axes_to_corners(other)).chain(other.axes_to_corners(self));
         let axes = axes.map(Vec3::normalize_or_zero).filter(|&axis| axis.length() > 0.5).chain([Vec3::X]);
-        let (mut best, mut witness) = ((f32::NEG_INFINITY, Vec3::X), other.corners[0] - self.corners[0]);
+        let (mut best, mut witnesses) = ((f32::NEG_INFINITY, Vec3::X), Vec::<Vec3>::new());
         for axis in axes.flat_map(|axis| [axis, -axis]) {
             // No gap is wider than that between two corners, which rules out most axes quickly.
-            if witness.dot(axis) - self.radius - other.radius > best.0 {
-                let gap = self.gap(other, axis);
-                if gap > best.0 {
-                    (best, witness) = ((gap, axis), other.outermost(-axis) - self.outermost(axis));
-                }
+            if witnesses.iter().all(|witness| witness.dot(axis) - self.radius - other.radius > best.0) {
+                best = Some((self.gap(other, axis), axis)).filter(|next| next.0 > best.0).unwrap_or(best);
+                let witness = other.outermost(-axis) - self.outermost(axis);
+                witnesses.extend(Some(witness).filter(|witness| !witnesses.contains(witness)));
             }
         }
         if self.disc != Vec3::ZERO || other.disc != Vec3::ZERO {

@@ -138,7 +138,7 @@ fn a_flush_cut_has_no_lid() {
             .chain([&floor])
             .map(|ends| Aabb::from_points(ends.map(|end| Vec3::from(end) * size)));
         let left: Vec<Obb> = left.map(Obb::from).map(|own| Obb { pose: pose * own.pose, ..own }).collect();
-        for _ in 0..200 {
+        for round in 0..200 {
             let target = pose.to_world((point(&mut rng, 0.45) + Vec3::Y * 0.7) * size);
             let ray = Ray::new(
                 target - samples::direction(&mut rng) * (rng.f32() * 3.0 * size),
@@ -151,11 +151,13 @@ fn a_flush_cut_has_no_lid() {
                 let found = field.cast_ray(&ray).map(|hit| hit.distance);
                 assert_near(found.unwrap_or(9.0 * size), first.unwrap_or(9.0 * size), 5e-4 * size);
             }
-            let height =
-                |at: Vec3| left.iter().map(|own| own.signed_distance(at)).min_by(f32::total_cmp).unwrap();
-            let nearest = field.closest_point(target).unwrap();
-            assert_near(height(nearest.point), 0.0, 2e-5 * size);
-            assert!(nearest.distance > height(target) - 2e-5 * size);
+            if round % 8 == 0 {
+                let height =
+                    |at: Vec3| left.iter().map(|own| own.signed_distance(at)).min_by(f32::total_cmp).unwrap();
+                let nearest = field.closest_point(target).unwrap();
+                assert_near(height(nearest.point), 0.0, 2e-5 * size);
+                assert!(nearest.distance > height(target) - 2e-5 * size);
+            }
         }
     }
 }

@@ -1,3 +1,4 @@
+use crate::brute::Brute;
 use crate::samples::{self, assert_near, between, collide, cuboid, deepest, mesh, soup, turned};
 use fastrand::Rng;
 use ripplet_geometry::{Aabb, Manifold, Pose, Shape, Vec3, vec3};
@@ -45,10 +46,22 @@ fn a_crate_in_the_corner_of_a_tank_has_four_points_on_each_wall() {
     }
 }
 
-/// Near an edge a mesh may also report ways out that are not the shortest, but it must miss no overlap.
-fn is_about(found: f32, expected: f32, size: f32) -> bool {
-    let lowest = if expected < 0.0 { 4.0 * expected } else { expected };
-    (lowest - 5e-3 * size..=expected + 5e-3 * size).contains(&found)
+/// Holds the manifolds of two convex figures against their true separation, and says whether the deepest
+/// is that. Where sharp corners overlap, a mesh may also push along a way out that is not the shortest.
+#[track_caller]
+fn assert_true_depths(manifolds: &[Manifold], [a, b]: [&Brute; 2], expected: f32, size: f32) -> bool {
+    let (tolerance, depth) = (5e-3 * size, |manifold: &Manifold| deepest(&[*manifold]).unwrap().0);
+    assert!(
+        manifolds.iter().any(|own| (depth(own) - expected).abs() <= tolerance),
+        "{expected}: {manifolds:?}"
+    );
+    for manifold in manifolds {
+        let along_normal = a.gap(b, manifold.normal);
+        assert!(depth(manifold) > along_normal - 0.5 * tolerance, "{along_normal}: {manifold:?}");
+        let longest_detour = if expected < 0.0 { 4.0 * expected } else { expected };
+        assert!(depth(manifold) >= longest_detour - tolerance, "{expected}: {manifold:?}");
+    }
+    manifolds.iter().all(|manifold| depth(manifold) >= expected - tolerance)
 }
 
 /// Moves `b` along the normal until the pair is `gap` apart.
@@ -60,25 +73,27 @@ fn brought_to(gap: f32, a: &Shape, b: &Shape, mut pose: Pose) -> Pose {
 
 #[test]
 fn convex_solids_collide_the_same_as_meshes_and_as_shells() {
-    let mut rng = Rng::with_seed(3);
+    let (mut rng, mut detours) = (Rng::with_seed(3), 0);
     for round in 0..3000 {
         let size = [0.01, 1.0, 100.0][round % 3];
         let [a, b] = [2 + round / 3 % 3, round / 9 % 5].map(|kind| samples::convex(&mut rng, kind, size));
         let mut far = samples::pose(&mut rng, 0.0);
         far.position = samples::direction(&mut rng) * (2.0 * size);
         let pose = brought_to(between(&mut rng, -0.01, 0.01) * size, &a, &b, far);
-        let expected = deepest(&collide(&a, Pose::IDENTITY, &b, pose, size)).unwrap().0;
-        for a in [mesh(&soup(&a)), a.hollow().unwrap()] {
-            let found =
-                deepest(&collide(&a, Pose::IDENTITY, &b, pose, 0.05 * size)).map_or(size, |found| found.0);
-            assert!(is_about(found, expected, size), "round {round}: {found} for {expected}, {a:?} {b:?}");
+        let (solid, shell) = (mesh(&soup(&a)), a.hollow().unwrap());
+        let brutes = [&Brute::new(&solid, &Pose::IDENTITY), &Brute::new(&b, &pose)];
+        let expected = brutes[0].separation(brutes[1]);
+        for a in [solid, shell] {
+            let manifolds = collide(&a, Pose::IDENTITY, &b, pose, 0.05 * size);
+            detours += usize::from(!assert_true_depths(&manifolds, brutes, expected, size));
         }
     }
+    assert!(detours < 2 * 3000 / 100, "{detours}");
 }
 
 #[test]
 fn two_meshes_see_the_overlap_of_the_convex_solids_that_they_are() {
-    let mut rng = Rng::with_seed(4);
+    let (mut rng, mut detours) = (Rng::with_seed(4), 0);
     for round in 0..1500 {
         let size = [0.01, 1.0, 100.0][round % 3];
         let [a, b] = [2 + round / 3 % 3, 2 + round / 9 % 3].map(|kind| samples::convex(&mut rng, kind, size));
@@ -86,15 +101,16 @@ fn two_meshes_see_the_overlap_of_the_convex_solids_that_they_are() {
         let mut far = samples::pose(&mut rng, 0.0);
         far.position = samples::direction(&mut rng) * (2.0 * size);
         let pose = brought_to(between(&mut rng, -0.012, -0.003) * size, &a, &b, far);
-        let separation = |pose| deepest(&collide(&a, Pose::IDENTITY, &b, pose, size)).unwrap().0;
-        let expected = separation(pose);
+        let brutes @ [own, other] = [&Brute::new(&a, &Pose::IDENTITY), &Brute::new(&b, &pose)];
         let manifolds = collide(&mesh(&soup(&a)), Pose::IDENTITY, &mesh(&soup(&b)), pose, 0.02 * size);
-        let found = deepest(&manifolds).map_or(size, |found| found.0);
-        assert!(is_about(found, expected, size), "round {round}: {found} for {expected}, {a:?} {b:?}");
-        let leads_out =
-            |manifold: &Manifold| separation(Pose::at(manifold.normal * (0.05 * size)) * pose) > 0.0;
+        detours += usize::from(!assert_true_depths(&manifolds, brutes, own.separation(other), size));
+        let leads_out = |manifold: &Manifold| {
+            let moved = other.moved(manifold.normal * (0.05 * size));
+            own.gap(&moved, manifold.normal) > 0.0 || own.separation(&moved) > 0.0
+        };
         assert!(manifolds.iter().any(leads_out), "round {round} has no normal that parts the shapes");
     }
+    assert!(detours < 1500 / 100, "{detours}");
 }
 
 #[test]
