@@ -55,6 +55,18 @@ impl Manifold {
         }
     }
 
+    /// Triangles and parts that meet at a point each find it, and rounding picks the one that is kept.
+    /// Taking the lowest of their ids keeps the point's from changing.
+    fn settle_ids(&mut self, contacts: &[Contact], tolerance: f32) {
+        for point in &mut self.points[..self.count.into()] {
+            for other in contacts.iter().map(|contact| &contact.point) {
+                if (other.position - point.position).length_squared() <= tolerance * tolerance {
+                    point.id = point.id.min(other.id);
+                }
+            }
+        }
+    }
+
     /// Keeps a deepest point, and those that span the most area with it. Nearer points are
     /// favoured, so that a wide margin does not crowd out the ones that bear the load.
     fn spanning(normal: Vec3, contacts: &[Contact], tolerance: f32) -> Self {
@@ -141,13 +153,17 @@ impl Contacts {
             self.sort_into_groups(&mut normals);
         }
         for (group, normal) in self.found.chunk_by(|a, b| a.group == b.group).zip(normals) {
+            let mut manifold = Manifold { normal, points: Default::default(), count: 0 };
             if group.len() > 4 {
-                manifolds.push(Manifold::spanning(normal, group, self.tolerance));
+                manifold = Manifold::spanning(normal, group, self.tolerance);
             } else {
-                let mut manifold = Manifold { normal, points: Default::default(), count: 0 };
                 group.iter().for_each(|contact| manifold.add(contact.point, 0.1 * self.tolerance));
-                manifolds.push(manifold);
             }
+            if group.len() > manifold.points().len() {
+                // At half the spacing of the points, no two of them can take one id.
+                manifold.settle_ids(group, 0.05 * self.tolerance);
+            }
+            manifolds.push(manifold);
         }
     }
 

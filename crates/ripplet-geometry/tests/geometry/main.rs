@@ -5,6 +5,7 @@ mod brute;
 mod compounds;
 mod concave;
 mod contacts;
+mod feature_ids;
 mod fields;
 mod fits;
 mod mesh_contacts;
