@@ -123,6 +123,12 @@ impl Ray {
         Double::from(self.origin) + Double::from(self.direction) * if distance > end { end } else { distance }
     }
 
+    /// The same points, measured from the one at `distance`.
+    pub(crate) fn advanced(&self, distance: f32) -> Self {
+        let origin = (Double::from(self.origin) + Double::from(self.direction) * distance.into()).rounded();
+        Self { origin, start: self.start - distance, end: self.end - distance, ..*self }
+    }
+
     /// The ray as seen from `frame`.
     #[inline]
     pub(crate) fn relative_to(&self, frame: &Pose) -> Self {

@@ -84,6 +84,9 @@ impl Pair<'_> {
             let toward = if is_behind { normal } else { -normal };
             let clearance = || toward.dot(corners[0]) - core.reach(toward);
             if reach.overlaps(&Aabb::from_points(corners)) && clearance() <= contacts.margin {
+                // A small shape cannot tell a far larger triangle's features apart any finer than they round.
+                let magnitude = Aabb::from_points(corners).including(pose.position).magnitude();
+                contacts.tolerance = contacts.tolerance.at_least(2.0 * f32::EPSILON * magnitude);
                 placed.set_triangle(corners, normal);
                 seams.waiting.extend(self.add_triangle(
                     triangle,

@@ -123,11 +123,7 @@ impl Placed<'_> {
     #[inline]
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
         let hit = self.0.either(
-            |shape, pose| {
-                let hit =
-                    shape.may_meet(pose.position, ray).then(|| shape.cast_ray(&ray.relative_to(pose)))??;
-                Some(RayHit { normal: pose.rotation.rotate(hit.normal), ..hit })
-            },
+            |shape, pose| shape.may_meet(pose.position, ray).then(|| shape.cast_ray_at(pose, ray))?,
             |primitive| Some(primitive.intersect(ray)?[0]),
         );
         // Most rays miss, so checking last costs the least.

@@ -67,6 +67,7 @@ impl Placed<'_> {
     /// The share of `motion` that this figure makes before it meets `other`, and how they then lie.
     ///
     /// An overlap at the start gives zero and its depth. A figure that only touches may slide or leave.
+    /// An overlap under 1e-6 of the two figures' sizes is a touch.
     pub fn sweep<'b>(
         &self,
         motion: impl Into<Vec3>,

@@ -3,7 +3,7 @@
 use crate::double::Double;
 use crate::gjk::{self, Gap, Proximity, Support, furthest_of, furthest_of_disc};
 use crate::shape::HORIZON;
-use crate::{Aabb, Pose, Vec3, epa};
+use crate::{Aabb, Pose, Quat, Vec3, epa};
 use ripplet_compute::Real;
 
 /// As shares of the pieces' size: a gap that is none, one that ends a sweep, and an overlap that is
@@ -28,6 +28,24 @@ pub(super) enum Core<'a> {
     },
     /// Behind the plane through the origin with this normal.
     HalfSpace(Vec3),
+}
+
+/// A pose whose position keeps the digits of a small figure beside a large one.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub rotation: Quat,
+    pub position: Double,
+}
+
+impl Place {
+    pub fn rounded(&self) -> Pose {
+        Pose { rotation: self.rotation, position: self.position.rounded() }
+    }
+
+    pub fn of_part(&self, within: &Pose) -> Self {
+        let position = self.position + self.rotation.rotate(within.position).into();
+        Self { rotation: self.rotation * within.rotation, position }
+    }
 }
 
 /// A core at a pose, grown by a radius.
@@ -71,13 +89,13 @@ impl Support for Piece<'_> {
 
 impl<'a> Piece<'a> {
     /// `bounds` is around the piece in its own frame.
-    pub fn new(core: Core<'a>, radius: f32, bounds: Aabb, pose: &Pose, part: u32) -> Self {
+    pub fn new(core: Core<'a>, radius: f32, bounds: Aabb, place: &Place, part: u32) -> Self {
         let local_center = bounds.center();
         let bounds = match core {
             Core::HalfSpace(_) => Aabb::around(Vec3::ZERO, Vec3::splat(HORIZON)),
-            _ => bounds.transformed(pose),
+            _ => bounds.transformed(&place.rounded()),
         };
-        let (axes, origin) = (pose.rotation.axes().map(Double::from), pose.position.into());
+        let (axes, origin) = (place.rotation.axes().map(Double::from), place.position);
         Self { core, radius: radius.positive_part().into(), axes, origin, local_center, bounds, part }
     }
 

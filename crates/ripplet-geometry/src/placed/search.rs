@@ -1,7 +1,8 @@
 //! Finds the pieces of a figure that a box is near, or runs into.
 
-use super::piece::{Core, Piece};
+use super::piece::{Core, Piece, Place};
 use super::{Figure, Placed};
+use crate::double::Double;
 use crate::ray::{ROUNDING, Slabs};
 use crate::shape::Collider;
 use crate::{Aabb, Bvh, Pose, Primitive, Ray, Shape, ShapeKind, Vec3};
@@ -24,7 +25,10 @@ type Visit<'a> = &'a mut dyn FnMut(&Piece<'_>);
 
 impl Search<'_> {
     pub fn run(&self, figure: &Placed<'_>, visit: Visit<'_>) {
-        let about = |pose: Pose| Pose { position: pose.position - self.origin, ..pose };
+        let about = |pose: Pose| Place {
+            rotation: pose.rotation,
+            position: Double::from(pose.position) - self.origin.into(),
+        };
         let mut add = |core: Core<'_>, radius: f32, bounds: Aabb, pose: Pose| {
             visit(&Piece::new(core, radius, bounds, &about(pose), 0));
         };
@@ -54,8 +58,8 @@ impl Search<'_> {
         }
     }
 
-    fn in_shape(&self, shape: &Shape, pose: &Pose, part: Option<u32>, visit: Visit<'_>) {
-        let whole = |core, radius| Piece::new(core, radius, shape.bounds(), pose, part.unwrap_or(0));
+    fn in_shape(&self, shape: &Shape, place: &Place, part: Option<u32>, visit: Visit<'_>) {
+        let whole = |core, radius| Piece::new(core, radius, shape.bounds(), place, part.unwrap_or(0));
         match (shape.collider(), shape.kind()) {
             (Collider::Plane(normal), _) => visit(&whole(Core::HalfSpace(normal), 0.0)),
             (Collider::Convex(_), ShapeKind::Cuboid { size }) => visit(&whole(Core::Box(size * 0.5), 0.0)),
@@ -64,14 +68,14 @@ impl Search<'_> {
                 visit(&whole(Core::Cylinder { ends, axis: core.axis, radius: core.rim }, 0.0));
             }
             (Collider::Convex(core), _) => visit(&whole(Core::Points(&core.vertices), core.radius)),
-            (Collider::Triangles(mesh), _) => self.in_tree(mesh.bvh(), pose, |triangle| {
+            (Collider::Triangles(mesh), _) => self.in_tree(mesh.bvh(), &place.rounded(), |triangle| {
                 let corners = mesh.corners(triangle);
                 let bounds = Aabb::from_points(corners);
-                visit(&Piece::new(Core::Points(&corners), 0.0, bounds, pose, part.unwrap_or(triangle)));
+                visit(&Piece::new(Core::Points(&corners), 0.0, bounds, place, part.unwrap_or(triangle)));
             }),
-            (Collider::Parts(compound), _) => self.in_tree(&compound.bvh, pose, |index| {
+            (Collider::Parts(compound), _) => self.in_tree(&compound.bvh, &place.rounded(), |index| {
                 let (shape, within) = &compound.parts[index as usize];
-                self.in_shape(shape, &(*pose * *within), Some(index), visit);
+                self.in_shape(shape, &place.of_part(within), Some(index), visit);
             }),
         }
     }

@@ -9,6 +9,8 @@ use ripplet_compute::Real;
 
 /// How far a plane's box goes.
 pub(crate) const HORIZON: f32 = 1e9;
+/// From more radii away than this, rounding would blur a shape, so a ray starts again beside it.
+const DISTANT: f32 = 1024.0;
 
 impl Shape {
     /// A box around the shape at `pose`. A plane's reaches 1e9 m, except in front of a plane that
@@ -71,6 +73,19 @@ impl Shape {
         let offset = position - ray.origin;
         let reach = self.0.radius + ROUNDING * (self.0.radius + offset.abs().max_element());
         ray.direction.cross(offset).length_squared() <= reach * reach
+    }
+
+    /// [`Self::cast_ray`] for the shape at `pose`.
+    #[inline]
+    pub(crate) fn cast_ray_at(&self, pose: &Pose, ray: &Ray) -> Option<RayHit> {
+        let ahead = (pose.position - ray.origin).dot(ray.direction);
+        let hit = if ahead.abs() > DISTANT * self.0.radius {
+            let hit = self.cast_ray(&ray.advanced(ahead).relative_to(pose))?;
+            RayHit { distance: (hit.distance + ahead).at_least(ray.start).at_most(ray.end), ..hit }
+        } else {
+            self.cast_ray(&ray.relative_to(pose))?
+        };
+        Some(RayHit { normal: pose.rotation.rotate(hit.normal), ..hit })
     }
 
     /// The first point of a line, ray or segment that is in the shape, or on a sheet or a shell. The

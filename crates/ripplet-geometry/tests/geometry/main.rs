@@ -13,5 +13,6 @@ mod meshes;
 mod pairs;
 mod primitives;
 mod samples;
+mod scales;
 mod shapes;
 mod trees;
