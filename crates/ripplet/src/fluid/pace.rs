@@ -7,8 +7,10 @@ use super::kernel::LATTICE;
 use super::{Liquid, Survey};
 use ripplet_compute::Real;
 
-/// The part of a spacing that a particle may move in a substep, relative to the walls.
-const COURANT: f32 = 0.6;
+/// The part of a spacing that a particle may move in a substep, relative to the walls. It is less beside a moving
+/// wall, which may speed up after the substep is chosen.
+const COURANT: f32 = 0.8;
+const COUPLED_COURANT: f32 = 0.6;
 /// The same for the speed at which pressure rattles a particle among its neighbours.
 const PRESSURE_COURANT: f32 = 0.35;
 /// The mean compression that a solve may leave.
@@ -16,6 +18,10 @@ pub(super) const TOLERANCE: f32 = 1e-3;
 /// The same for the layer at a moving wall, beyond what the bulk leaves there.
 const COUPLING_TOLERANCE: f32 = 5e-3;
 const MOST_COUPLING_EFFORT: f32 = 30_720.0;
+/// The part of the last pressure that starts a density solve, and the most of a compression that the
+/// solve removes. An unconverged solve rings unless carry ≤ 1/(1 + correction).
+pub(super) const CARRY: f32 = 0.5;
+const CORRECTION: f32 = 0.8;
 pub(super) const MOST_ITERATIONS: u32 = 100;
 const FEWEST_ITERATIONS: u32 = 3;
 /// The most substeps in a step.
@@ -24,6 +30,8 @@ pub(super) const MOST_SUBSTEPS: f32 = 1000.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
     substep: f32,
+    /// The survey's stirring speed, without its sudden rises.
+    stirring: f32,
     has_spare_iteration: bool,
     /// The fewest iterations that the next density solve takes.
     pub iterations: u32,
@@ -35,6 +43,7 @@ impl Default for Pace {
     fn default() -> Self {
         Self {
             substep: f32::INFINITY,
+            stirring: 0.0,
             has_spare_iteration: false,
             iterations: FEWEST_ITERATIONS,
             coupling_effort: 0.0,
@@ -52,11 +61,45 @@ pub(super) fn safe_substep(liquid: &Liquid, survey: &Survey, wall_speed: f32, gr
     let spacing = liquid.spacing;
     // Water that is about to fall, or to feel its weight, has neither speed nor pressure yet.
     let falling = (4.0 * gravity * spacing).sqrt();
-    let flow = COURANT * spacing / (survey.top_speed + wall_speed).at_least(1e-6);
+    let flow = if wall_speed > 0.0 { COUPLED_COURANT } else { COURANT } * spacing
+        / (survey.top_speed + wall_speed).at_least(1e-6);
     let rattle = PRESSURE_COURANT * spacing / survey.pressure_speed.at_least(falling).at_least(1e-6);
     let thickest = liquid.materials.iter().fold(0.0, |most, material| material.viscosity.at_least(most));
     let lightest = liquid.materials.iter().fold(f32::MAX, |least, material| material.density.at_most(least));
     flow.at_most(rattle).at_most(stable_viscosity(lightest, spacing, 1.0) / thickest)
+}
+
+/// How a substep undoes compression.
+///
+/// The expansion is new energy, and a heavy piston takes it all. Worse, its blow raises the pressure, which shortens
+/// the substep, and an expansion that kept up with the substep would raise the pressure again. So neither one
+/// particle nor the liquid as a whole expands faster than a part of the speed that it is stirred at. That speed
+/// is let rise no faster than a fall, or the blow would feed it too.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Recovery {
+    /// The part of each particle's compression.
+    pub share: f32,
+    /// The most for one particle, in m/s across a spacing.
+    pub speed: f32,
+    /// How many times below the tolerance a solve must get, so that it leaves no more than the next can undo.
+    pub strictness: f32,
+}
+
+impl Recovery {
+    /// For a substep `h` that begins with this mean `compression`.
+    pub fn new(liquid: &mut Liquid, survey: &Survey, compression: f32, h: f32) -> Self {
+        liquid.pace.stirring = survey.stirring_speed.at_most(liquid.pace.stirring + 9.81 * h);
+        // The speed of a wave one particle high under Earth's gravity.
+        let ripple = (9.81 * liquid.spacing).sqrt();
+        let speed = 0.5 * liquid.pace.stirring.at_least(ripple);
+        let most = speed * h / (liquid.spacing * libm::cbrtf(liquid.particles.len() as f32));
+        let share = most / compression.at_least(most / CORRECTION);
+        // With a backlog, up to half of the expansion goes to clearing it.
+        let undone = TOLERANCE / most * (2.0 - share / CORRECTION);
+        // A solve is linear in the motion, so fast flow ends up more compressed than it foresaw.
+        let strictness = undone.at_least((compression / TOLERANCE).clamp(1.0, 2.0));
+        Self { share, speed: 0.5 * speed, strictness }
+    }
 }
 
 impl Pace {

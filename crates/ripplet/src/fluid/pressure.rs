@@ -13,15 +13,12 @@
 //! after any iteration; n of them do the work of about n²/3 plain ones.
 
 use super::block::Block;
-use super::pace::TOLERANCE;
+use super::pace::{Recovery, TOLERANCE};
 use crate::Vec3;
 use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, scatter};
 
 /// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.95.
 const LARGEST_EIGENVALUE: f32 = 3.6;
-/// The fastest that a compression is undone, as a share of √(g·spacing) on Earth. That speed is new energy,
-/// so without a limit a liquid that was squeezed while the solve was soft would throw its load back.
-const FASTEST_CORRECTION: f32 = 0.1;
 
 /// The weights of one iteration: Δλ = momentum·(last Δλ) + gain·residual/diagonal.
 #[derive(Clone, Copy, Default)]
@@ -36,18 +33,15 @@ pub(super) struct Iteration {
     pub gain: f32,
     /// The spacing over the substep: the rate that changes C by one within the substep.
     pace: f32,
-    /// The part of a compression that the substep should remove. It is zero in the divergence solve.
-    correction: f32,
-    fastest: f32,
+    /// There is none in the divergence solve.
+    recovery: Recovery,
 }
 
 impl Iteration {
-    pub fn before_first(spacing: f32, h: f32, correction: f32) -> Self {
-        let (pace, fastest) = (spacing / h, FASTEST_CORRECTION * (9.81 * spacing).sqrt());
+    pub fn before_first(spacing: f32, h: f32, recovery: Recovery) -> Self {
         Self {
-            pace,
-            fastest,
-            correction,
+            pace: spacing / h,
+            recovery,
             bound: LARGEST_EIGENVALUE,
             least_residual: f32::MAX,
             ..Self::default()
@@ -77,7 +71,7 @@ impl Iteration {
 
     /// The neighbour stage has already measured Ċ for the very first iteration of a substep.
     fn has_rates(&self) -> bool {
-        self.number == 1 && self.correction == 0.0
+        self.number == 1 && self.recovery.share == 0.0
     }
 }
 
@@ -113,8 +107,8 @@ pub(super) fn update_impulses<S: Simd>(
         let error = pack.error.load(simd);
         let residual = rate
             + (error * iteration.pace).at_most(
-                (error.positive_part() * (iteration.correction * iteration.pace))
-                    .at_most(zero + iteration.fastest),
+                (error.positive_part() * (iteration.recovery.share * iteration.pace))
+                    .at_most(zero + iteration.recovery.speed),
             );
         let impulse = pack.impulse.load(simd);
         let target = impulse

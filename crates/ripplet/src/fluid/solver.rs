@@ -5,7 +5,7 @@ use super::grid::Grid;
 use super::guard::{Guard, LONGEST_CLOTH_MOVE, LONGEST_MOVE};
 use super::kernel::LATTICE;
 use super::neighbours::Neighbourhood;
-use super::pace::{self, MOST_ITERATIONS, MOST_SUBSTEPS, TOLERANCE};
+use super::pace::{self, CARRY, MOST_ITERATIONS, MOST_SUBSTEPS, Recovery, TOLERANCE};
 use super::pressure::{self, Iteration};
 use super::state::Particles;
 use super::survey::Horizon;
@@ -20,10 +20,6 @@ use crate::{Event, Vec3};
 use ripplet_compute::{LANES, Real, Record, Team, dispatch};
 use ripplet_geometry::Bvh;
 
-/// The part of the last pressure that starts a density solve, and the part of a compression that the
-/// solve removes. An unconverged solve rings unless carry ≤ 1/(1 + correction).
-const CARRY: f32 = 0.5;
-const CORRECTION: f32 = 0.8;
 const MOST_DIVERGENCE_ITERATIONS: u32 = 4;
 /// A few drops that strike a wall are not worth the effort that a pool on it is.
 const FEWEST_PRESSED: f32 = 32.0;
@@ -53,6 +49,7 @@ pub(crate) struct LiquidSolver {
     /// Until the pressure solve begins, this holds the screens.
     changes: Vec<Record>,
     iteration: Iteration,
+    recovery: Recovery,
     coupled: bool,
     shortest_substep: f32,
     h: f32,
@@ -125,7 +122,9 @@ impl LiquidSolver {
             }
         });
         self.tally.stats.substeps += 1;
-        self.tally.stats.compression += h * self.mean_of_sums();
+        let compression = self.mean_of_sums();
+        self.tally.stats.compression += h * compression;
+        self.recovery = Recovery::new(&mut state.liquid, &self.survey, compression, h);
     }
 
     /// Puts the particles in the grid's order, and makes their records.
@@ -169,7 +168,7 @@ impl LiquidSolver {
 
     /// Stops the liquid from converging where it is already full. Its last change is left for the warm start.
     pub fn remove_divergence(&mut self, team: Team, solids: &mut Solids) {
-        self.iteration = Iteration::before_first(self.grid.spacing, self.h, 0.0);
+        self.iteration = Iteration::before_first(self.grid.spacing, self.h, Recovery::default());
         loop {
             let residual = self.update_impulses(team);
             self.push_walls(team, solids, 1.0);
@@ -189,7 +188,7 @@ impl LiquidSolver {
         });
         self.couple(team, solids, |block, _, _, shares| block.warm_start_walls(shares));
         self.push_particles(team);
-        self.iteration = Iteration::before_first(self.grid.spacing, self.h, CORRECTION);
+        self.iteration = Iteration::before_first(self.grid.spacing, self.h, self.recovery);
     }
 
     /// One iteration of the density solve in the bulk. True if it is the last.
@@ -198,7 +197,7 @@ impl LiquidSolver {
         if self.iteration.number == MOST_ITERATIONS {
             self.tally.unresolved = residual.at_least(self.tally.unresolved);
         }
-        state.liquid.pace.is_enough(self.iteration.number, residual)
+        state.liquid.pace.is_enough(self.iteration.number, residual * self.recovery.strictness)
     }
 
     /// Returns the mean compression that the velocities would have brought.

@@ -28,14 +28,24 @@ impl Horizon {
 struct Region {
     bounds: Aabb,
     speed_squared: f32,
-    /// Σ (pressure / density)², and Σ weight and Σ weight·position for the origin.
+    /// Σ (pressure / density)².
     head_squared: f32,
+    /// The sum of weights that follow the pressure, and so weighted, of positions, velocities and their squares.
     weight: f32,
     moment: Vec3,
+    flow: Vec3,
+    flow_squared: f32,
 }
 
-const NOWHERE: Region =
-    Region { bounds: Aabb::EMPTY, speed_squared: 0.0, head_squared: 0.0, weight: 0.0, moment: Vec3::ZERO };
+const NOWHERE: Region = Region {
+    bounds: Aabb::EMPTY,
+    speed_squared: 0.0,
+    head_squared: 0.0,
+    weight: 0.0,
+    moment: Vec3::ZERO,
+    flow: Vec3::ZERO,
+    flow_squared: 0.0,
+};
 
 pub(crate) struct Survey {
     regions: Vec<Region>,
@@ -43,6 +53,8 @@ pub(crate) struct Survey {
     pub top_speed: f32,
     /// √(pressure / density) at the RMS pressure: how fast particles rattle among their neighbours.
     pub pressure_speed: f32,
+    /// The RMS speed of the liquid that is under pressure, about its mean velocity.
+    pub stirring_speed: f32,
     /// The centre of pressure, where precision matters most, or else that of the particles.
     pub origin: Vec3,
 }
@@ -54,6 +66,7 @@ impl Default for Survey {
             bounds: Aabb::EMPTY,
             top_speed: 0.0,
             pressure_speed: 0.0,
+            stirring_speed: 0.0,
             origin: Vec3::ZERO,
         }
     }
@@ -77,8 +90,11 @@ impl Survey {
                     region.bounds = region.bounds.including(position);
                     region.speed_squared = velocity.length_squared().at_least(region.speed_squared);
                     region.head_squared += head * head;
-                    region.weight += head + 1e-9;
-                    region.moment += position * (head + 1e-9);
+                    let weight = head + 1e-9;
+                    region.weight += weight;
+                    region.moment += position * weight;
+                    region.flow += velocity * weight;
+                    region.flow_squared += velocity.length_squared() * weight;
                 }
                 *out = region;
             },
@@ -89,10 +105,14 @@ impl Survey {
             head_squared: all.head_squared + region.head_squared,
             weight: all.weight + region.weight,
             moment: all.moment + region.moment,
+            flow: all.flow + region.flow,
+            flow_squared: all.flow_squared + region.flow_squared,
         });
         self.bounds = all.bounds;
         self.top_speed = all.speed_squared.sqrt();
         self.pressure_speed = (all.head_squared / particles.len() as f32).sqrt().sqrt();
+        self.stirring_speed =
+            (all.flow_squared / all.weight - (all.flow / all.weight).length_squared()).positive_part().sqrt();
         self.origin = (all.moment / all.weight).max(all.bounds.min).min(all.bounds.max);
     }
 

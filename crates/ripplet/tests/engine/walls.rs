@@ -72,15 +72,21 @@ fn water_dropped_from_ten_metres_neither_tunnels_nor_gains_energy() {
 
 #[test]
 fn a_heavy_block_neither_drives_water_through_the_floor_nor_is_thrown_back() {
-    // A slab on a film, and a piston that all but fills its tank.
-    for (width, depth, block) in [(0.5, 0.06, 0.3), (0.2, 0.2, 0.198)] {
+    // A slab on a film, and pistons that all but fill their tank: dropped, and as heavy as 8 m of water.
+    let cases = [(0.5, 0.06, 0.3), (0.2, 0.2, 0.198)]
+        .into_iter()
+        .flat_map(|sizes| [(sizes, 0.01, 7800.0), (sizes, 0.1, 7800.0)]);
+    for ((width, depth, block), drop, density) in cases.chain([((0.2, 0.2, 0.198), 0.01, 78_000.0)]) {
         let mut world = new_world();
         add_tank(&mut world, width);
-        let steel = Body::dynamic(cuboid([block, 0.1, block])).density(7800.0);
-        let steel = world.add_body(steel.position([0.0, depth + 0.06, 0.0])).unwrap();
+        let steel = Body::dynamic(cuboid([block, 0.1, block])).density(density);
+        let steel = world.add_body(steel.position([0.0, depth + 0.05 + drop, 0.0])).unwrap();
         add_water(&mut world, 0.02, &pool(width, depth));
-        let heights = record_at(&mut world, 60.0, 2.0, |world| center(world, steel).y);
-        assert_below("height of the block", largest(heights), depth + 0.06);
+        let heights = record_at(&mut world, 60.0, 2.0, |world| center(world, steel).y - 0.05);
+        assert_below("height of the block", largest(heights[10..].iter().copied()), depth + 0.01);
+        if block > 0.9 * width {
+            assert_near("height of the piston", heights[59], depth, 0.01);
+        }
         assert_below(
             "depth under the floor",
             largest(world.particle_positions().iter().map(|point| -point.y)),
