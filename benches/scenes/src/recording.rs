@@ -3,6 +3,7 @@
 
 use crate::{Contents, Result, STEP, Scene};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Instant;
 
 /// One step. Only steps that end on the scene's sample interval hold poses and particles.
@@ -56,19 +57,24 @@ pub fn start_of(recording: &Path) -> PathBuf {
     recording.with_extension("start")
 }
 
-/// Shares rays out among threads, for an engine that casts one at a time.
+/// Lets threads claim blocks of rays, as ours do, for an engine that casts one at a time.
 pub fn cast_on_threads(
     rays: &[[[f32; 3]; 2]],
     threads: usize,
     cast: impl Fn([[f32; 3]; 2]) -> Option<Hit> + Sync,
 ) -> Vec<Hit> {
-    let (mut hits, share) = (vec![[[f32::NAN; 3]; 2]; rays.len()], rays.len().div_ceil(threads));
-    std::thread::scope(|scope| {
-        for (hits, rays) in hits.chunks_mut(share).zip(rays.chunks(share)) {
-            scope.spawn(|| {
-                hits.iter_mut().zip(rays.iter()).for_each(|(hit, &ray)| *hit = cast(ray).unwrap_or(*hit))
-            });
+    const BLOCK: usize = 256;
+    let mut hits = vec![[[f32::NAN; 3]; 2]; rays.len()];
+    let blocks = Mutex::new(hits.chunks_mut(BLOCK).zip(rays.chunks(BLOCK)));
+    let claim = || blocks.lock().ok()?.next();
+    let work = || {
+        while let Some((hits, rays)) = claim() {
+            hits.iter_mut().zip(rays).for_each(|(hit, &ray)| *hit = cast(ray).unwrap_or(*hit));
         }
+    };
+    std::thread::scope(|scope| {
+        (1..threads).for_each(|_| drop(scope.spawn(work)));
+        work();
     });
     hits
 }
