@@ -85,7 +85,7 @@ impl Query<'_> {
     pub fn hits_any(&self, ray: &Ray) -> Result<bool, Error> {
         let mut is_hit = false;
         self.search(along(ray)?, *ray.range().end(), |item, limit| {
-            is_hit = item.cast(ray).is_some();
+            is_hit = item.figure.cast_ray(ray).is_some();
             (!is_hit).then_some(limit)
         });
         Ok(is_hit)

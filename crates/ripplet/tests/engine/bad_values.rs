@@ -18,8 +18,14 @@ fn stack_beside(disturb: impl FnOnce(&mut World)) -> (Vec<Vec3>, Vec<Event>) {
         events.extend_from_slice(world.events());
         let hit = world.query().cast_ray(&Ray::new([0.1, 10.0, 0.2], -Vec3::Y)).unwrap().unwrap();
         assert!(hit.object == stack[4].into() && (hit.distance - 5.0).abs() < 0.02, "{hit:?}");
-        let far = world.query().cast_ray(&Ray::new(AWAY + Vec3::Y, -Vec3::Y)).unwrap();
-        assert!(far.is_none_or(|hit| hit.point.is_finite() && hit.normal.is_finite()));
+        for (id, body) in world.bodies().filter(|(_, body)| body.center_of_mass().x > 50.0) {
+            let far = world
+                .query()
+                .cast_ray(&Ray::new(body.center_of_mass() + Vec3::X, -Vec3::X))
+                .unwrap()
+                .unwrap();
+            assert!(far.object == id.into() && (far.distance - 0.5).abs() < 0.01, "{far:?}");
+        }
         assert!(world.bodies().all(|(_, body)| body.pose().position.is_finite()));
     }
     (stack.iter().map(|&cube| world.body(cube).unwrap().center_of_mass()).collect(), events)

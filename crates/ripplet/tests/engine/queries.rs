@@ -167,3 +167,11 @@ fn bad_queries_are_refused_by_field() {
     assert_eq!(query.closest_point(bad, 1.0).unwrap_err().field(), Some("point"));
     assert_eq!(query.closest_point(Vec3::ZERO, -1.0).unwrap_err().field(), Some("reach"));
 }
+
+#[test]
+fn a_line_meets_the_ground_whichever_way_it_points() {
+    let mut world = new_world();
+    world.add_body(ground()).unwrap();
+    let meets = |direction: Vec3| world.query().hits_any(&Ray::line(Vec3::Y, direction)).unwrap();
+    assert_eq!([Vec3::Y, -Vec3::Y, Vec3::X].map(meets), [true, true, false]);
+}
