@@ -52,7 +52,7 @@ impl<'a> Bearing<'a> {
 
     /// Whether this pushes on `rider` only because of a seam. The rider's other bearings each come with
     /// whether they have been found to be ghosts.
-    pub fn is_ghost(&self, rider: &Shape, others: impl Iterator<Item = (Self, bool)> + Clone) -> bool {
+    pub(super) fn is_ghost(&self, rider: &Shape, others: impl Iterator<Item = (Self, bool)> + Clone) -> bool {
         let holders = others.clone().filter(|(_, is_ghost)| !is_ghost).map(|(holder, _)| holder);
         self.is_ghost_of(rider, holders, |point, reach| {
             others.clone().any(|(other, _)| other.solid.closest_point(point, reach).is_some())

@@ -3,15 +3,15 @@
 use super::RigidBody;
 use super::contacts::Patch;
 use crate::world::State;
-use ripplet_geometry::Bearing;
+use ripplet_geometry::{Bearing, GhostFinder};
 use smallvec::SmallVec;
 
-/// No more of a body's patches than this are looked at, since the work is the square of their number.
-const MOST_PATCHES: usize = 64;
+/// A body with more patches than this takes memory from the heap.
+const USUAL_PATCHES: usize = 64;
 
 /// Each dynamic body that is near two or more others that are not, with each of those. It is sorted.
 #[derive(Clone, Default)]
-pub(crate) struct Seams(Vec<[u32; 2]>);
+pub(crate) struct Seams(Vec<[u32; 2]>, GhostFinder);
 
 impl Seams {
     pub(super) fn list(&mut self, pairs: &[[u32; 2]], is_dynamic: impl Fn(u32) -> bool) {
@@ -34,36 +34,27 @@ impl Seams {
 }
 
 pub(crate) fn smooth_seams(state: &mut State) {
-    let State { bodies, contacts, seams, .. } = state;
-    for footings in seams.0.chunk_by(|a, b| a[0] == b[0]) {
+    let State { bodies, contacts, seams: Seams(footings, finder), .. } = state;
+    for footings in footings.chunk_by(|a, b| a[0] == b[0]) {
         let rider = &bodies[footings[0][0] as usize];
         if !rider.may_move() {
             continue;
         }
-        let mut places = SmallVec::<[(usize, usize); MOST_PATCHES]>::new();
-        let mut bearings = SmallVec::<[(Bearing<'_>, bool); MOST_PATCHES]>::new();
+        let mut bearings = SmallVec::<[(Bearing<'_>, usize, usize); USUAL_PATCHES]>::new();
         for &[own, ground] in footings {
             let pair = [own.min(ground), own.max(ground)];
             let Ok(index) = contacts.pairs.binary_search_by_key(&pair, |contact| contact.bodies) else {
                 continue;
             };
-            for (part, patch) in contacts.pairs[index]
-                .patches
-                .iter()
-                .enumerate()
-                .take(MOST_PATCHES - places.len())
-                .filter(|(_, patch)| patch.normal.w() == 0.0)
+            for (part, patch) in
+                contacts.pairs[index].patches.iter().enumerate().filter(|(_, patch)| patch.normal.w() == 0.0)
             {
-                places.push((index, part));
-                bearings.push((bearing(rider, &bodies[ground as usize], ground < own, patch), false));
+                bearings.push((bearing(rider, &bodies[ground as usize], ground < own, patch), index, part));
             }
         }
-        for index in 0..bearings.len() {
-            let others = bearings[..index].iter().chain(&bearings[index + 1..]).copied();
-            let is_ghost = bearings[index].0.is_ghost(&rider.shape, others);
-            bearings[index].1 = is_ghost;
-        }
-        for (&(index, part), _) in places.iter().zip(&bearings).rev().filter(|(_, bearing)| bearing.1) {
+        let mut is_ghost = SmallVec::<[bool; USUAL_PATCHES]>::from_elem(false, bearings.len());
+        finder.mark(&rider.shape, |index| bearings[index].0, &mut is_ghost);
+        for (&(_, index, part), _) in bearings.iter().zip(is_ghost).rev().filter(|(_, is_ghost)| *is_ghost) {
             contacts.pairs[index].drop_patch(part);
             contacts.links[index].parts -= 1;
         }

@@ -69,6 +69,13 @@ fn a_cube_slides_over_seams_without_a_hop_or_a_turn() {
 }
 
 #[test]
+fn a_slab_that_covers_a_hundred_tiles_slides_over_them() {
+    for floor in [Floor::Boxes, Floor::Compound] {
+        crosses(floor, Body::dynamic(cuboid([8.0, 0.5, 3.4])), vec3(4.1, 0.25, 0.0), Vec3::X * 2.0);
+    }
+}
+
+#[test]
 fn a_ball_slides_over_seams_without_a_hop() {
     for (floor, (z, velocity)) in FLOORS.into_iter().flat_map(|floor| COURSES.map(|course| (floor, course))) {
         crosses(floor, Body::dynamic(sphere(0.25)), vec3(2.0, 0.25, z), velocity);
