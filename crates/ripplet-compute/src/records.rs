@@ -59,6 +59,10 @@ fn quarters<S: Simd>(whole: f32x16<S>) -> [f32x4<S>; 4] {
 /// Transposes each of the four 4 × 4 blocks that lie side by side in `rows`.
 #[inline(always)]
 fn transpose_blocks<S: Simd>(rows: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+    #[cfg(target_arch = "x86_64")]
+    if let fearless_simd::Level::Avx2(avx2) = rows[0].simd.level() {
+        return avx2::transpose_blocks(avx2, rows);
+    }
     let (p, q, r, s) = (quarters(rows[0]), quarters(rows[1]), quarters(rows[2]), quarters(rows[3]));
     let (a, b) = (transpose([p[0], q[0], r[0], s[0]]), transpose([p[1], q[1], r[1], s[1]]));
     let (c, d) = (transpose([p[2], q[2], r[2], s[2]]), transpose([p[3], q[3], r[3], s[3]]));
@@ -68,6 +72,55 @@ fn transpose_blocks<S: Simd>(rows: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
         join([a[2], b[2], c[2], d[2]]),
         join([a[3], b[3], c[3], d[3]]),
     ]
+}
+
+/// AVX2 shuffles two blocks at once, which the compiler does not find by itself.
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use fearless_simd::{Avx2, f32x8, f32x16, prelude::*};
+    use std::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn transpose(avx2: Avx2, a: __m256, b: __m256, c: __m256, d: __m256) -> [__m256; 4] {
+            let (low_ab, high_ab) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+            let (low_cd, high_cd) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+            [
+                _mm256_shuffle_ps::<0x44>(low_ab, low_cd),
+                _mm256_shuffle_ps::<0xEE>(low_ab, low_cd),
+                _mm256_shuffle_ps::<0x44>(high_ab, high_cd),
+                _mm256_shuffle_ps::<0xEE>(high_ab, high_cd),
+            ]
+        }
+    );
+
+    #[inline(always)]
+    fn halves<S: Simd>(avx2: Avx2, row: f32x16<S>) -> (__m256, __m256) {
+        let (low, high) = avx2.split_f32x16(f32x16::load_array(avx2, row.to_array()));
+        (low.into(), high.into())
+    }
+
+    #[inline(always)]
+    fn whole<S: Simd>(simd: S, avx2: Avx2, low: __m256, high: __m256) -> f32x16<S> {
+        f32x16::load_array(
+            simd,
+            avx2.combine_f32x8(f32x8::simd_from(avx2, low), f32x8::simd_from(avx2, high)).to_array(),
+        )
+    }
+
+    #[inline(always)]
+    pub fn transpose_blocks<S: Simd>(avx2: Avx2, rows: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+        let (a, b, c, d) =
+            (halves(avx2, rows[0]), halves(avx2, rows[1]), halves(avx2, rows[2]), halves(avx2, rows[3]));
+        let (low, high, simd) =
+            (transpose(avx2, a.0, b.0, c.0, d.0), transpose(avx2, a.1, b.1, c.1, d.1), rows[0].simd);
+        [
+            whole(simd, avx2, low[0], high[0]),
+            whole(simd, avx2, low[1], high[1]),
+            whole(simd, avx2, low[2], high[2]),
+            whole(simd, avx2, low[3], high[3]),
+        ]
+    }
 }
 
 /// The records of lanes `first`, `first + 4`, `first + 8` and `first + 12`, side by side.
