@@ -98,7 +98,7 @@ impl Recovery {
         let undone = TOLERANCE / most * (2.0 - share / CORRECTION);
         // A solve is linear in the motion, so fast flow ends up more compressed than it foresaw.
         let strictness = undone.at_least((compression / TOLERANCE).clamp(1.0, 2.0));
-        Self { share, speed: 0.5 * speed, strictness }
+        Self { share, speed: (0.25 * liquid.pace.stirring).at_least(0.1 * ripple), strictness }
     }
 }
 
