@@ -7,6 +7,7 @@
 use std::cell::UnsafeCell;
 
 /// Shared, bounds-checked access to a mutable slice.
+#[derive(Clone, Copy)]
 pub struct SharedSlice<'a, T>(&'a [UnsafeCell<T>]);
 
 // SAFETY: the contract of `new` rules out data races.
@@ -16,7 +17,8 @@ impl<'a, T: Copy> SharedSlice<'a, T> {
     /// Shares `items` between threads.
     ///
     /// # Safety
-    /// While one thread sets an item, no other thread may get or set that item.
+    /// While one thread sets an item, no other thread may get or set that item, and while one is updated
+    /// nothing else may.
     pub unsafe fn new(items: &'a mut [T]) -> Self {
         // SAFETY: `UnsafeCell<T>` has the layout of `T`, and the borrow is exclusive for `'a`.
         Self(unsafe { &*(std::ptr::from_mut(items) as *const [UnsafeCell<T>]) })
@@ -27,6 +29,13 @@ impl<'a, T: Copy> SharedSlice<'a, T> {
     pub fn get(&self, index: usize) -> T {
         // SAFETY: no other thread writes this item, by the contract of `new`.
         unsafe { *self.0[index].get() }
+    }
+
+    /// Changes an item in place. Built apart from its halves and then copied whole, it would stall the processor.
+    #[inline(always)]
+    pub fn update(&self, index: usize, change: impl FnOnce(&mut T)) {
+        // SAFETY: as for `set`, and `change` is the caller's only use of this item, by the contract of `new`.
+        change(unsafe { &mut *self.0[index].get() });
     }
 
     /// Writes an item.

@@ -56,6 +56,11 @@ impl Team {
         Self { threads: 1, simd }
     }
 
+    /// How many threads share the work.
+    pub fn threads(self) -> usize {
+        self.threads
+    }
+
     /// Calls `work` on every block, in any order, and returns when all are done.
     pub fn for_each<I>(self, blocks: I, work: impl Fn(I::Item) + Sync)
     where

@@ -57,7 +57,7 @@ fn run_stages(
     islands.build(state, dt);
     stats.islands = watch.lap();
 
-    let substeps = islands.groups().iter().map(|group| solver.run_substeps(team, state, group, dt)).max();
+    let substeps = solver.advance(team, state, islands.groups(), dt);
     rigid::move_kinematic_bodies(state, dt);
     rigid::break_joints(state);
     stats.solve = watch.lap();
@@ -65,7 +65,7 @@ fn run_stages(
     solver.sweep_deflected(team, state);
     stats.sweep = watch.lap();
 
-    stats.count(state, islands, substeps.unwrap_or(0));
+    stats.count(state, islands, substeps);
     islands.sleep(state, dt);
     state.finish_step(islands.count > 0 || !state.activity.bodies.listed().is_empty(), dt);
     stats.sleep = watch.lap();

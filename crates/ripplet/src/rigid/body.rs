@@ -24,9 +24,11 @@ pub(crate) struct RigidBody {
     /// The shortest side of the shape's box.
     pub thickness: f32,
     /// How fast turning at 1 rad/s can move the surface towards something else.
-    sweep_radius: f32,
+    pub(super) sweep_radius: f32,
     /// The radius that it rolls on, or zero if it is not round.
     pub rolling_radius: f32,
+    /// Whether it is a sphere or a capsule: a point or a segment, grown by the rolling radius.
+    pub(super) is_rounded: bool,
     /// Zero unless the body is dynamic, like the inertia.
     pub mass: f32,
     pub rest: Rest,
@@ -82,6 +84,7 @@ impl RigidBody {
         let center = pose.to_world(local_center);
         Self {
             center,
+            is_rounded: matches!(shape.kind(), ShapeKind::Sphere { .. } | ShapeKind::Capsule { .. }),
             remainder: Vec3::ZERO,
             rotation: pose.rotation,
             velocity: Vec3::ZERO,

@@ -3,7 +3,7 @@
 //! Points are kept in the frames of both bodies, so a pair that has hardly moved needs no new narrow
 //! phase: the solver reads the separation off the anchors. The technique is Box3D's, by Erin Catto.
 
-use super::contact_rows::give_per_acceleration;
+use super::contact_rows::GIVE_PER_ACCELERATION;
 use super::link::smoothed;
 use super::pairs::Matching;
 use super::{Link, RigidBody};
@@ -11,13 +11,15 @@ use crate::world::State;
 use crate::{Pose, Vec3, vec3};
 use ripplet_compute::{Real, Record, Team};
 use ripplet_geometry::{Manifold, NarrowPhase};
-use smallvec::SmallVec;
+
 use std::cell::RefCell;
 
 const BLOCK: usize = 128;
 /// The separation of the points that a patch does not use.
 pub(super) const UNUSED: f32 = 1e9;
 
+/// The share of the smaller body's radius that a pair may move and keep its patches.
+const KEPT_MOVE: f32 = 0.02;
 /// The share of the thinner body by which an island's contacts may sink on average.
 const SINK_TOLERANCE: f32 = 0.005;
 
@@ -42,7 +44,8 @@ pub(crate) struct Contact {
     margin: f32,
     /// The acceleration that its force would give the bodies, smoothed over time.
     load: f32,
-    pub patches: SmallVec<[Patch; 1]>,
+    /// On the heap, since most pairs have none and the list of pairs is copied whenever it changes.
+    pub patches: Vec<Patch>,
 }
 
 /// Up to four points that share a normal, laid out as the solver gathers them.
@@ -59,6 +62,8 @@ pub(crate) struct Patch {
     pub friction: Record,
     /// The torque that resists rolling.
     pub rolling: Record,
+    /// The normal in the second body's frame.
+    normal_in_b: Vec3,
     ids: [u32; 4],
     pub mean_force: Vec3,
     pub points: u32,
@@ -76,10 +81,12 @@ pub(crate) fn update_contacts(team: Team, state: &mut State, dt: f32) {
                     straight: (b.velocity - a.velocity) * dt,
                     curved: (a.sweep_speed() + b.sweep_speed() + fall) * dt,
                 };
-                if (a.may_move() || b.may_move())
-                    && contact.is_outdated(a, b, travel.straight.length() + travel.curved)
-                {
-                    contact.measure(narrow_phase, old, [a, b], travel);
+                if a.may_move() || b.may_move() {
+                    if contact.is_outdated(a, b, travel.straight.length() + travel.curved) {
+                        contact.measure(narrow_phase, old, [a, b], travel);
+                    } else if a.is_rounded != b.is_rounded {
+                        contact.patches.iter_mut().for_each(|patch| patch.roll([a, b]));
+                    }
                 }
                 *link = contact.link([a, b], dt);
             }
@@ -104,7 +111,7 @@ fn scatter(body: u32) -> Vec3 {
 
 impl Contact {
     pub(super) fn new(bodies: [u32; 2]) -> Self {
-        Self { bodies, measured_at: Pose::IDENTITY, margin: -1.0, load: 0.0, patches: SmallVec::new() }
+        Self { bodies, measured_at: Pose::IDENTITY, margin: -1.0, load: 0.0, patches: Vec::new() }
     }
 
     #[inline]
@@ -116,7 +123,7 @@ impl Contact {
         let force: f32 = self.patches.iter().map(|patch| patch.mean_force.length()).sum();
         self.load = smoothed(self.load, force * (a.mass.inverse_or_zero() + b.mass.inverse_or_zero()), dt);
         let thickness = |body: &RigidBody| if body.is_dynamic() { body.thickness } else { f32::MAX };
-        let give = self.load * give_per_acceleration(a.is_dynamic() && b.is_dynamic());
+        let give = self.load * GIVE_PER_ACCELERATION;
         Link::between(
             self.bodies,
             [a, b],
@@ -134,16 +141,22 @@ impl Contact {
     /// Whether the patches no longer serve for a step that can close the gap by `travel`. If so, this
     /// notes the pose and margin to measure them at.
     fn is_outdated(&mut self, a: &RigidBody, b: &RigidBody, travel: f32) -> bool {
-        let (large, small) = if a.radius >= b.radius { (a, b) } else { (b, a) };
+        let lever = |body: &RigidBody| if body.is_rounded { body.sweep_radius } else { body.radius };
+        let (large, small) = if lever(a) >= lever(b) { (a, b) } else { (b, a) };
         let pose = Pose { position: large.offset_to(small), rotation: small.rotation }
             .relative_to(&Pose { position: Vec3::ZERO, rotation: large.rotation });
         let turn = (self.measured_at.rotation.inverse() * pose.rotation).xyz.length() * 2.0;
-        let moved = (pose.position - self.measured_at.position).length() + turn * small.radius;
-        // On a round shape the point of contact moves with the smallest roll.
-        let allowed = if a.rolling_radius + b.rolling_radius > 0.0 { 0.0 } else { 0.01 * small.radius };
-        let outdated = moved >= allowed || moved + travel + 0.25 * small.contact_margin() > self.margin;
+        let moved = (pose.position - self.measured_at.position).length() + turn * lever(small);
+        // On a round shape the point of contact moves with the smallest roll. It is followed only on what is flat.
+        let rolls = |body: &RigidBody| body.rolling_radius > 0.0;
+        let is_followed =
+            [(a, b), (b, a)].iter().all(|(body, other)| !rolls(body) || (body.is_rounded && !rolls(other)));
+        let allowed = if is_followed { KEPT_MOVE * a.radius.at_most(b.radius) } else { 0.0 };
+        let margin = a.contact_margin().at_most(b.contact_margin());
+        let outdated =
+            (moved >= allowed && !self.patches.is_empty()) || moved + travel + 0.25 * margin > self.margin;
         if outdated {
-            (self.measured_at, self.margin) = (pose, travel + small.contact_margin());
+            (self.measured_at, self.margin) = (pose, travel + margin);
         }
         outdated
     }
@@ -194,8 +207,11 @@ impl Contact {
         let (into_a, into_b) = (a.rotation.inverse(), b.rotation.inverse());
         old.clear();
         old.extend(self.patches.drain(..));
-        for manifold in narrow_phase.collide(&a.shape, &pose_a, &b.shape, &pose_b, margin) {
+        let manifolds = narrow_phase.collide(&a.shape, &pose_a, &b.shape, &pose_b, margin);
+        self.patches.reserve_exact(manifolds.len());
+        for manifold in manifolds {
             let mut patch = Patch::unused(manifold, Record::new(into_a.rotate(manifold.normal), ahead));
+            patch.normal_in_b = into_b.rotate(manifold.normal);
             for (index, point) in manifold.points().iter().enumerate() {
                 let position = point.position + pose_a.position;
                 patch.anchors_a[index] = Record::new(into_a.rotate(position), point.separation);
@@ -218,6 +234,26 @@ impl Patch {
             points: manifold.points().len() as u32,
             ..Self::default()
         }
+    }
+
+    /// Keeps the points under a sphere or a capsule that has rolled on the other body. Left behind, they would push it on.
+    fn roll(&mut self, [a, b]: [&RigidBody; 2]) {
+        let (round, flat, outward) = if a.is_rounded { (a, b, 1.0) } else { (b, a, -1.0) };
+        let into_flat = flat.rotation.inverse();
+        let pose =
+            Pose { position: into_flat.rotate(flat.offset_to(round)), rotation: into_flat * round.rotation };
+        let mut normal_in_a = self.normal.xyz();
+        let (turned, normal, own, other) = match a.is_rounded {
+            true => (&mut normal_in_a, self.normal_in_b, &mut self.anchors_a, &mut self.anchors_b),
+            false => (&mut self.normal_in_b, normal_in_a, &mut self.anchors_b, &mut self.anchors_a),
+        };
+        let old = std::mem::replace(turned, pose.rotation.inverse().rotate(normal));
+        for (own, other) in own.iter_mut().zip(other).take(self.points as usize) {
+            own.add((*turned - old) * (outward * round.rolling_radius));
+            let slip = pose.to_world(own.xyz()) - other.xyz();
+            other.add(slip - normal * normal.dot(slip));
+        }
+        self.normal = Record::new(normal_in_a, self.normal.w());
     }
 
     /// Each old force goes to the point of the same features, or else to the nearest: the load is

@@ -28,6 +28,7 @@ pub(super) struct End<S: Simd> {
 
 pub(super) type Pair<S> = (End<S>, End<S>);
 
+#[derive(Clone, Copy)]
 pub(super) struct SweptBodies<'a> {
     pub velocities: SharedSlice<'a, Velocity>,
     pub displacements: SharedSlice<'a, Displacement>,
@@ -86,15 +87,20 @@ impl Ends {
 
     #[inline(always)]
     pub fn write<S: Simd>(&self, (a, b): &Pair<S>, bodies: &SweptBodies<'_>) {
-        for (slots, end) in self.slots.iter().zip([a, b]) {
-            let (linear, angular) =
-                (scatter(end.linear, end.inverse_mass), scatter(end.angular, end.inverse_mass));
-            for (lane, &slot) in slots.iter().enumerate() {
-                if (slot as usize) < bodies.dynamic {
-                    bodies
-                        .velocities
-                        .set(slot as usize, Velocity { linear: linear[lane], angular: angular[lane] });
-                }
+        self.write_end(0, a, bodies);
+        self.write_end(1, b, bodies);
+    }
+
+    #[inline(always)]
+    fn write_end<S: Simd>(&self, index: usize, end: &End<S>, bodies: &SweptBodies<'_>) {
+        let (linear, angular) =
+            (scatter(end.linear, end.inverse_mass), scatter(end.angular, end.inverse_mass));
+        for (lane, &slot) in self.slots[index].iter().enumerate() {
+            if (slot as usize) < bodies.dynamic {
+                bodies.velocities.update(slot as usize, |velocity| {
+                    velocity.linear = linear[lane];
+                    velocity.angular = angular[lane];
+                });
             }
         }
     }
@@ -126,24 +132,27 @@ impl Ends {
         let (translations, turns) = (scatter(translation + shift, new.w), scatter(new.xyz, new.w));
         for (lane, &slot) in self.slots[end].iter().enumerate() {
             if (slot as usize) < bodies.dynamic {
-                bodies
-                    .displacements
-                    .set(slot as usize, Displacement { translation: translations[lane], turn: turns[lane] });
+                bodies.displacements.update(slot as usize, |moved| {
+                    moved.translation = translations[lane];
+                    moved.turn = turns[lane];
+                });
             }
         }
     }
 
-    /// Gives an end the inertia that it has after a `turn` from the `initial` one. With the inertia of a
+    /// Gives each end the inertia that it has after its turn from the `initial` one. With the inertia of a
     /// moment ago, a thin link that whips round would gain energy.
     #[inline(always)]
-    pub fn turn_inertia<S: Simd>(
+    pub fn turn_inertias<S: Simd>(
         &mut self,
-        end: usize,
-        initial: Sym3<Wide<S>>,
-        turn: Quat<Wide<S>>,
-    ) -> Sym3<Wide<S>> {
-        let inertia = initial.rotated(turn);
-        self.inverse_inertia[end] = inertia.store();
-        inertia
+        simd: S,
+        initial: &[Sym3<Lanes>; 2],
+        turns: [Quat<Wide<S>>; 2],
+        (a, b): &mut Pair<S>,
+    ) {
+        a.inverse_inertia = initial[0].load(simd).rotated(turns[0]);
+        b.inverse_inertia = initial[1].load(simd).rotated(turns[1]);
+        self.inverse_inertia[0] = a.inverse_inertia.store();
+        self.inverse_inertia[1] = b.inverse_inertia.store();
     }
 }

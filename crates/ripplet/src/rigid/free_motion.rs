@@ -76,7 +76,8 @@ impl FreeBatch {
             angular / (lost[1] * (lost[1] * 0.5 + 1.0) + 1.0) + self.angular_acceleration.load(simd) * h;
         let (linear, angular) = (scatter(linear, inverse_mass), scatter(angular, unused));
         for (velocity, lane) in velocities.iter_mut().zip(0..LANES) {
-            *velocity = Velocity { linear: linear[lane], angular: angular[lane] };
+            velocity.linear = linear[lane];
+            velocity.angular = angular[lane];
         }
     }
 
@@ -96,7 +97,8 @@ impl FreeBatch {
         let turn = Quat { xyz, w }.turned(angular * h);
         let (translations, turns) = (scatter(translation + linear * h, unused), scatter(turn.xyz, turn.w));
         for (moved, lane) in displacements.iter_mut().zip(0..LANES) {
-            *moved = Displacement { translation: translations[lane], turn: turns[lane] };
+            moved.translation = translations[lane];
+            moved.turn = turns[lane];
         }
         if self.gyroscopic {
             let spins = scatter(self.precessed(simd, angular, turn, 0.5 * h), unused);

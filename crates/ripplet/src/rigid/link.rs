@@ -18,7 +18,7 @@ pub(crate) struct Link {
     /// Only for joints.
     pub is_plain_ball: bool,
     pub may_break: bool,
-    /// How many times finer than the longest substep it must be solved, whatever its load.
+    /// How many times finer than the longest substep it must be solved, whatever the rest of its island does.
     pub refinement: f32,
     /// How far its load makes it give, over the square of the substep, as a multiple of what it may.
     pub strain: f32,

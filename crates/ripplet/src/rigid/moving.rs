@@ -10,9 +10,15 @@ use crate::world::State;
 use crate::{BodyId, Event, Pose, Quat, Vec3};
 use ripplet_compute::{LANES, NO_NODE, Real, Record, Sym3, Team, dispatch};
 
+use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 
 const BLOCK: usize = 16 * LANES;
+
+thread_local! {
+/// A slot for each body of the world, lent to one group at a time. It is [`NO_NODE`] throughout.
+static SLOTS: Cell<Vec<u32>> = const { Cell::new(Vec::new()) };
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(32))]
@@ -50,13 +56,12 @@ pub(crate) struct MovingBodies {
     pub received: Vec<Vec3>,
     /// The number of dynamic slots, and so the slot of the motionless body.
     pub dynamic: usize,
-    /// The bodies that have gone fast in this step, and not along the path that their contacts were found for.
-    pub deflected: Vec<u32>,
+
     batches: Vec<FreeBatch>,
     /// The bodies that were frozen or deflected. They are few, so the lock is idle.
     unusual: Mutex<Vec<u32>>,
     body_in: Vec<u32>,
-    /// For each body of the world. It is [`NO_NODE`] throughout between groups.
+    /// For each body of the world, until the group is closed.
     slot_of: Vec<u32>,
 }
 
@@ -103,7 +108,8 @@ impl Properties {
 
 impl MovingBodies {
     pub fn load(&mut self, team: Team, state: &State, members: &[u32]) {
-        self.slot_of.resize(state.bodies.slots().len(), NO_NODE);
+        self.slot_of = SLOTS.take();
+        self.slot_of.resize(self.slot_of.len().max(state.bodies.slots().len()), NO_NODE);
         members.iter().zip(0..).for_each(|(&index, slot)| self.slot_of[index as usize] = slot);
         self.dynamic = members.len();
         self.body_in.clear();
@@ -140,6 +146,14 @@ impl MovingBodies {
             self.push(index, Velocity::of(body), Properties::of(body));
         }
         self.slot_of[index as usize]
+    }
+
+    /// No more guests are admitted.
+    pub fn close(&mut self) {
+        for &index in self.body_in.iter().filter(|&&index| index != NO_NODE) {
+            self.slot_of[index as usize] = NO_NODE;
+        }
+        SLOTS.set(std::mem::take(&mut self.slot_of));
     }
 
     fn push(&mut self, index: u32, velocity: Velocity, properties: Properties) {
@@ -192,9 +206,10 @@ impl MovingBodies {
         );
     }
 
-    pub fn store(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) {
+    /// Adds to `deflected` the bodies that have gone fast, and not along the path that their contacts were found for.
+    pub fn store(&mut self, team: Team, state: &mut State, group: &Group, dt: f32, deflected: &mut Vec<u32>) {
         let fall = state.gravity * dt;
-        team.for_listed(state.bodies.slots_mut(), &group.bodies, BLOCK, |slot, body| {
+        team.for_listed(state.bodies.slots_mut(), &group.bodies, BLOCK / 4, |slot, body| {
             let Some(body) = body else { return };
             let (velocity, moved) = (&self.velocities[slot], &self.displacements[slot]);
             let surprise = (velocity.linear.xyz() - body.velocity - fall).length() * dt;
@@ -215,7 +230,7 @@ impl MovingBodies {
         unusual.sort_unstable();
         for index in unusual.drain(..).map(|index| index as usize) {
             if state.bodies[index].is_dynamic() {
-                self.deflected.push(index as u32);
+                deflected.push(index as u32);
             } else {
                 state.activity.bodies.remove(index);
                 state.contacts.rematch();
@@ -223,7 +238,6 @@ impl MovingBodies {
             }
         }
         for (slot, &index) in self.body_in.iter().enumerate().filter(|(slot, _)| *slot != self.dynamic) {
-            self.slot_of[index as usize] = NO_NODE;
             let force = self.received[slot] / dt;
             if force != Vec3::ZERO && force.is_finite() {
                 state.activity.loads.push(Load { body: index, force, node: group.node });

@@ -66,32 +66,49 @@ pub(crate) fn match_pairs(state: &mut State) {
         void.clear();
     }
     // An island that wakes brings its contacts back at the end of the list. They carry its forces.
-    if !pairs.is_sorted_by(|a, b| a.bodies < b.bodies) {
+    if !pairs.is_sorted_by(|a, b| order(a.bodies) < order(b.bodies)) {
         pairs.sort_by_key(|contact| (contact.bodies, contact.patches.is_empty()));
     }
 
     std::mem::swap(verdicts, old_verdicts);
-    let mut known = old_verdicts.drain(..).peekable();
+    let mut known = old_verdicts.as_slice();
     for &pair in broad_phase
         .pairs()
         .iter()
         .filter(|pair| pair.iter().any(|&body| activity.bodies.contains(body as usize)))
     {
-        while known.next_if(|old| old.0 < pair).is_some() {}
+        while known.first().is_some_and(|old| order(old.0) < order(pair)) {
+            known = &known[1..];
+        }
         let [a, b] = pair.map(|body| body as usize);
         let judge = || (pair, bodies[a].tags.collides_with(&bodies[b].tags) && !excluded.contains_key(&pair));
-        let verdict = known.next_if(|old| old.0 == pair).unwrap_or_else(judge);
+        let verdict = known.first().copied().filter(|old| old.0 == pair).unwrap_or_else(judge);
         verdicts.push(verdict);
         wanted.extend(verdict.1.then_some(pair));
     }
+    old_verdicts.clear();
     seams.list(wanted, |body| broad_phase.is_dynamic(body));
 
     std::mem::swap(pairs, old_contacts);
-    let mut old = old_contacts.drain(..).peekable();
-    for pair in wanted.drain(..) {
-        while old.next_if(|contact| contact.bodies < pair).is_some() {}
-        pairs.push(old.next_if(|contact| contact.bodies == pair).unwrap_or_else(|| Contact::new(pair)));
+    let (mut old, mut rest) = (old_contacts.drain(..), wanted.as_slice());
+    while let Some(&pair) = rest.first() {
+        let ended = old.as_slice().iter().take_while(|contact| order(contact.bodies) < order(pair)).count();
+        old.by_ref().take(ended).for_each(drop);
+        let kept =
+            old.as_slice().iter().zip(rest).take_while(|(contact, pair)| contact.bodies == **pair).count();
+        pairs.extend(old.by_ref().take(kept));
+        if kept == 0 {
+            pairs.push(Contact::new(pair));
+        }
+        rest = &rest[kept.max(1)..];
     }
+    wanted.clear();
+}
+
+/// Sorts as the pair does, in one comparison.
+#[inline]
+fn order([a, b]: [u32; 2]) -> u64 {
+    u64::from(a) << 32 | u64::from(b)
 }
 
 impl World {

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Batches in a block of parallel work, and contacts or joints in one.
 const BLOCK: usize = 4;
-const STORE_BLOCK: usize = 256;
+const STORE_BLOCK: usize = 64;
 /// The most passes in a substep that an impact may take to travel through touching bodies.
 const MOST_IMPACT_PASSES: usize = 64;
 
@@ -144,7 +144,11 @@ impl<B: Batch> Rows<B> {
         let (bodies, struck) =
             (SweptBodies { velocities, displacements, dynamic: bodies.dynamic }, AtomicBool::new(false));
         for colour in self.colouring.colours() {
-            team.for_chunks(&mut self.batches[colour.clone()], BLOCK, |_, batches| {
+            // Long runs keep the prefetcher going. No batch of a colour depends on another, so their length changes no result.
+            let run = (colour.len() / (4 * team.threads())).max(BLOCK);
+            team.for_chunks(&mut self.batches[colour.clone()], run, |_, batches| {
+                // A copy stays in registers while the bodies are written.
+                let bodies = bodies;
                 dispatch!(team.simd, simd => for batch in batches {
                     if batch.run(simd, pass, &bodies) {
                         struck.store(true, Relaxed);
@@ -189,13 +193,13 @@ impl RigidRows {
         self.contacts.sweep(team, pass, bodies);
     }
 
-    pub fn separate(&mut self, team: Team, time: f32, bodies: &mut MovingBodies) {
+    /// Warm-starts with the last impulses times `scale`, parts deep overlaps and bounces, for a substep of `h` that ends at `time`.
+    pub fn begin_substep(&mut self, team: Team, scale: f32, time: f32, h: f32, bodies: &mut MovingBodies) {
+        self.sweep(team, Pass::WarmStart { scale }, bodies);
         if self.contacts.extra_passes[0] {
             self.contacts.sweep(team, Pass::Separate { time }, bodies);
         }
-    }
 
-    pub fn bounce(&mut self, team: Team, h: f32, bodies: &mut MovingBodies) {
         for _ in 0..MOST_IMPACT_PASSES {
             if !self.contacts.extra_passes[1] || !self.contacts.sweep(team, Pass::Impact { h }, bodies) {
                 break;

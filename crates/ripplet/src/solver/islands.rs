@@ -1,16 +1,22 @@
 //! Splits what is awake into islands that cannot touch during a step, and gives each its substeps.
 //!
-//! Rigid islands with the same number of substeps are solved as one group, so that small islands
+//! Rigid islands with the same number of substeps are gathered into groups, so that small islands
 //! share SIMD batches. An island with cloth or liquid is a group of its own. All liquid is one island.
 
 use super::neighbours::Neighbours;
 use crate::rigid::Link;
 use crate::world::State;
 use ripplet_compute::{NO_NODE, Real, Team};
+use std::cmp::Reverse;
 
 /// The longest substep for a rigid body, in seconds.
-const LONGEST_SUBSTEP: f32 = 1.0 / 240.0;
+pub(crate) const LONGEST_SUBSTEP: f32 = 1.0 / 240.0;
 const MOST_REFINEMENT: u8 = 32;
+/// Gaps add up along joints that hang from each other, but not past a body that rests on something. So in the mean strain
+/// of an island's joints, each of its contacts counts as this many joints with none.
+const SUPPORT: f32 = 32.0;
+/// A group takes islands until it has this many bodies and links. One thread then runs all of its substeps from the cache.
+const GROUP_SIZE: usize = 768;
 
 /// What is solved together. Every list holds indices into the world, in order.
 #[derive(Default)]
@@ -20,6 +26,8 @@ pub(crate) struct Group {
     pub refinement: u8,
     /// The root of its first island.
     pub node: u32,
+    /// Its bodies, contacts and joints.
+    size: usize,
     pub bodies: Vec<u32>,
     pub contacts: Vec<u32>,
     pub ball_joints: Vec<u32>,
@@ -36,7 +44,7 @@ pub(crate) struct Group {
 /// What an island's links ask of it. Only a root's holds.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Island {
-    /// The most refinement that any link needs whatever its load.
+    /// The most refinement that any one link needs.
     refinement: f32,
     /// The sum of the strains of its contacts and their count, and the same for its joints.
     strains: [[f32; 2]; 2],
@@ -46,6 +54,7 @@ pub(super) struct Island {
     /// Whether anything holds it. A body drifting alone never sleeps, however slowly it drifts.
     pub held: bool,
     soft: bool,
+    size: u32,
     group: u32,
 }
 
@@ -68,7 +77,9 @@ impl Island {
     /// Powers of two keep the groups few. Each change of stiffness is a jolt, so it falls back reluctantly.
     fn refinement(&self) -> u8 {
         let mean = |[sum, count]: [f32; 2]| sum * count.inverse_or_zero();
-        let loaded = mean(self.strains[0]).at_least(mean(self.strains[1])).sqrt() * LONGEST_SUBSTEP;
+        let [contacts, joints] = self.strains;
+        let loaded = mean(contacts).at_least(mean([joints[0], joints[1] + SUPPORT * contacts[1]])).sqrt()
+            * LONGEST_SUBSTEP;
         let (needed, last) = (self.refinement.at_least(loaded), self.last_refinement.max(1));
         match needed > f32::from(last) {
             true => (needed.ceil() as u8).min(MOST_REFINEMENT).next_power_of_two(),
@@ -81,6 +92,7 @@ impl Island {
 }
 
 impl Islands {
+    /// Those of rigid bodies alone come first, and of those the dearest, so that no thread starts one late.
     pub fn groups(&self) -> &[Group] {
         &self.groups[..self.used]
     }
@@ -116,6 +128,7 @@ impl Islands {
         for (kind, link) in links().filter(|(_, link)| link.parts > 0) {
             let island = &mut self.islands[self.parents[link.member() as usize] as usize];
             island.refinement = island.refinement.at_least(link.refinement);
+            island.size += 1;
             island.strains[kind] = [island.strains[kind][0] + link.strain, island.strains[kind][1] + 1.0];
             (island.stirred, island.held) = (island.stirred | link.stirs, true);
         }
@@ -123,11 +136,15 @@ impl Islands {
             let (own, root) = (self.islands[node as usize], self.parents[node as usize]);
             let island = &mut self.islands[root as usize];
             island.last_refinement = island.last_refinement.max(own.last_refinement);
+            island.size += 1;
             (island.stirred, island.held, island.soft) =
                 (island.stirred | own.stirred, island.held | own.held, island.soft | own.soft);
         }
         self.count = self.nodes.iter().filter(|&&node| self.root(node) == node).count();
         self.fill_groups(state, dt);
+        self.groups[..self.used].sort_unstable_by_key(|group| {
+            (group.is_soft(), Reverse(group.size * group.substeps as usize), group.node)
+        });
     }
 
     fn list_nodes(&mut self, state: &State) {
@@ -198,10 +215,16 @@ impl Islands {
         let base = (dt / LONGEST_SUBSTEP - 0.01).ceil().at_least(1.0) as u32;
         let mut rigid_groups = [NO_NODE; MOST_REFINEMENT.ilog2() as usize + 1];
         self.used = 0;
+
         for &node in self.nodes.iter().filter(|&&node| self.parents[node as usize] == node) {
             let island = &mut self.islands[node as usize];
             let (refinement, mut own) = (island.refinement(), NO_NODE);
-            let group = if island.soft { &mut own } else { &mut rigid_groups[refinement.ilog2() as usize] };
+
+            let group = if island.soft || island.size as usize >= GROUP_SIZE {
+                &mut own
+            } else {
+                &mut rigid_groups[refinement.ilog2() as usize]
+            };
             if *group == NO_NODE {
                 *group = self.used as u32;
                 self.used += 1;
@@ -209,6 +232,11 @@ impl Islands {
                 self.groups[*group as usize].reset(base, refinement, node);
             }
             island.group = *group;
+            let size = &mut self.groups[*group as usize].size;
+            *size += island.size as usize;
+            if *size >= GROUP_SIZE {
+                *group = NO_NODE;
+            }
         }
     }
 
@@ -249,9 +277,19 @@ impl Group {
     fn reset(&mut self, base_substeps: u32, refinement: u8, node: u32) {
         (self.substeps, self.refinement, self.node, self.wet) =
             (base_substeps * u32::from(refinement), refinement, node, false);
+        self.size = 0;
         self.cloth_neighbours.clear();
         let Self { bodies, contacts, ball_joints, other_joints, cloths, walls, .. } = self;
         [bodies, contacts, ball_joints, other_joints, cloths, walls].into_iter().for_each(Vec::clear);
+    }
+
+    pub fn is_soft(&self) -> bool {
+        self.wet || !self.cloths.is_empty()
+    }
+
+    /// Whether its colours are too short to share among threads.
+    pub fn is_small(&self) -> bool {
+        self.size < 2 * GROUP_SIZE
     }
 
     pub fn has_constraints(&self) -> bool {

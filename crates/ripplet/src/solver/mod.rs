@@ -4,10 +4,11 @@ mod activity;
 mod islands;
 mod neighbours;
 mod reactions;
+mod rigid_group;
 mod sleep;
 mod substeps;
 
 pub(crate) use activity::{Activity, Load, Rest};
-pub(crate) use islands::{Group, Islands};
+pub(crate) use islands::{Group, Islands, LONGEST_SUBSTEP};
 pub(crate) use reactions::{Reactions, Shares, Solids};
 pub(crate) use substeps::Solver;

@@ -1,5 +1,6 @@
-//! Advances one group through a step. Every solver reads and writes velocities, so all share the loop.
+//! Advances the groups through a step. Every solver reads and writes velocities, so all share the loop.
 
+use super::rigid_group::RigidSolver;
 use super::{Group, Solids};
 use crate::fluid::LiquidSolver;
 use crate::rigid::{Ending, Pass, RigidRows, Sweeper};
@@ -16,7 +17,10 @@ pub(crate) struct Solver {
     rigid: RigidRows,
     cloth: ClothSolver,
     liquid: LiquidSolver,
+    /// One for each group of rigid bodies alone.
+    rigid_groups: Vec<RigidSolver>,
     sweeper: Sweeper,
+    deflected: Vec<u32>,
 }
 
 /// The length of a substep, and the effort spent in it.
@@ -36,8 +40,22 @@ struct Substep {
 }
 
 impl Solver {
-    /// Returns how many substeps it took.
-    pub fn run_substeps(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) -> u32 {
+    /// Returns the most substeps that a group took.
+    pub fn advance(&mut self, team: Team, state: &mut State, groups: &[Group], dt: f32) -> u32 {
+        let (rigid, soft) = groups.split_at(groups.partition_point(|group| !group.is_soft()));
+        self.rigid_groups.resize_with(self.rigid_groups.len().max(rigid.len()), RigidSolver::default);
+        team.for_each(self.rigid_groups.iter_mut().zip(rigid), |(solver, group)| {
+            solver.advance(team, state, group, dt)
+        });
+        for (solver, group) in self.rigid_groups.iter_mut().zip(rigid) {
+            solver.store(team, state, group, dt, &mut self.deflected);
+        }
+        let substeps = soft.iter().map(|group| self.run_substeps(team, state, group, dt));
+        substeps.chain(rigid.iter().map(|group| group.substeps)).max().unwrap_or(0)
+    }
+
+    /// For a group with cloth or liquid. Returns how many substeps it took.
+    fn run_substeps(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) -> u32 {
         self.solids.bodies.load(team, state, &group.bodies);
         self.rigid.prepare(team, state, group, &mut self.solids.bodies);
         self.cloth.prepare(team, state, group, &mut self.solids, dt);
@@ -56,7 +74,8 @@ impl Solver {
 
         self.rigid.store(team, state, group, ending);
         self.cloth.store(state, &self.solids, ending.h, dt);
-        self.solids.bodies.store(team, state, group, dt);
+        self.solids.bodies.close();
+        self.solids.bodies.store(team, state, group, dt, &mut self.deflected);
         if group.wet {
             self.liquid.report(state, dt);
         }
@@ -64,7 +83,7 @@ impl Solver {
     }
 
     pub fn sweep_deflected(&mut self, team: Team, state: &mut State) {
-        self.sweeper.sweep(team, state, &mut self.solids.bodies.deflected);
+        self.sweeper.sweep(team, state, &mut self.deflected);
     }
 
     fn plan(
@@ -115,10 +134,7 @@ impl Solver {
         }
         solids.bodies.accelerate(team, h);
         cloth.accelerate_and_warm_start(team, state, solids, h, rescale);
-        rigid.sweep(team, Pass::WarmStart { scale: rescale }, &mut solids.bodies);
-
-        rigid.separate(team, elapsed + h, &mut solids.bodies);
-        rigid.bounce(team, h, &mut solids.bodies);
+        rigid.begin_substep(team, rescale, elapsed + h, h, &mut solids.bodies);
 
         let iterations = if wet { state.liquid.pace.iterations } else { 1 };
         let (mut converged, mut iteration) = (false, 0);

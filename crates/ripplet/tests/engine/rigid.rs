@@ -147,3 +147,38 @@ fn a_hard_island_takes_its_own_substeps_and_leaves_the_others_theirs() {
     };
     assert_eq!(tumble(true), tumble(false));
 }
+
+#[test]
+fn what_rolls_slowly_keeps_its_speed() {
+    let lying = Quat::from_axis_angle(Vec3::X, std::f32::consts::FRAC_PI_2);
+    for shape in [sphere(0.5), Shape::capsule(0.5, 1.0).unwrap()] {
+        for ground_first in [true, false] {
+            let mut world = new_world();
+            let rolling = Body::dynamic(shape.clone()).rotation(lying).position([0.0, 0.5, 0.0]);
+            let mut bodies =
+                [ground(), rolling.velocity([0.05, 0.0, 0.0]).angular_velocity([0.0, 0.0, -0.1])];
+            bodies.rotate_left(usize::from(!ground_first));
+            let roller = bodies.map(|body| world.add_body(body).unwrap())[usize::from(ground_first)];
+            run(&mut world, 10.0);
+            assert_within_percent("distance", center(&world, roller).x, 0.5, 1.0);
+            assert_near("height", center(&world, roller).y, 0.5, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_thousand_separate_stacks_stand_with_the_same_bits_on_any_thread_count() {
+    let hashes = [1, 2, 5].map(|threads| {
+        let mut world = new_world();
+        world.set_threads(threads).unwrap();
+        let floor = world.add_body(ground()).unwrap();
+        for (site, level) in (0..1000).flat_map(|site| (0..3).map(move |level| (site, level))) {
+            let place = [(site % 32) as f32 * 2.0, level as f32 * 1.05 + 0.55, (site / 32) as f32 * 2.0];
+            world.add_body(Body::dynamic(cuboid([1.0; 3])).mass(1.0).position(place)).unwrap();
+        }
+        run(&mut world, 1.0);
+        assert_within_percent("weight", -world.body(floor).unwrap().force().y, 3000.0 * G, 1.0);
+        world.state_hash()
+    });
+    assert_eq!(hashes, [hashes[0]; 3]);
+}

@@ -81,3 +81,21 @@ fn a_raft_sleeps_with_its_liquid_and_wakes_through_it() {
     world.add_body(Body::dynamic(sphere(0.07)).density(2000.0).position([-0.1, 0.5, 0.0])).unwrap();
     assert!(largest(record(&mut world, 1.0, |world| (center(world, raft) - start).length())) > 0.01);
 }
+
+#[test]
+fn stacks_that_are_dropped_stop_rocking_and_sleep() {
+    for size in [[1.0; 3], [0.3; 3], [1.0, 0.3, 0.6], [0.5, 0.8, 0.5]] {
+        for (count, gap) in
+            [2, 3, 4, 7].into_iter().flat_map(|count| [0.0, 0.01, 0.05, 0.15].map(|gap| (count, gap)))
+        {
+            let mut world = new_world();
+            world.add_body(ground()).unwrap();
+            for level in 0..count {
+                let height = ((level + 1) as f32 * (1.0 + gap) - 0.5) * size[1];
+                world.add_body(Body::dynamic(cuboid(size)).position([0.0, height, 0.0])).unwrap();
+            }
+            run(&mut world, 8.0);
+            assert_eq!(world.stats().awake_bodies, 0, "{count} of {size:?}, {gap} apart");
+        }
+    }
+}

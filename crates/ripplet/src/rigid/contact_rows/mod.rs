@@ -18,8 +18,9 @@ use crate::{Vec3, vec3};
 use impact::Restitution;
 use ripplet_compute::{LANES, Lanes, Real, Record, Simd, Wide};
 
-/// As [`Softness::new`] takes them. The rate is per substep of the island.
-const STIFFNESS: f32 = 1.2;
+/// As [`Softness::new`] takes them. The rate is per substep of the island. Contacts with a fixed body are no stiffer,
+/// or a stack would rock on them for ever.
+const STIFFNESS: f32 = 1.3;
 const RECOVERY: f32 = 0.12;
 /// A load spreads through a stack one contact a pass. Overshooting a little spreads it faster, and stiffens
 /// the contact by as much. The relaxing pass does not overshoot, so a lone contact still ends exact.
@@ -27,15 +28,8 @@ const OVER_RELAXATION: f32 = 1.3;
 /// A contact pushes no faster than this, in m/s, since some of that speed stays in a crowd of bodies.
 const PUSH_SPEED: f32 = 0.3;
 
-/// A fixed body does not give way, so its contacts can be quicker.
-const fn quickness(both_move: bool) -> f32 {
-    if both_move { 1.0 } else { 1.5 }
-}
-
 /// How far a contact sinks, over the square of the substep, if its force would give the bodies 1 m/s².
-pub(super) const fn give_per_acceleration(both_move: bool) -> f32 {
-    1.0 / (OVER_RELAXATION * STIFFNESS * quickness(both_move) * quickness(both_move))
-}
+pub(super) const GIVE_PER_ACCELERATION: f32 = 1.0 / (OVER_RELAXATION * STIFFNESS);
 
 #[derive(Clone, Default)]
 struct Point {
@@ -110,13 +104,10 @@ impl ContactBatch {
         &mut self,
         simd: S,
         h: f32,
-        softness: [Softness; 2],
+        Softness { rate, leak }: Softness,
         ends: &mut Pair<S>,
     ) -> Vec3<Wide<S>> {
         let (normal, zero) = (self.normal.load(simd), Wide::splat(simd, 0.0));
-        let both_move = ends.0.inverse_mass.at_most(ends.1.inverse_mass).above(zero);
-        let rate = Wide::select(both_move, zero.constant(softness[0].rate), zero.constant(softness[1].rate));
-        let leak = Wide::select(both_move, zero.constant(softness[0].leak), zero.constant(softness[1].leak));
         let mut loads = [zero; 2];
         for point in &mut self.points[..self.count] {
             let (separation, old) = (point.separation.load(simd), point.impulse.load(simd));
@@ -125,7 +116,7 @@ impl ContactBatch {
             let push = (separation * rate).at_least(zero - PUSH_SPEED);
             let bias = Wide::select(apart, separation * (1.0 / h), push);
             // Where the speed is capped the leak shrinks with it, so the contact is as stiff as before.
-            let leak = if RELAXES { zero } else { leak * (push / (separation * rate)).at_most(zero + 1.0) };
+            let leak = if RELAXES { zero } else { (push / (separation * rate)).at_most(zero + 1.0) * leak };
             let mass = point.mass.load(simd);
             let mass = if RELAXES { mass } else { Wide::select(apart, mass, mass * OVER_RELAXATION) };
             let rigid = old - mass * (point.velocity(simd, normal, ends) + bias);
@@ -273,15 +264,13 @@ impl Batch for ContactBatch {
         match pass {
             Pass::WarmStart { scale } => self.warm_start(simd, scale, &mut ends),
             Pass::Solve { h, resolution } => {
-                let softness = [quickness(true), quickness(false)].map(|times| {
-                    Softness::new(STIFFNESS * times * times, RECOVERY * times / resolution, h, resolution)
-                });
+                let softness = Softness::new(STIFFNESS, RECOVERY / resolution, h, resolution);
                 self.solve::<S, false>(simd, h, softness, &mut ends);
             }
             Pass::Separate { .. } | Pass::Impact { .. } => {}
             Pass::Relax { h } => {
                 self.update_separations(simd, bodies);
-                let impulse = self.solve::<S, true>(simd, h, [Softness::RIGID; 2], &mut ends);
+                let impulse = self.solve::<S, true>(simd, h, Softness::RIGID, &mut ends);
                 self.total_impulse = (self.total_impulse.load(simd) + impulse).store();
             }
         }

@@ -18,9 +18,8 @@ impl ContactBatch {
         let (normal, zero) = (self.normal.load(simd), Wide::splat(simd, 0.0));
         // The rows that turn impulses into velocities turn these pushes into moves.
         let mut moves = self.ends.read(simd, bodies);
-        for end in [&mut moves.0, &mut moves.1] {
-            (end.linear, end.angular) = (Vec3::splat(zero), Vec3::splat(zero));
-        }
+        let still = Vec3::splat(zero);
+        (moves.0.linear, moves.0.angular, moves.1.linear, moves.1.angular) = (still, still, still, still);
         let mut pushes = [zero; 4];
         for _ in 0..4 {
             for (point, push) in self.points[..self.count].iter().zip(&mut pushes) {

@@ -16,21 +16,26 @@ use crate::world::State;
 use crate::{Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide};
 
+/// Bodies that have turned less than this since the step began, in radians, respond as they did then.
+const SLIGHT_TURN: f32 = 0.03;
+
+/// The fields are in the order in which the passes first need them, so that each reads one run of memory.
 #[derive(Clone, Default)]
+#[repr(C)]
 pub(crate) struct BallBatch {
     ends: Ends,
+    /// In the present substep.
+    arms: [Vec3<Lanes>; 2],
+    impulse: Vec3<Lanes>,
+    mass: Sym3<Lanes>,
+    gap: Vec3<Lanes>,
+    /// C̈, from velocities that no warm start has disturbed.
+    curving: Vec3<Lanes>,
+    total_impulse: Vec3<Lanes>,
     /// As the step began.
     initial_arms: [Vec3<Lanes>; 2],
     initial_offset: Vec3<Lanes>,
     initial_inertia: [Sym3<Lanes>; 2],
-    /// In the present substep.
-    arms: [Vec3<Lanes>; 2],
-    gap: Vec3<Lanes>,
-    /// C̈, from velocities that no warm start has disturbed.
-    curving: Vec3<Lanes>,
-    mass: Sym3<Lanes>,
-    impulse: Vec3<Lanes>,
-    total_impulse: Vec3<Lanes>,
 }
 
 #[inline(always)]
@@ -42,9 +47,13 @@ fn response<S: Simd>(end: &End<S>, r: Vec3<Wide<S>>) -> Sym3<Wide<S>> {
 
 impl BallBatch {
     #[inline(always)]
-    fn place<S: Simd>(&mut self, (a, b): &Pair<S>, offset: Vec3<Wide<S>>, arms: [Vec3<Wide<S>>; 2]) {
+    fn place<S: Simd>(&mut self, offset: Vec3<Wide<S>>, arms: [Vec3<Wide<S>>; 2]) {
         self.arms = [arms[0].store(), arms[1].store()];
         self.gap = (offset + (arms[1] - arms[0])).store();
+    }
+
+    #[inline(always)]
+    fn weigh<S: Simd>(&mut self, (a, b): &Pair<S>, arms: [Vec3<Wide<S>>; 2]) {
         let mut k = response(a, arms[0]) + response(b, arms[1]);
         // Locked axes can make it singular.
         k.diagonal += Vec3::splat(k.diagonal.max_element() * 1e-5);
@@ -62,11 +71,15 @@ impl BallBatch {
     fn follow<S: Simd>(&mut self, simd: S, ends: &mut Pair<S>, bodies: &SweptBodies<'_>) {
         let ((shift_a, turn_a), (shift_b, turn_b)) =
             (self.ends.moved(simd, 0, bodies), self.ends.moved(simd, 1, bodies));
-        ends.0.inverse_inertia = self.ends.turn_inertia(0, self.initial_inertia[0].load(simd), turn_a);
-        ends.1.inverse_inertia = self.ends.turn_inertia(1, self.initial_inertia[1].load(simd), turn_b);
+
         let arms =
             [turn_a.rotate(self.initial_arms[0].load(simd)), turn_b.rotate(self.initial_arms[1].load(simd))];
-        self.place(ends, self.initial_offset.load(simd) + (shift_b - shift_a), arms);
+        self.place(self.initial_offset.load(simd) + (shift_b - shift_a), arms);
+        let half_turn = turn_a.xyz.length_squared().at_least(turn_b.xyz.length_squared());
+        if half_turn.above(half_turn.constant(0.25 * SLIGHT_TURN * SLIGHT_TURN)).bits() != 0 {
+            self.ends.turn_inertias(simd, &self.initial_inertia, [turn_a, turn_b], ends);
+            self.weigh(ends, arms);
+        }
     }
 }
 
@@ -88,7 +101,9 @@ impl Batch for BallBatch {
             gather_from(simd, sources, |source| Record::new(joint(source).arm(1, body(source, 1)), 0.0));
         let (offset, _) =
             gather_from(simd, sources, |source| Record::new(body(source, 0).offset_to(body(source, 1)), 0.0));
-        self.place(&ends, offset, [rotation_a.rotate(arm_a), rotation_b.rotate(arm_b)]);
+        let arms = [rotation_a.rotate(arm_a), rotation_b.rotate(arm_b)];
+        self.place(offset, arms);
+        self.weigh(&ends, arms);
         (self.initial_arms, self.initial_offset, self.initial_inertia) =
             (self.arms, offset.store(), self.ends.inverse_inertia);
         self.impulse =

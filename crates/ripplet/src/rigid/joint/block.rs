@@ -42,7 +42,7 @@ impl Block {
         Self::sweep::<S, 3>(&mut k, locked, any_locked, zero);
         Self::sweep::<S, 4>(&mut k, locked, any_locked, zero);
         Self::sweep::<S, 5>(&mut k, locked, any_locked, zero);
-        for (stored, entry) in self.0.iter_mut().zip(k) {
+        for (stored, entry) in self.0.iter_mut().zip(&k) {
             *stored = entry.store();
         }
     }

@@ -59,6 +59,7 @@ impl State {
             mean_force: Vec3::ZERO,
             mean_torque: Vec3::ZERO,
             give: 0.0,
+            lasting_give: 0.0,
             twist: 0.0,
             excludes: settings.collide.map_or_else(|| are_linked || overlap(), |collide| !collide),
             broken: false,

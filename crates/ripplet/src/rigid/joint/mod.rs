@@ -20,6 +20,7 @@ use super::rows::Ending;
 use super::softness::Softness;
 use super::{Link, RigidBody};
 use crate::handle::Arena;
+use crate::solver::LONGEST_SUBSTEP;
 use crate::world::State;
 use crate::{Event, JointId, Pose, Vec3};
 use coordinates::Turn;
@@ -34,6 +35,8 @@ const RATE: f32 = 100.0;
 const EASY_SWING: f32 = 150.0;
 /// The share of the smaller body's radius by which an island's joints may part on average.
 const GAP_TOLERANCE: f32 = 0.003;
+/// The same for any one joint, over a second or so.
+const LASTING_GAP_TOLERANCE: f32 = 0.02;
 /// The fastest that a jointed body may turn at the longest substep, in rad/s.
 const EASY_SPIN: f32 = 48.0;
 
@@ -58,8 +61,9 @@ pub(crate) struct JointState {
     last_torque: Vec3,
     mean_force: Vec3,
     mean_torque: Vec3,
-    /// Its gap over the square of the substep, smoothed over time.
+    /// Its gap over the square of the substep, smoothed over a moment and over a second.
     give: f32,
+    lasting_give: f32,
     /// The angle about its axis, with whole turns.
     twist: f32,
     /// Whether it keeps its bodies from colliding.
@@ -106,6 +110,8 @@ impl JointState {
         let give = if is_sound { gap / (resolution * resolution) } else { 0.0 };
         // A chain's load comes on within a swing, so it is followed faster as it rises.
         self.give = smoothed(self.give, give, if give > self.give { 5.0 * dt } else { dt });
+        self.lasting_give =
+            smoothed(self.lasting_give, give, if give > self.lasting_give { 0.2 * dt } else { dt });
     }
 
     /// What its springs hold, and what its own give does.
@@ -143,15 +149,15 @@ pub(crate) fn link_joints(team: Team, state: &mut State) {
         let joint = &all[awake[place] as usize];
         let [a, b] = joint.bodies.map(|body| &bodies[body as usize]);
         let radius = |body: &RigidBody| if body.is_dynamic() { body.radius } else { f32::MAX };
-        *link = Link::between(
-            joint.bodies,
-            [a, b],
-            1,
-            joint.give / (GAP_TOLERANCE * radius(a).at_most(radius(b))),
-        );
+        let size = radius(a).at_most(radius(b));
+        *link = Link::between(joint.bodies, [a, b], 1, joint.give / (GAP_TOLERANCE * size));
         let spin = a.angular_velocity.length_squared().at_least(b.angular_velocity.length_squared()).sqrt();
-        link.refinement =
-            link.refinement.at_least(spin / EASY_SPIN).at_least(joint.swing([a, b]) / EASY_SWING);
+        let lasting = (joint.lasting_give / (LASTING_GAP_TOLERANCE * size)).sqrt() * LONGEST_SUBSTEP;
+        link.refinement = link
+            .refinement
+            .at_least(lasting)
+            .at_least(spin / EASY_SPIN)
+            .at_least(joint.swing([a, b]) / EASY_SWING);
         link.is_plain_ball = joint.is_plain_ball();
         link.may_break = joint.settings.break_force.at_most(joint.settings.break_torque).is_finite();
     });

@@ -115,7 +115,6 @@ impl JointBatch {
     fn place<S: Simd>(
         &mut self,
         simd: S,
-        (a, b): &Pair<S>,
         offset: Vec3<Wide<S>>,
         arms: [Vec3<Wide<S>>; 2],
         frames: [Quat<Wide<S>>; 2],
@@ -129,25 +128,12 @@ impl JointBatch {
         (self.arms, self.twist, self.alignment) =
             ([arms[0].store(), arms[1].store()], turn.angles.x.store(), turn.alignment.store());
 
-        let (mut k, mut levers) = ([zero; 21], [[slid; 6]; 2]);
         for axis in 0..3 {
             (self.axes[axis], self.axes[axis + 3]) = (slides[axis].store(), turns[axis].store());
             (self.errors[axis], self.errors[axis + 3]) = (slid[axis].store(), turn.angles[axis].store());
-            (levers[0][axis], levers[1][axis]) = (arms[0].cross(slides[axis]), arms[1].cross(slides[axis]));
-            (levers[0][axis + 3], levers[1][axis + 3]) = (turns[axis], turns[axis]);
         }
         self.errors[3] = (turn.angles.x * turn.alignment).store();
-        for i in 0..6 {
-            let turned = [a.inverse_inertia * levers[0][i], b.inverse_inertia * levers[1][i]];
-            for j in 0..=i {
-                k[at(i, j)] = turned[0].dot(levers[0][j]) + turned[1].dot(levers[1][j]);
-                if i < 3 {
-                    k[at(i, j)] += slides[i].scale(slides[j]).dot(a.mobility + b.mobility);
-                }
-            }
-        }
         let locked = load_six(simd, &self.locked);
-        self.block.eliminate(k, &locked, self.any_locked);
         let held = self.along_axes(simd, held);
         for axis in 0..6 {
             self.impulses[axis] = (held[axis] * locked[axis]).store();
@@ -174,6 +160,34 @@ impl JointBatch {
             (drive.position, drive.direction) =
                 (position.store(), [direction.x.store(), direction.y.store(), direction.z.store()]);
         }
+    }
+
+    /// Finds the response of the axes as they are placed.
+    #[inline(always)]
+    fn weigh<S: Simd>(&mut self, simd: S, (a, b): &Pair<S>) {
+        let (mut k, arms) =
+            ([Wide::splat(simd, 0.0); 21], [self.arms[0].load(simd), self.arms[1].load(simd)]);
+        let mut levers = [arms; 3];
+        for (i, levers) in levers.iter_mut().enumerate() {
+            let slide = self.axes[i].load(simd);
+            *levers = [arms[0].cross(slide), arms[1].cross(slide)];
+        }
+        let (mobility, inverse_inertia) = (a.mobility + b.mobility, a.inverse_inertia + b.inverse_inertia);
+        for i in 0..3 {
+            let turned = [a.inverse_inertia * levers[i][0], b.inverse_inertia * levers[i][1]];
+            let (slid, spun) =
+                (self.axes[i].load(simd).scale(mobility), inverse_inertia * self.axes[i + 3].load(simd));
+            for j in 0..=i {
+                k[at(i, j)] = turned[0].dot(levers[j][0])
+                    + turned[1].dot(levers[j][1])
+                    + slid.dot(self.axes[j].load(simd));
+                k[at(i + 3, j + 3)] = spun.dot(self.axes[j + 3].load(simd));
+            }
+            for j in 3..6 {
+                k[at(j, i)] = (turned[0] + turned[1]).dot(self.axes[j].load(simd));
+            }
+        }
+        self.block.eliminate(k, &load_six(simd, &self.locked), self.any_locked);
     }
 
     /// Scales every impulse, and returns their sum along each axis.
@@ -271,13 +285,13 @@ impl JointBatch {
     fn follow<S: Simd>(&mut self, simd: S, ends: &mut Pair<S>, bodies: &SweptBodies<'_>) {
         let ((shift_a, turn_a), (shift_b, turn_b)) =
             (self.ends.moved(simd, 0, bodies), self.ends.moved(simd, 1, bodies));
-        ends.0.inverse_inertia = self.ends.turn_inertia(0, self.initial_inertia[0].load(simd), turn_a);
-        ends.1.inverse_inertia = self.ends.turn_inertia(1, self.initial_inertia[1].load(simd), turn_b);
+        self.ends.turn_inertias(simd, &self.initial_inertia, [turn_a, turn_b], ends);
         let arms =
             [turn_a.rotate(self.initial_arms[0].load(simd)), turn_b.rotate(self.initial_arms[1].load(simd))];
         let frames = [turn_a * self.initial_frames[0].load(simd), turn_b * self.initial_frames[1].load(simd)];
         let held = self.in_world(simd, &load_six(simd, &self.impulses));
-        self.place(simd, ends, self.initial_offset.load(simd) + (shift_b - shift_a), arms, frames, held);
+        self.place(simd, self.initial_offset.load(simd) + (shift_b - shift_a), arms, frames, held);
+        self.weigh(simd, ends);
     }
 }
 
@@ -331,7 +345,8 @@ impl Batch for JointBatch {
             (offset.store(), self.ends.inverse_inertia, twist.store());
         let (force, _) = gather_from(simd, sources, |source| Record::new(joint(source).last_force, 0.0));
         let (torque, _) = gather_from(simd, sources, |source| Record::new(joint(source).last_torque, 0.0));
-        self.place(simd, &ends, offset, arms, frames, [force, torque]);
+        self.place(simd, offset, arms, frames, [force, torque]);
+        self.weigh(simd, &ends);
         self.note_curving(simd, &ends);
     }
 
