@@ -68,6 +68,22 @@ fn a_joint_that_breaks_is_named() {
 }
 
 #[test]
+fn the_machine_keeps_its_pace_and_delivers_a_box_in_each_turn() {
+    let mut simulation = compile(include_str!("../scenes/machine.toml"));
+    for _ in 0..simulation.steps() {
+        simulation.step().unwrap();
+        // A crank of 0.25 m and a rod of 1.2 m, at 120° a second.
+        let (sin, cos) = (120.0 * simulation.time()).to_radians().sin_cos();
+        let stroke = 0.25 * (1.0 - cos) + (1.44 - 0.0625 * sin * sin).sqrt() - 1.2;
+        let miss = read(&simulation)["stroke.slide.x"] - stroke;
+        assert!(miss.abs() < 0.01, "the piston is {miss} m out at {} s", simulation.time());
+    }
+    let Some(Handle::Bodies(boxes)) = simulation.handle("body.boxes") else { panic!() };
+    let is_delivered = |&id| simulation.world().body(id).unwrap().center_of_mass().x > 1.2;
+    assert_eq!(boxes.iter().map(is_delivered).collect::<Vec<_>>(), [true, true, true, false, false]);
+}
+
+#[test]
 fn a_body_collides_with_the_floor_that_it_is_tied_to_unless_told_not_to() {
     for (key, height) in [("", 0.1), ("collide = false", -1.0)] {
         let last = run(&format!(
