@@ -7,6 +7,7 @@ const BODIES: [Color; 6] =
 const CLOTHS: [Color; 3] = [[222, 76, 66], [240, 186, 66], [96, 172, 120]];
 const LIQUIDS: [Color; 3] = [[16, 92, 214], [226, 156, 24], [30, 160, 104]];
 const SCENERY: Color = [166, 174, 180];
+const TETHER: Color = [226, 214, 186];
 const OUTLINE: Color = [186, 208, 226];
 
 /// A colour in 6, 6 and 5 bits, and a bit for wetness, placed above the bits of a sample's normal.
@@ -37,6 +38,10 @@ impl Paint {
         let color = group.color.unwrap_or(if group.fixed { SCENERY } else { BODIES[index % BODIES.len()] });
         let shade = 1.0 - 0.2 * (copy as f64 * 0.618_034).fract() as f32;
         Self::new(color.map(|channel| (f32::from(channel) * shade) as u8), false)
+    }
+
+    pub fn tether() -> Self {
+        Self::new(TETHER, false)
     }
 
     /// The underside is paler, so that folds show.

@@ -75,6 +75,7 @@ impl Renderer {
         self.draw_solids(frame);
         self.draw_cloths(frame);
         self.draw_liquids(frame);
+        frame.tethers.iter().flatten().for_each(|&ends| self.canvas.outline(ends, Paint::tether()));
         self.draw_shells(frame);
         self.shadows.finish();
 

@@ -78,6 +78,19 @@ fn a_hollow_body_shows_what_is_inside() {
 }
 
 #[test]
+fn a_tether_is_a_line_between_its_anchors_that_a_nearer_body_hides() {
+    let bare = frame_of(vec![body(Shape::cuboid([1.6, 1.6, 2.0]).unwrap(), [0.0, 0.0, 1.0], RED)]);
+    let tethers = vec![Some([vec3(-3.0, -0.025, 0.0), vec3(2.0, -0.025, 0.0)]), None];
+    let [bare, tied] = [bare.clone(), Frame { tethers, ..bare }].map(|frame| picture(head_on(), &frame));
+    // A metre is 20 pixels, and the box covers 20 on each side of the middle.
+    let line = (MIDDLE - 60..MIDDLE - 20).chain(MIDDLE + 20..MIDDLE + 40);
+    assert_eq!(
+        (0..bare.len()).filter(|&at| bare[at] != tied[at]).collect::<Vec<_>>(),
+        line.collect::<Vec<_>>()
+    );
+}
+
+#[test]
 fn a_floor_that_passes_under_the_camera_is_clipped() {
     let floor = body(Shape::cuboid([1000.0, 1.0, 1000.0]).unwrap(), [0.0, -1.5, 0.0], RED);
     let picture = picture(head_on(), &frame_of(vec![floor]));

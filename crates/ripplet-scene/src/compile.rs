@@ -59,6 +59,7 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
         let joint = joint::describe(node, graph, |body| copies[body.path.as_str()][0])?;
         let id = simulation.world.add_joint(joint).map_err(|error| node.refusal(&error))?;
         simulation.handles.insert(node.path.clone(), Handle::Joint(id));
+        simulation.looks.extend(joint::is_tether(node).then_some(Look::Tether(id)));
     }
     for (_, node) in graph.nodes(&TRIGGER) {
         let trigger = trigger::describe(node, graph, &mut shapes, |body| copies[body.path.as_str()][0])?;

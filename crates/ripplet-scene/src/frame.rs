@@ -14,6 +14,8 @@ pub struct Frame {
     pub gravity: Vec3,
     /// One group for each body node.
     pub bodies: Vec<BodyGroup>,
+    /// The two anchors of each rope and distance joint, or `None` once it has broken.
+    pub tethers: Vec<Option<[Vec3; 2]>>,
     /// One sheet for each cloth node.
     pub cloths: Vec<ClothSheet>,
     /// One liquid for each fluid node.

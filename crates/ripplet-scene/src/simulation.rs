@@ -40,6 +40,7 @@ pub struct Counts {
 
 pub(crate) enum Look {
     Bodies(Vec<BodyId>, BodyGroup),
+    Tether(JointId),
     Cloth(ClothId, Option<Color>),
     Fluid(FluidId, Option<Color>),
 }
@@ -155,6 +156,10 @@ impl Simulation {
                         .map(|&id| Ok(self.world.body(id)?.pose()))
                         .collect::<Result<_, Error>>()?;
                     frame.bodies.push(BodyGroup { poses, ..group.clone() });
+                }
+                Look::Tether(id) => {
+                    let joint = self.world.joint(id)?;
+                    frame.tethers.push((!joint.is_broken()).then(|| joint.frames().map(|end| end.position)));
                 }
                 Look::Cloth(id, color) => {
                     let cloth = self.world.cloth(id)?;

@@ -68,6 +68,19 @@ fn a_joint_that_breaks_is_named() {
 }
 
 #[test]
+fn a_frame_shows_ropes_and_rods_until_they_break() {
+    let ends = [ripplet::Vec3::ZERO, ripplet::Vec3::X];
+    for kind in ["rope", "distance"] {
+        let mut simulation =
+            compile(&jointed(1.0, &format!("kind = '{kind}'\nsecond_anchor = [1, 0, 0]\nbreak_force = 10")));
+        assert_eq!(simulation.frame().unwrap().tethers, [Some(ends)]);
+        (0..simulation.steps()).for_each(|_| simulation.step().unwrap());
+        assert_eq!(simulation.frame().unwrap().tethers, [None]);
+    }
+    assert_eq!(compile(&jointed(1.0, "kind = 'ball'")).frame().unwrap().tethers, []);
+}
+
+#[test]
 fn the_machine_keeps_its_pace_and_delivers_a_box_in_each_turn() {
     let mut simulation = compile(include_str!("../scenes/machine.toml"));
     for _ in 0..simulation.steps() {

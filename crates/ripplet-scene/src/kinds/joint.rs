@@ -131,6 +131,11 @@ fn refuse_keys_of_other_kinds(node: &Node, kind: &str) -> Result<()> {
     }
 }
 
+/// Whether it spans a gap between its bodies, so that it must be drawn.
+pub(crate) fn is_tether(node: &Node) -> bool {
+    node.has(&SECOND_ANCHOR)
+}
+
 pub(crate) fn describe(node: &Node, graph: &Graph, body_id: impl Fn(&Node) -> BodyId) -> Result<Joint> {
     let kind = node.get(&KIND)?;
     refuse_keys_of_other_kinds(node, kind)?;
