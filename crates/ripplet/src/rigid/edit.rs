@@ -1,8 +1,8 @@
 //! Adding, changing and removing bodies.
 
-use super::Body;
+use super::{Body, Steering};
 use crate::world::State;
-use crate::{BodyId, Error, World};
+use crate::{BodyId, Error, Motion, World};
 
 impl State {
     /// Tells the rest of the world of a body that has just appeared where it is.
@@ -44,7 +44,12 @@ impl World {
         let same_place = stays && new.local_center == old.local_center;
         if same_place {
             (new.center, new.remainder, new.rotation) = (old.center, old.remainder, old.rotation);
-            new.previous = old.previous;
+            // No step would ever bring a fixed body's up to date.
+            if new.motion == Motion::Fixed {
+                new.stay();
+            } else {
+                new.previous = old.previous;
+            }
         }
         if new.motion == old.motion {
             (new.applied_force, new.applied_torque) = (old.applied_force, old.applied_torque);
@@ -52,7 +57,9 @@ impl World {
         if new.motion == old.motion
             && (new.velocity, new.angular_velocity) == (old.velocity, old.angular_velocity)
         {
-            new.steering = old.steering;
+            // A jump overrides the target.
+            new.steering =
+                if stays || old.steering == Steering::Off { old.steering } else { Steering::Arrived };
         }
         new.joints = old.joints;
         let keeps_contacts = same_place && new.shape.is_same_as(&old.shape) && new.motion == old.motion;

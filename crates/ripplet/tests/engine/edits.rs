@@ -49,6 +49,26 @@ fn a_change_keeps_what_it_does_not_name_and_a_refused_one_keeps_all() {
 }
 
 #[test]
+fn a_body_that_is_made_fixed_in_flight_is_drawn_where_it_stands() {
+    let mut world = weightless_world();
+    let arrow = world.add_body(Body::dynamic(sphere(0.1)).velocity([30.0, 0.0, 0.0])).unwrap();
+    run(&mut world, 0.1);
+    world.change_body(arrow, |arrow| arrow.motion(Motion::Fixed)).unwrap();
+    run(&mut world, 0.1);
+    assert_near("drawn at", world.body(arrow).unwrap().interpolated_pose(0.0).position.x, 3.0, 1e-4);
+}
+
+#[test]
+fn a_kinematic_body_that_jumps_forgets_its_target() {
+    let mut world = new_world();
+    let lift = world.add_body(Body::kinematic(sphere(0.1))).unwrap();
+    world.move_to(lift, Vec3::X).unwrap();
+    world.change_body(lift, |lift| lift.position(Vec3::Y * 50.0)).unwrap();
+    run(&mut world, 0.1);
+    assert_eq!(center(&world, lift), Vec3::Y * 50.0);
+}
+
+#[test]
 fn a_stale_handle_is_an_error_even_when_its_slot_is_used_again() {
     let (mut world, shelf, cube) = shelf_and_cube();
     let joint = world.add_joint(Joint::fixed(shelf, cube, Vec3::Y)).unwrap();
