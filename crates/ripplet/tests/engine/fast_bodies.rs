@@ -25,6 +25,26 @@ fn a_bullet_never_crosses_a_thin_wall() {
 }
 
 #[test]
+fn a_thin_body_that_hits_a_thin_wall_askew_stays_on_its_side() {
+    let upright = Quat::from_axis_angle(Vec3::Z, std::f32::consts::FRAC_PI_2);
+    let shapes = [Shape::capsule(0.025, 0.7).unwrap(), cuboid([1.0, 0.02, 0.1])];
+    for (wall, shape) in [cuboid([80.0, 0.005, 80.0]), sheet(40.0)]
+        .iter()
+        .flat_map(|wall| shapes.iter().map(move |shape| (wall, shape)))
+    {
+        for throw in (0..40).map(|throw| throw as f32) {
+            let mut world = new_world();
+            world.add_body(Body::fixed(wall.clone()).rotation(upright)).unwrap();
+            let askew = Quat::from_axis_angle(vec3(throw % 3.0 - 1.0, throw % 5.0 - 2.0, 0.5), throw);
+            let body =
+                Body::dynamic(shape.clone()).position([-3.0 - 0.113 * throw, 0.0, 0.0]).rotation(askew);
+            let body = world.add_body(body.velocity([30.0, 0.0, 0.0])).unwrap();
+            assert_below("furthest", largest(record(&mut world, 0.6, |world| center(world, body).x)), 0.0);
+        }
+    }
+}
+
+#[test]
 fn two_bullets_meet_head_on() {
     let mut world = weightless_world();
     let bullet = |side: f32| {
