@@ -36,7 +36,7 @@ impl World {
         state.triggers.translate(offset);
         state.broad_phase.translate(offset);
         state.refresh_broad_phase();
-        state.index.outdate();
+        state.index.outdate_all();
         Ok(())
     }
 }

@@ -26,8 +26,9 @@ pub(crate) struct State {
     pub bodies: Arena<RigidBody>,
     pub joints: Joints,
     pub activity: Activity,
-    /// The force on each body in the last step, once one has been asked for.
+    /// The force on each body from what is awake and from what sleeps, once one has been asked for.
     pub forces: OnceLock<Vec<Vec3>>,
+    pub sleeping_forces: OnceLock<Vec<Vec3>>,
     pub cloths: Arena<Sheet>,
     pub liquid: Liquid,
     pub broad_phase: BroadPhase,

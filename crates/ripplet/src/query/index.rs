@@ -1,11 +1,16 @@
 //! The trees that queries search. Each is brought up to date by the first query that needs it, so a
 //! world that is asked nothing pays nothing.
+//!
+//! Bodies that are fixed or asleep have a tree of their own, which a step leaves alone. One that wakes or
+//! changes is hidden there, and joins the loose bodies in the other.
 
 use super::tree::Tree;
 
+use crate::solver::IndexSet;
 use crate::world::State;
 use crate::{Aabb, BodyId, ClothId, FluidId, Object, Pose};
 use ripplet_geometry::{Placed, Primitive, Sphere, Triangle};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// The radius of a particle, in spacings: the least that leaves no gap in a cubic lattice.
@@ -66,7 +71,14 @@ impl<T> Lazy<T> {
 /// No answer depends on the shape of a tree, so this is no part of the state, and a copy is empty.
 #[derive(Default)]
 pub(crate) struct Index {
-    bodies: Lazy<(usize, Pose)>,
+    settled: Lazy<(usize, Pose)>,
+    loose: Lazy<(usize, Pose)>,
+    /// The bodies that were awake when the settled tree was made, in order.
+    left_out: OnceLock<Vec<u32>>,
+    /// The others that have woken, changed, come or gone since.
+    loosened: IndexSet,
+    /// How often a body at rest has been refitted as a loose one since.
+    wasted_refits: AtomicUsize,
     /// A cloth and a triangle of it.
     triangles: Lazy<[u32; 2]>,
     particles: Lazy<()>,
@@ -81,15 +93,40 @@ impl Clone for Index {
 impl Index {
     /// Whatever adds, removes, moves or reshapes anything must call this.
     pub fn outdate(&mut self) {
-        self.bodies.outdate();
+        self.loose.outdate();
         self.triangles.outdate();
         self.particles.outdate();
+        // Sorting the bodies anew pays once the waste has cost as much.
+        if self.settled.current.get().is_some_and(|all| *self.wasted_refits.get_mut() > 8 * all.notes.len()) {
+            self.unsettle();
+        }
+    }
+
+    /// For a change to the bodies at rest too.
+    pub fn outdate_all(&mut self) {
+        self.unsettle();
+        self.outdate();
+    }
+
+    fn unsettle(&mut self) {
+        self.settled.outdate();
+        (self.left_out, self.loosened, self.wasted_refits) = Default::default();
+    }
+
+    /// For a body that wakes, changes, comes or goes.
+    #[inline]
+    pub fn loosen(&mut self, body: usize) {
+        if self.left_out.get().is_some_and(|left_out| left_out.binary_search(&(body as u32)).is_err()) {
+            self.loosened.insert(body);
+            self.loose.outdate();
+        }
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
-    Bodies,
+    SettledBodies,
+    LooseBodies,
     Cloth,
     Liquid,
 }
@@ -116,12 +153,50 @@ impl State {
         }
     }
 
+    fn body_note(&self, index: usize) -> Option<(Aabb, (usize, Pose))> {
+        self.bodies.get(index).map(|body| (body.shape.aabb(&body.pose()), (index, body.pose())))
+    }
+
     #[inline]
-    fn body_section(&self) -> &Section<(usize, Pose)> {
+    fn left_out(&self) -> &[u32] {
+        let slots = 0..self.bodies.slots().len() as u32;
+        self.index
+            .left_out
+            .get_or_init(|| slots.filter(|&index| self.activity.bodies.contains(index as usize)).collect())
+    }
+
+    #[inline]
+    pub(super) fn has_loose_bodies(&self) -> bool {
+        !(self.left_out().is_empty() && self.index.loosened.listed().is_empty())
+    }
+
+    #[inline]
+    fn settled_section(&self) -> &Section<(usize, Pose)> {
         let items = || {
-            self.bodies.entries().map(|(index, body)| (body.shape.aabb(&body.pose()), (index, body.pose())))
+            let left_out = self.left_out();
+            (0..self.bodies.slots().len())
+                .filter(|&index| left_out.binary_search(&(index as u32)).is_err())
+                .filter_map(|index| self.body_note(index))
         };
-        self.index.bodies.get(items, Tree::refit)
+        self.index.settled.get(items, Tree::refit)
+    }
+
+    #[inline]
+    fn loose_section(&self) -> &Section<(usize, Pose)> {
+        let items = || {
+            let loose =
+                self.left_out().iter().chain(self.index.loosened.listed()).map(|&index| index as usize);
+            let at_rest = loose.clone().filter(|&index| !self.activity.bodies.contains(index));
+            self.index.wasted_refits.fetch_add(at_rest.count(), Relaxed);
+            loose.filter_map(|index| self.body_note(index))
+        };
+        self.index.loose.get(items, Tree::refit)
+    }
+
+    #[inline]
+    fn body_item(&self, (index, pose): (usize, Pose)) -> Item<'_> {
+        let (body, object) = (&self.bodies[index], BodyId(self.bodies.key(index)).into());
+        Item { object, groups: body.tags.groups, figure: body.shape.at(pose), part: 0 }
     }
 
     fn cloth_section(&self) -> &Section<[u32; 2]> {
@@ -144,22 +219,23 @@ impl State {
         // Particles change their order with every step, so their tree cannot be refitted.
         let particles = || (0..self.liquid.particles.len()).map(|index| (self.particle(index).bounds(), ()));
         match kind {
-            Kind::Bodies => &self.body_section().tree,
+            Kind::SettledBodies => &self.settled_section().tree,
+            Kind::LooseBodies => &self.loose_section().tree,
             Kind::Cloth => &self.cloth_section().tree,
             Kind::Liquid => &self.index.particles.get(particles, Tree::rebuild).tree,
         }
     }
 
+    /// `None` for a body that is no longer settled.
     #[inline]
-    pub(super) fn item(&self, kind: Kind, item: u32) -> Item<'_> {
+    pub(super) fn item(&self, kind: Kind, item: u32) -> Option<Item<'_>> {
         let index = item as usize;
-        match kind {
-            Kind::Bodies => {
-                let (index, pose) = self.body_section().notes[index];
-                let (body, object) = (&self.bodies[index], BodyId(self.bodies.key(index)).into());
-                let figure = body.shape.at(pose);
-                Item { object, groups: body.tags.groups, figure, part: 0 }
+        Some(match kind {
+            Kind::SettledBodies => {
+                let note = self.settled_section().notes[index];
+                (!self.index.loosened.contains(note.0)).then(|| self.body_item(note))?
             }
+            Kind::LooseBodies => self.body_item(self.loose_section().notes[index]),
             Kind::Cloth => {
                 let at @ [cloth, part] = self.cloth_section().notes[index];
                 let (object, groups) =
@@ -177,6 +253,6 @@ impl State {
                     part: item,
                 }
             }
-        }
+        })
     }
 }

@@ -128,18 +128,22 @@ impl<'a> Query<'a> {
     fn search(&self, probe: Probe, mut limit: f32, mut visit: impl FnMut(Item<'_>, f32) -> Option<f32>) {
         let Self { state, mask, .. } = *self;
         let is_wanted = |kind: &Kind| match kind {
-            Kind::Bodies => true,
+            Kind::SettledBodies => true,
+            Kind::LooseBodies => state.has_loose_bodies(),
             Kind::Cloth => state.cloths.iter().any(|cloth| cloth.groups & mask != 0),
             Kind::Liquid => state.liquid.materials.iter().any(|fluid| fluid.groups & mask != 0),
         };
-        [Kind::Bodies, Kind::Cloth, Kind::Liquid].into_iter().filter(is_wanted).try_for_each(|kind| {
-            state.tree(kind).search(self.workers.dispatcher, &probe, &mut limit, &mut |index, limit| {
-                let item = state.item(kind, index);
-                let is_seen =
-                    item.groups & mask != 0 && self.predicate.is_none_or(|accepts| accepts(item.object));
-                if is_seen { visit(item, limit) } else { Some(limit) }
-            })
-        });
+        [Kind::SettledBodies, Kind::LooseBodies, Kind::Cloth, Kind::Liquid]
+            .into_iter()
+            .filter(is_wanted)
+            .try_for_each(|kind| {
+                state.tree(kind).search(self.workers.dispatcher, &probe, &mut limit, &mut |index, limit| {
+                    let Some(item) = state.item(kind, index) else { return Some(limit) };
+                    let is_seen =
+                        item.groups & mask != 0 && self.predicate.is_none_or(|accepts| accepts(item.object));
+                    if is_seen { visit(item, limit) } else { Some(limit) }
+                })
+            });
     }
 }
 

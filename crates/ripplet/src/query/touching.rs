@@ -1,6 +1,7 @@
 //! Which bodies touch, and how hard.
 
 use crate::rigid::BodyContact;
+use crate::solver::Rest;
 use crate::world::State;
 use crate::{BodyId, Event, Vec3, World};
 use ripplet_compute::Real;
@@ -26,8 +27,8 @@ pub struct Contact {
 pub(crate) struct Touching {
     /// Whether any body has asked for events.
     pub is_wanted: bool,
-    /// The pairs whose contact has begun and not ended, in order.
-    pairs: Vec<[BodyId; 2]>,
+    /// The pairs whose contact has begun and not ended. A sleeping island keeps its own.
+    pub pairs: Vec<[BodyId; 2]>,
     spare: Vec<[BodyId; 2]>,
     last_step: f32,
 }
@@ -66,14 +67,16 @@ pub(crate) fn report_contacts(state: &mut State, dt: f32) {
     }
     let mut now = std::mem::take(&mut state.touching.spare);
     now.clear();
-    // Pairs that sleep have no contact in the list, and go on touching.
-    let is_dormant =
-        |id: &BodyId| state.bodies.find(*id).is_ok_and(|index| !state.activity.bodies.contains(index));
-    let is_asleep =
-        |id: &BodyId| state.bodies.find(*id).is_ok_and(|index| state.bodies[index].rest.is_asleep());
-    now.extend(
-        state.touching.pairs.iter().filter(|pair| pair.iter().all(is_dormant) && pair.iter().any(is_asleep)),
-    );
+    let State { touching, bodies, activity, .. } = state;
+    // Pairs that have fallen asleep have no contact in the list, and go on touching.
+    touching.pairs.retain(|&pair| {
+        let [Ok(a), Ok(b)] = pair.map(|id| bodies.find(id)) else { return true };
+        let sleeper = [a, b].into_iter().map(|index| bodies[index].rest).find(Rest::is_asleep);
+        let sleeper = sleeper.filter(|_| !activity.bodies.contains(a) && !activity.bodies.contains(b));
+        sleeper.inspect(|&rest| activity.keep_touching(rest, pair)).is_none()
+    });
+    // Islands that woke have brought theirs back.
+    touching.pairs.sort_unstable();
     for contact in &state.contacts.pairs {
         let [a, b] = contact.bodies.map(|body| &state.bodies[body as usize]);
         if !a.tags.reports_contacts && !b.tags.reports_contacts {

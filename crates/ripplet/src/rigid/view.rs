@@ -1,6 +1,7 @@
 //! Reading a body.
 
-use super::RigidBody;
+use super::{BodyContact, RigidBody};
+use crate::solver::Load;
 use crate::world::State;
 use crate::{BodyId, Error, Motion, Pose, Quat, Shape, Vec3, World};
 use ripplet_compute::Real;
@@ -86,7 +87,11 @@ impl<'a> BodyView<'a> {
 
     /// The force from contacts, cloth and liquid: the mean over the last step, kept during sleep.
     pub fn force(&self) -> Vec3 {
-        self.state.forces.get_or_init(|| sum_forces(self.state)).get(self.index).copied().unwrap_or_default()
+        let State { forces, sleeping_forces, contacts, activity, .. } = self.state;
+        let awake = forces.get_or_init(|| sum_forces(contacts.pairs.iter(), activity.loads.iter()));
+        let asleep = sleeping_forces
+            .get_or_init(|| sum_forces(activity.sleeping_contacts(), activity.sleeping_loads()));
+        [awake, asleep].into_iter().filter_map(|forces| forces.get(self.index)).copied().sum()
     }
 
     /// Whether it has come to rest and is not being simulated.
@@ -96,14 +101,21 @@ impl<'a> BodyView<'a> {
 }
 
 /// Few bodies are asked for their force, so it is summed only when one is.
-fn sum_forces(state: &State) -> Vec<Vec3> {
-    let mut forces = vec![Vec3::ZERO; state.bodies.slots().len()];
-    for contact in state.all_contacts() {
+fn sum_forces<'a>(
+    contacts: impl Iterator<Item = &'a BodyContact>,
+    loads: impl Iterator<Item = &'a Load>,
+) -> Vec<Vec3> {
+    let mut forces = Vec::new();
+    let mut add = |body: u32, force: Vec3| {
+        forces.resize(forces.len().max(body as usize + 1), Vec3::ZERO);
+        forces[body as usize] += force;
+    };
+    for contact in contacts {
         let force: Vec3 = contact.patches.iter().map(|patch| patch.mean_force).sum();
-        forces[contact.bodies[0] as usize] -= force;
-        forces[contact.bodies[1] as usize] += force;
+        add(contact.bodies[0], -force);
+        add(contact.bodies[1], force);
     }
-    state.activity.all_loads().for_each(|load| forces[load.body as usize] += load.force);
+    loads.for_each(|load| add(load.body, load.force));
     forces
 }
 

@@ -5,7 +5,7 @@
 
 use crate::rigid::{BodyContact, Steering};
 use crate::world::State;
-use crate::{Aabb, Motion, Vec3};
+use crate::{Aabb, BodyId, Motion, Vec3};
 use ripplet_compute::NO_NODE;
 
 /// Seconds that everything in an island must be still for it to sleep.
@@ -98,6 +98,8 @@ pub(super) struct SleepingIsland {
     pub wet: bool,
     pub contacts: Vec<BodyContact>,
     pub loads: Vec<Load>,
+    /// The pairs whose contact has been reported to begin.
+    pub touching: Vec<[BodyId; 2]>,
 }
 
 #[derive(Clone, Default)]
@@ -118,8 +120,17 @@ impl Activity {
         self.kinematic.remove(index);
     }
 
-    pub fn all_loads(&self) -> impl Iterator<Item = &Load> {
-        self.loads.iter().chain(self.sleeping.iter().flat_map(|island| &island.loads))
+    pub fn sleeping_loads(&self) -> impl Iterator<Item = &Load> {
+        self.sleeping.iter().flat_map(|island| &island.loads)
+    }
+
+    pub fn sleeping_contacts(&self) -> impl Iterator<Item = &BodyContact> {
+        self.sleeping.iter().flat_map(|island| &island.contacts)
+    }
+
+    /// Leaves a touching pair with the sleeping island of `rest`, until that wakes.
+    pub fn keep_touching(&mut self, rest: Rest, pair: [BodyId; 2]) {
+        self.sleeping[rest.island as usize].touching.push(pair);
     }
 
     pub fn sleeping_islands(&self) -> usize {
@@ -130,7 +141,7 @@ impl Activity {
 impl State {
     /// Awake or asleep. Between steps, some may name a body that has been removed.
     pub fn all_contacts(&self) -> impl Iterator<Item = &BodyContact> {
-        self.contacts.pairs.iter().chain(self.activity.sleeping.iter().flat_map(|island| &island.contacts))
+        self.contacts.pairs.iter().chain(self.activity.sleeping_contacts())
     }
 
     /// Wakes the island that something with this `rest` sleeps in. False if it was awake.
@@ -138,9 +149,11 @@ impl State {
         let Some(slot) = self.activity.sleeping.get_mut(rest.island as usize) else { return false };
         let mut island = std::mem::take(slot);
         self.activity.vacant.push(rest.island);
+        (self.forces, self.sleeping_forces) = Default::default();
         for &index in &island.bodies {
             self.bodies[index as usize].rest = Rest::default();
             self.activity.bodies.insert(index as usize);
+            self.index.loosen(index as usize);
         }
         island.joints.iter().for_each(|&index| self.activity.joints.insert(index as usize));
         island.cloths.iter().for_each(|&index| self.cloths[index as usize].rest = Rest::default());
@@ -149,6 +162,7 @@ impl State {
         }
         self.activity.loads.extend(island.loads.iter().map(|load| Load { node: NO_NODE, ..*load }));
         self.contacts.pairs.append(&mut island.contacts);
+        self.touching.pairs.append(&mut island.touching);
         self.contacts.rematch();
         true
     }
@@ -209,6 +223,7 @@ impl State {
     /// For a body that is about to change or go, or that has just changed or come.
     pub fn disturb(&mut self, index: usize) {
         self.wake_body(index);
+        self.index.loosen(index);
         // What a dynamic body touches sleeps in its island, and what it comes to touch is found by the step.
         if !self.bodies[index].is_dynamic() {
             self.wake_region(&self.bodies[index].reach(0.0));

@@ -7,7 +7,7 @@ mod reactions;
 mod sleep;
 mod substeps;
 
-pub(crate) use activity::{Activity, Load, Rest};
+pub(crate) use activity::{Activity, IndexSet, Load, Rest};
 pub(crate) use islands::{Group, Islands};
 pub(crate) use reactions::{Reactions, Shares, Solids};
 pub(crate) use substeps::Solver;

@@ -48,6 +48,7 @@ impl Islands {
         }
         if any {
             self.move_links_in(state);
+            state.sleeping_forces.take();
         }
     }
 

@@ -91,6 +91,22 @@ fn a_crate_that_lands_and_sleeps_stays_in_one_contact_that_carries_its_weight() 
 }
 
 #[test]
+fn a_contact_outlasts_sleep_and_waking_and_ends_once_when_a_sleeping_end_goes() {
+    for removed in 0..2 {
+        let mut world = new_world();
+        let cube = Body::dynamic(cuboid([1.0; 3])).position([0.0, 0.5, 0.0]).report_contacts();
+        let pair = [ground(), cube].map(|body| world.add_body(body).unwrap());
+        assert_eq!(events(&mut world, 1.0).len(), 1);
+        world.wake(pair[1]).unwrap();
+        run(&mut world, 1.0);
+        assert!(world.body(pair[1]).unwrap().is_sleeping());
+        world.remove_body(pair[removed]).unwrap();
+        let [(_, ended)] = events(&mut world, 0.5)[..] else { panic!() };
+        assert_eq!(ended, Event::ContactEnded(pair));
+    }
+}
+
+#[test]
 fn bodies_collide_only_if_each_is_in_the_mask_of_the_other() {
     let mut world = new_world();
     world.add_body(ground().groups(4).mask(1 | 2)).unwrap();

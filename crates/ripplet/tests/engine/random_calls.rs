@@ -166,7 +166,10 @@ impl Monkey {
             (21, _) => self.world.wake(body),
             (22, _) => self.world.shift_origin(vector * 1e-3),
             (23, _) if self.rng.u8(..8) == 0 => self.call_on_soft_things(),
-            (24, _) => self.world.query().cast_ray(&Ray::segment(pose.position, vector)).map(drop),
+            (24, _) => {
+                self.check_query_trees();
+                self.world.query().cast_ray(&Ray::segment(pose.position, vector)).map(drop)
+            }
             (25, _) => self.world.body(body).map(|body| assert!(body.force().is_finite())),
             (26, _) => {
                 self.world.debug_lines(DebugLayer::Contacts, |from, to| assert!((to - from).is_finite()));
@@ -180,7 +183,18 @@ impl Monkey {
         }
     }
 
+    /// A restored world has no trees yet, so nothing in them can be stale.
+    fn check_query_trees(&self) {
+        let mut twin = new_world();
+        twin.restore(&self.world.save());
+        for (_, body) in self.world.bodies() {
+            let ray = Ray::new(body.center_of_mass() + Vec3::Y, -Vec3::Y);
+            assert_eq!(self.world.query().all_hits(&ray).ok(), twin.query().all_hits(&ray).ok());
+        }
+    }
+
     fn check(&self) {
+        self.check_query_trees();
         let world = &self.world;
         for &(id, lives) in self.bodies.iter().rev().take(100) {
             assert_eq!(world.body(id).is_ok(), lives);

@@ -1,7 +1,8 @@
 //! Islands sleep and wake as a unit.
 
 use crate::support::*;
-use ripplet::{Body, BodyId, Cloth, Joint, Pins, Vec3, World};
+use ripplet::{Body, BodyId, Cloth, Joint, Pins, Trigger, Vec3, World};
+use std::time::Instant;
 
 fn is_asleep(world: &World, body: BodyId) -> bool {
     world.body(body).unwrap().is_sleeping()
@@ -34,6 +35,30 @@ fn a_step_looks_only_at_the_island_that_is_awake() {
     world.shift_origin([250.0, 0.0, 3.0]).unwrap();
     run(&mut world, DT);
     assert_eq!((world.stats().awake_bodies, world.contacts().count()), (2, 1000));
+}
+
+#[test]
+fn sleepers_add_nothing_to_the_cost_of_contact_events_triggers_and_forces() {
+    let [small, large] = [200, 20_000].map(|count| {
+        let mut world = new_world();
+        world.add_body(ground().report_contacts()).unwrap();
+        let restless = add_cube(&mut world, [-5.0, 0.25, 0.0]);
+        world.add_trigger(Trigger::new(sphere(1.0)).position([-5.0, 0.0, 0.0])).unwrap();
+        for index in 0..count {
+            add_cube(&mut world, [(index % 100) as f32, 0.25, (index / 100) as f32]);
+        }
+        record_at(&mut world, 60.0, 0.75, |_| ());
+        // The least of many, which other work on the machine cannot raise.
+        let time_step = |_| {
+            world.wake(restless).unwrap();
+            let start = Instant::now();
+            world.step(DT).unwrap();
+            assert!(world.body(restless).unwrap().force().y > 0.0);
+            start.elapsed()
+        };
+        (0..100).map(time_step).min().unwrap()
+    });
+    assert!(large < 4 * small, "a hundred times the sleepers took a step from {small:?} to {large:?}");
 }
 
 #[test]
