@@ -8,7 +8,7 @@ mod rigid_group;
 mod sleep;
 mod substeps;
 
-pub(crate) use activity::{Activity, Load, Rest};
+pub(crate) use activity::{Activity, IndexSet, Load, Rest};
 pub(crate) use islands::{Group, Islands, LONGEST_SUBSTEP};
 pub(crate) use reactions::{Reactions, Shares, Solids};
 pub(crate) use substeps::Solver;
