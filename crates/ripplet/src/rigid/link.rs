@@ -10,7 +10,7 @@ const EASY_MASS_RATIO: f32 = 24.0;
 pub(crate) struct Link {
     pub bodies: [u32; 2],
     pub dynamic: [bool; 2],
-    /// Whether an end is asleep, and whether one is a kinematic body on the move.
+    /// Whether an end is asleep, and whether one is a kinematic body on the move or a motor runs.
     pub wakes: bool,
     pub stirs: bool,
     /// Its constraints: the patches of a contact, or one for a joint. With none, it links nothing.

@@ -142,3 +142,37 @@ fn a_small_weight_on_a_long_arm_is_held_by_a_stiff_spring_and_by_a_limit() {
     assert_near("angle", angle(&world, hinge), TAU / 8.0 - 2.0 * G * 0.707 / 1e4, 2e-4);
     assert_near("height", center(&world, sliding).y, -0.1, 0.002);
 }
+
+#[test]
+fn a_motor_of_any_strength_stops_at_a_limit() {
+    for (speed, cap) in [10.0, 1e5, f32::INFINITY].into_iter().flat_map(|cap| [(2.0, cap), (-2.0, cap)]) {
+        let mut world = weightless_world();
+        let (_, hinge) = arm(&mut world, |hinge| hinge.limits(-1.5, 1.5).velocity_motor(speed, cap));
+        let angles = record(&mut world, 3.0, |world| angle(world, hinge).abs());
+        assert_near("last angle", angles[179], 1.5, 0.003);
+        assert_near("greatest angle", largest(angles), 1.5, 0.003);
+    }
+}
+
+#[test]
+fn a_slow_motor_keeps_its_island_awake_until_it_arrives() {
+    let mut world = weightless_world();
+    let (bar, hinge) = arm(&mut world, |hinge| hinge.position_motor(0.02, 0.002, 100.0));
+    run(&mut world, 9.0);
+    assert_within_percent("angle", angle(&world, hinge), 0.018, 1.0);
+    run(&mut world, 3.0);
+    assert!(world.body(bar).unwrap().is_sleeping());
+}
+
+#[test]
+fn an_elastic_rope_lets_a_weight_fall_freely_and_then_stretches() {
+    let mut world = new_world();
+    let bridge = add_frame(&mut world);
+    let weight = world.add_body(Body::dynamic(sphere(0.1)).mass(10.0).position([0.0, -0.5, 0.0])).unwrap();
+    let rope = Joint::rope(bridge, weight, Vec3::ZERO, [0.0, -0.5, 0.0]).length(3.0).spring(200.0, 40.0);
+    world.add_joint(rope).unwrap();
+    run(&mut world, 0.5);
+    assert_within_percent("speed while slack", -velocity(&world, weight).y, 0.5 * G, 0.1);
+    run(&mut world, 10.0);
+    assert_near("depth", -center(&world, weight).y, 3.0 + 10.0 * G / 200.0, 0.005);
+}

@@ -165,7 +165,8 @@ impl Joint {
         Self::tether([first, second], [on_first.into(), on_second.into()], false)
     }
 
-    /// Keeps a point of each body within a distance, and goes slack when they are nearer.
+    /// Keeps a point of each body within a distance, and goes slack when they are nearer. With a
+    /// [`spring`](Self::spring) it is elastic, and only pulls; with a [`rest`](Self::rest) too, it stretches from there to its length.
     pub fn rope(
         first: BodyId,
         second: BodyId,

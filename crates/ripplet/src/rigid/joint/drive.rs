@@ -26,6 +26,8 @@ pub(super) struct Drive {
     pub friction: f32,
     /// Of the spring, the motor, friction and the limits in the last substep. They start the next.
     pub forces: [f32; 4],
+    /// Where it was after the last step.
+    pub position: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,6 +52,8 @@ pub(super) struct DriveLanes {
     stiffness: Lanes,
     damping: Lanes,
     rest: Lanes,
+    /// One where the spring is a rope, which only pulls.
+    slack: Lanes,
     target: Lanes,
     speeds: [Lanes; 2],
     max_force: Lanes,
@@ -75,7 +79,7 @@ impl DriveLanes {
             tether.map_or((0.0, false), |tether| (tether.length.unwrap_or(0.0), tether.slack));
         let (has_spring, has_motor) = (drive.stiffness + drive.damping > 0.0, drive.motor.max_force > 0.0);
         let limits = drive.limits.or(match tether {
-            Some(_) if is_slack => Some([-UNLIMITED, length]),
+            Some(_) if is_slack && (!has_spring || drive.rest.is_some()) => Some([-UNLIMITED, length]),
             Some(_) if !has_spring && !has_motor => Some([length; 2]),
             _ => None,
         });
@@ -91,6 +95,7 @@ impl DriveLanes {
             (drive.stiffness, drive.damping, drive.rest.unwrap_or(length));
         (self.friction[lane], self.target[lane], self.max_force[lane]) =
             (drive.friction, drive.motor.target, drive.motor.max_force.at_most(1e20));
+        self.slack[lane] = f32::from(is_slack);
         (self.speeds[0][lane], self.speeds[1][lane]) = (drive.motor.speeds[0], drive.motor.speeds[1]);
     }
 
@@ -137,8 +142,10 @@ impl DriveLanes {
                     let k = self.stiffness.load(simd) * h;
                     let theta = (k * row.response * (2.0 * h)).at_most(zero + 1.0);
                     let drag = (self.damping.load(simd) + theta * k) * h;
-                    (k * (self.rest.load(simd) - x) + drag * (row.response * old - row.velocity))
-                        / (drag * row.response + 1.0)
+                    let (rest, is_rope) = (self.rest.load(simd), self.slack.load(simd).above(zero));
+                    let impulse = (k * (rest - x) + drag * (row.response * old - row.velocity))
+                        / (drag * row.response + 1.0);
+                    Wide::select(is_rope, impulse.at_most(zero).only(x.above(rest)), impulse)
                 }
                 1 => {
                     let (way, force) = ((self.target.load(simd) - x) * row.scale, self.max_force.load(simd));
@@ -146,6 +153,11 @@ impl DriveLanes {
                     let wanted = (way * rate).at_most(braking).at_least(-braking);
                     let wanted =
                         wanted.at_most(self.speeds[1].load(simd)).at_least(self.speeds[0].load(simd));
+                    // It brakes for a limit too, which could not stop a much stronger motor.
+                    let room = [x - self.limits[0].load(simd), self.limits[1].load(simd) - x];
+                    let wanted = wanted
+                        .at_most((room[1] * row.scale * rate).positive_part())
+                        .at_least(-(room[0] * row.scale * rate).positive_part());
                     (stopping + mass * wanted).at_most(force * h).at_least(-(force * h))
                 }
                 2 => {

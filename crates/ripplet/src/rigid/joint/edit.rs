@@ -60,6 +60,7 @@ impl State {
             mean_torque: Vec3::ZERO,
             give: 0.0,
             lasting_give: 0.0,
+            is_driven: false,
             twist: 0.0,
             excludes: settings.collide.map_or_else(|| are_linked || overlap(), |collide| !collide),
             broken: false,

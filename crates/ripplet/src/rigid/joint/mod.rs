@@ -66,6 +66,8 @@ pub(crate) struct JointState {
     lasting_give: f32,
     /// The angle about its axis, with whole turns.
     twist: f32,
+    /// Whether a motor moved it in the last step, however slowly.
+    is_driven: bool,
     /// Whether it keeps its bodies from colliding.
     excludes: bool,
     pub broken: bool,
@@ -126,7 +128,9 @@ impl JointState {
                 _ => (slides.length(), self.settings.tether.and_then(|tether| tether.length).unwrap_or(0.0)),
             };
             let stretch = position - drive.rest.unwrap_or(rest);
-            0.5 * drive.stiffness * stretch * stretch
+            let is_rope =
+                drive.row == description::DISTANCE && self.settings.tether.is_some_and(|tether| tether.slack);
+            if is_rope && stretch < 0.0 { 0.0 } else { 0.5 * drive.stiffness * stretch * stretch }
         });
         let give = 0.5 * self.last_force.dot(a.position - b.position).positive_part();
         if self.broken { 0.0 } else { give + springs.sum::<f32>() }
@@ -158,6 +162,7 @@ pub(crate) fn link_joints(team: Team, state: &mut State) {
             .at_least(lasting)
             .at_least(spin / EASY_SPIN)
             .at_least(joint.swing([a, b]) / EASY_SWING);
+        link.stirs |= joint.is_driven;
         link.is_plain_ball = joint.is_plain_ball();
         link.may_break = joint.settings.break_force.at_most(joint.settings.break_torque).is_finite();
     });

@@ -26,6 +26,9 @@ use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide};
 /// this, in m/s or rad/s.
 pub(super) const CLOSING_SPEED: f32 = 20.0;
 
+/// A motor that is slower than this, in m/s or rad/s, has arrived or stalled.
+const STALLED: f32 = 1e-4;
+
 #[derive(Clone, Default)]
 pub(crate) struct JointBatch {
     ends: Ends,
@@ -395,8 +398,11 @@ impl Batch for JointBatch {
         });
         let mut gap =
             (0..3).map(|axis| error(axis).at_least(error(axis + 3) * lever)).fold(0.0, f32::at_least);
+        joint.is_driven = false;
         for drive in &mut joint.settings.drives {
             let lanes = &self.drives[drive.row];
+            let moved = lanes.position[lane] - std::mem::replace(&mut drive.position, lanes.position[lane]);
+            joint.is_driven |= drive.motor.max_force > 0.0 && moved.abs() > STALLED * ending.dt;
             drive.forces = lanes
                 .impulses
                 .map(|impulse| impulse[lane] / ending.h)
