@@ -16,6 +16,7 @@ mod moving;
 mod pairs;
 mod rows;
 mod seams;
+mod slender;
 mod softness;
 mod sweep;
 mod tags;

@@ -5,6 +5,7 @@
 
 use super::RigidBody;
 use super::free_motion::FreeBatch;
+use super::slender::SlenderBody;
 use crate::solver::{Group, Load};
 use crate::world::State;
 use crate::{BodyId, Event, Pose, Quat, Vec3};
@@ -43,7 +44,7 @@ pub(crate) struct Properties {
     pub rotation: Record,
     /// The inverse mass along each axis, with a one if any is locked.
     pub mobility: Record,
-    /// The inverse inertia's diagonal, and the entries off it.
+    /// The inverse inertia's diagonal, with a one if the body is slender, and the entries off it.
     pub(super) inverse_inertia: [Record; 2],
 }
 
@@ -58,6 +59,7 @@ pub(crate) struct MovingBodies {
     pub dynamic: usize,
 
     batches: Vec<FreeBatch>,
+    slender: Vec<SlenderBody>,
     /// The bodies that were frozen or deflected. They are few, so the lock is idle.
     unusual: Mutex<Vec<u32>>,
     body_in: Vec<u32>,
@@ -83,7 +85,7 @@ impl Velocity {
 impl Displacement {
     const NONE: Self = Self { translation: Record::new(Vec3::ZERO, 0.0), turn: Record::new(Vec3::ZERO, 1.0) };
 
-    fn turn(&self) -> Quat {
+    pub(super) fn turn(&self) -> Quat {
         Quat { xyz: self.turn.xyz(), w: self.turn.w() }
     }
 }
@@ -96,7 +98,10 @@ impl Properties {
         Self {
             rotation: Record::new(body.rotation.xyz, body.rotation.w),
             mobility: Record::new(body.mobility(), f32::from(locked)),
-            inverse_inertia: [Record::new(diagonal, 0.0), Record::new(off_diagonal, 0.0)],
+            inverse_inertia: [
+                Record::new(diagonal, f32::from(body.is_slender())),
+                Record::new(off_diagonal, 0.0),
+            ],
         }
     }
 
@@ -126,6 +131,10 @@ impl MovingBodies {
                 batches[slot / LANES].set_lane(slot % LANES, body, &properties[slot], state.gravity);
             }
         });
+        let slender = (0..self.dynamic).filter(|&slot| self.properties[slot].inverse_inertia[0].w() > 0.0);
+        self.slender.clear();
+        self.slender
+            .extend(slender.map(|slot| SlenderBody::new(slot, &state.bodies[members[slot] as usize])));
         self.displacements.clear();
         self.displacements.resize(self.dynamic, Displacement::NONE);
         self.received.clear();
@@ -176,6 +185,11 @@ impl MovingBodies {
         self.body_in[slot as usize]
     }
 
+    /// Before a pass over contacts with `back`, and after it without.
+    pub(super) fn swing_slender(&mut self, back: bool) {
+        self.slender.iter().for_each(|body| body.swing(back, &mut self.velocities, &self.displacements));
+    }
+
     pub fn accelerate(&mut self, team: Team, h: f32) {
         self.for_batches(team, h, false);
     }
@@ -221,8 +235,8 @@ impl MovingBodies {
             let speed = body.velocity.length().at_least(moved.translation.xyz().length() / dt);
             body.rest.count(body.is_still(speed), dt);
             let is_fast = moved.translation.xyz().length() > 0.25 * body.thickness;
-            if !body.is_dynamic() || (is_fast && (body.traits.continuous || surprise > 0.05 * body.thickness))
-            {
+            let is_unforeseen = surprise > 0.05 * body.thickness || body.sweep_speed() * dt > body.thickness;
+            if !body.is_dynamic() || (is_fast && (body.traits.continuous || is_unforeseen)) {
                 self.unusual.lock().unwrap_or_else(PoisonError::into_inner).push(group.bodies[slot]);
             }
         });

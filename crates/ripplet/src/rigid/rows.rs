@@ -190,18 +190,28 @@ impl RigidRows {
     pub fn sweep(&mut self, team: Team, pass: Pass, bodies: &mut MovingBodies) {
         self.joints.sweep(team, pass, bodies);
         self.balls.sweep(team, pass, bodies);
-        self.contacts.sweep(team, pass, bodies);
+        self.sweep_contacts(team, pass, bodies);
+    }
+
+    fn sweep_contacts(&mut self, team: Team, pass: Pass, bodies: &mut MovingBodies) -> bool {
+        if self.contacts.sources.is_empty() {
+            return false;
+        }
+        bodies.swing_slender(true);
+        let struck = self.contacts.sweep(team, pass, bodies);
+        bodies.swing_slender(false);
+        struck
     }
 
     /// Warm-starts with the last impulses times `scale`, parts deep overlaps and bounces, for a substep of `h` that ends at `time`.
     pub fn begin_substep(&mut self, team: Team, scale: f32, time: f32, h: f32, bodies: &mut MovingBodies) {
         self.sweep(team, Pass::WarmStart { scale }, bodies);
         if self.contacts.extra_passes[0] {
-            self.contacts.sweep(team, Pass::Separate { time }, bodies);
+            self.sweep_contacts(team, Pass::Separate { time }, bodies);
         }
 
         for _ in 0..MOST_IMPACT_PASSES {
-            if !self.contacts.extra_passes[1] || !self.contacts.sweep(team, Pass::Impact { h }, bodies) {
+            if !self.contacts.extra_passes[1] || !self.sweep_contacts(team, Pass::Impact { h }, bodies) {
                 break;
             }
         }

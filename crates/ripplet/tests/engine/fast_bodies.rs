@@ -120,3 +120,59 @@ fn a_ricochet_hits_a_moving_plate_on_request() {
     );
     assert!(velocity(&world, plate).x < -0.1);
 }
+
+fn askew(throw: u32) -> Quat {
+    let angle = throw as f32;
+    Quat::from_axis_angle(vec3(angle.sin(), angle.cos(), 0.5), angle)
+}
+
+#[test]
+fn slender_bodies_gain_no_energy_from_the_ground() {
+    let rods = [(0.005, 0.7), (0.02, 0.7), (0.015, 2.0)]
+        .map(|(radius, length)| Shape::capsule(radius, length).unwrap());
+    let others =
+        [cuboid([0.01, 0.7, 0.01]), cuboid([0.04, 1.0, 0.005]), Shape::cylinder(0.004, 0.18).unwrap()];
+    for shape in rods.iter().chain(&others) {
+        for (speed, friction) in [(0.0, 0.5), (10.0, 0.5), (10.0, 0.0)] {
+            let gains = (0..40).map(|throw| {
+                let mut world = new_world();
+                world.add_body(ground()).unwrap();
+                let rod = Body::dynamic(shape.clone()).friction(friction).rotation(askew(throw));
+                world
+                    .add_body(
+                        rod.position([0.0, 2.0 + 0.02 * throw as f32, 0.0]).velocity([speed, -speed, 0.0]),
+                    )
+                    .unwrap();
+                let start = world.energy();
+                largest(record(&mut world, 3.0, |world| (world.energy() / start) as f32))
+            });
+            assert_below(
+                &format!("energy of {:?} at {speed} m/s, friction {friction}", shape.kind()),
+                largest(gains),
+                1.01,
+            );
+        }
+    }
+}
+
+#[test]
+fn thin_bodies_that_whirl_do_not_cross_a_thin_wall() {
+    let coin = Shape::cylinder(0.02, 0.003).unwrap();
+    for shape in [coin, cuboid([0.1, 1.0, 0.02]), Shape::capsule(0.005, 0.7).unwrap()] {
+        for (speed, throw) in
+            [30.0, 100.0, 300.0].into_iter().flat_map(|speed| (0..40).map(move |throw| (speed, throw)))
+        {
+            let mut world = weightless_world();
+            world.add_body(Body::fixed(cuboid([0.005, 1000.0, 1000.0]))).unwrap();
+            let body = Body::dynamic(shape.clone()).rotation(askew(throw)).position([
+                -3.0 - 0.05 * throw as f32,
+                0.0,
+                0.0,
+            ]);
+            let whirl = askew(throw + 7).rotate(Vec3::X) * 50.0;
+            let body = world.add_body(body.velocity([speed, 0.0, 0.0]).angular_velocity(whirl)).unwrap();
+            run(&mut world, 1.0);
+            assert!(center(&world, body).x < 0.0, "{:?} at {speed} m/s, throw {throw}", shape.kind());
+        }
+    }
+}
