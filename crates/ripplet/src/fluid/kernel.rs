@@ -9,6 +9,9 @@
 //!
 //! Particles under pressure resist shear as far as the kernel can see their lattice, and a body that
 //! is a little heavier than the liquid then hangs in it. For a given radius, this window sees least.
+//!
+//! It sees so little that two particles at one place would cost nothing, and stirred particles would pair off. So a
+//! neighbour, but not the particle itself, also adds a small core, too narrow to reach the next site of a lattice.
 
 use ripplet_compute::Real;
 
@@ -17,6 +20,9 @@ pub(super) const SUPPORT: f32 = 2.15;
 /// α: the larger, the narrower the kernel.
 const TAPER: f32 = 9.4;
 const TERMS: usize = 8;
+/// The core's radius in spacings, and its weight at the centre.
+const CORE: f32 = 0.7;
+const CORE_WEIGHT: f32 = 0.02;
 
 /// Scaled so that the weights sum to one on a cubic lattice.
 const SERIES: Series = Series::new(1.0 / Series::new(1.0).on_lattice().density);
@@ -77,7 +83,11 @@ impl Series {
 #[inline(always)]
 pub(super) fn weight_and_factor<T: Real>(square: T, counts: T::Mask) -> (T, T) {
     let t = (square * (-1.0 / (SUPPORT * SUPPORT)) + 1.0).positive_part().only(counts);
-    (series::<0, T>(t) * (t * t), series::<1, T>(t) * t)
+    let core = (square * (-1.0 / (CORE * CORE)) + 1.0).positive_part().only(counts);
+    (
+        series::<0, T>(t) * (t * t) + core * core * CORE_WEIGHT,
+        series::<1, T>(t) * t + core * (4.0 * CORE_WEIGHT / (CORE * CORE)),
+    )
 }
 
 /// Estrin's scheme: Horner's one long chain would leave the processor waiting.
@@ -102,7 +112,7 @@ mod tests {
     fn a_lattice_has_unit_density_and_the_factor_is_the_slope() {
         let squares = (0..343).map(|n: i32| [n % 7, n / 7 % 7, n / 49].map(|k| (k - 3) * (k - 3)));
         let density: f32 = squares.map(|[x, y, z]| weight_and_factor((x + y + z) as f32, true).0).sum();
-        assert!((density - 1.0).abs() < 1e-5);
+        assert!((density - CORE_WEIGHT - 1.0).abs() < 1e-5);
         let at = |distance: f32| weight_and_factor(distance * distance, true);
         for distance in [0.3, 0.9, 1.2, 1.8] {
             let slope = (at(distance - 0.002).0 - at(distance + 0.002).0) / 0.004;

@@ -20,6 +20,15 @@ fn still_water(spacing: f32) {
     });
     let [level, pressure, at_wall, at_floor, weight, speed] =
         std::array::from_fn(|column| mean(readings.iter().map(|row| row[column])));
+    let places = world.particle_positions();
+    let has_twin = |&own: &usize| {
+        (0..places.len()).any(|other| other != own && (places[other] - places[own]).length() < 0.4 * spacing)
+    };
+    assert_below(
+        "paired particles in a thousand",
+        (0..1000).map(|n| n * places.len() / 1000).filter(has_twin).count() as f32,
+        10.0,
+    );
     assert_near("level", level, 0.3, 0.5 * spacing);
     assert_within_percent("force on the tank", weight, 1000.0 * G * 0.4 * 0.4 * 0.3, 2.0);
     assert_below("RMS speed", speed, 0.01);
