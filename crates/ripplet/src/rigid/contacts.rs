@@ -19,7 +19,7 @@ const BLOCK: usize = 128;
 pub(super) const UNUSED: f32 = 1e9;
 
 /// The share of the smaller body's radius that a pair may move and keep its patches.
-const KEPT_MOVE: f32 = 0.02;
+const KEPT_MOVE: f32 = 0.04;
 /// The share of the thinner body by which an island's contacts may sink on average.
 const SINK_TOLERANCE: f32 = 0.005;
 
