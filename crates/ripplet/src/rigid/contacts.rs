@@ -206,7 +206,7 @@ impl Contact {
         let (pose_a, pose_b) = (a.pose_at(Vec3::ZERO, a.rotation), b.pose_at(offset, b.rotation));
         let (into_a, into_b) = (a.rotation.inverse(), b.rotation.inverse());
         old.clear();
-        old.extend(self.patches.drain(..));
+        old.append(&mut self.patches);
         let manifolds = narrow_phase.collide(&a.shape, &pose_a, &b.shape, &pose_b, margin);
         self.patches.reserve_exact(manifolds.len());
         for manifold in manifolds {

@@ -147,7 +147,10 @@ impl<B: Batch> Rows<B> {
             // Long runs keep the prefetcher going. No batch of a colour depends on another, so their length changes no result.
             let run = (colour.len() / (4 * team.threads())).max(BLOCK);
             team.for_chunks(&mut self.batches[colour.clone()], run, |_, batches| {
-                // A copy stays in registers while the bodies are written.
+                #[allow(
+                    clippy::redundant_locals,
+                    reason = "a copy stays in registers while the bodies are written"
+                )]
                 let bodies = bodies;
                 dispatch!(team.simd, simd => for batch in batches {
                     if batch.run(simd, pass, &bodies) {
