@@ -123,7 +123,7 @@ fn a_ricochet_hits_a_moving_plate_on_request() {
 
 fn askew(throw: u32) -> Quat {
     let angle = throw as f32;
-    Quat::from_axis_angle(vec3(angle.sin(), angle.cos(), 0.5), angle)
+    Quat::from_axis_angle(vec3(libm::sinf(angle), libm::cosf(angle), 0.5), angle)
 }
 
 #[test]
