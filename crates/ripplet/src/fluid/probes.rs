@@ -9,8 +9,8 @@ const PRESSURE_RADIUS: f32 = 4.5;
 const COLUMN_RADIUS: f32 = 2.5;
 /// A point further than this from every particle is in the air, and so is a gap this tall.
 const GAP: f32 = 1.25;
-/// A particle at a wall reads high, so it counts only where there is little else.
-const TRUST_AT_WALL: f32 = 0.01;
+/// A particle at a wall reads high, and the fit to the others reads low there, so it counts a little.
+const TRUST_AT_WALL: f32 = 0.04;
 
 fn bell(offset: Vec3, radius: f32) -> f32 {
     let falloff = (1.0 - offset.length_squared() / (radius * radius)).positive_part();
