@@ -74,7 +74,7 @@ pub(super) fn safe_substep(liquid: &Liquid, survey: &Survey, wall_speed: f32, gr
 /// The expansion is new energy, and a heavy piston takes it all. Worse, its blow raises the pressure, which shortens
 /// the substep, and an expansion that kept up with the substep would raise the pressure again. So neither one
 /// particle nor the liquid as a whole expands faster than a part of the speed that it is stirred at. That speed
-/// is let rise no faster than a fall, or the blow would feed it too.
+/// may rise no faster than a fall, or the blow would feed it too.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Recovery {
     /// The part of each particle's compression.
@@ -98,7 +98,7 @@ impl Recovery {
         let undone = TOLERANCE / most * (2.0 - share / CORRECTION);
         // A solve is linear in the motion, so fast flow ends up more compressed than it foresaw.
         let strictness = undone.at_least((compression / TOLERANCE).clamp(1.0, 2.0));
-        Self { share, speed: (0.25 * liquid.pace.stirring).at_least(0.1 * ripple), strictness }
+        Self { share, speed: (0.25 * liquid.pace.stirring).at_least(0.5 * ripple), strictness }
     }
 }
 

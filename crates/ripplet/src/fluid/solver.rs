@@ -235,7 +235,8 @@ impl LiquidSolver {
         let (sum, count) =
             blocks.fold((0.0, 0.0), |all, block| (all.0 + block.shortfall, all.1 + block.pressed));
         let compression = sum * self.h / (self.grid.spacing * count.at_least(FEWEST_PRESSED));
-        state.liquid.pace.adapt_coupling(compression, passes, self.h);
+        // What the next substep cannot undo would pile up at the wall.
+        state.liquid.pace.adapt_coupling(compression * self.recovery.strictness, passes, self.h);
     }
 
     /// Runs `pass` on the blocks that touch a moving wall, and gives the walls its impulses.

@@ -81,6 +81,7 @@ fn deep_water_keeps_its_volume_on_light_cloth() {
     let held: Vec<_> = world.particle_positions().iter().filter(|point| point.y > -0.5).collect();
     assert!(held.len() > 1000, "only {} particles are left in the cloth", held.len());
     let within = |point: &&Vec3| held.iter().filter(|other| (***other - **point).length() < 0.0625).count();
+    assert_below("mean compression", world.liquid_stats().compression, 0.005);
     // A ball of 2.5 spacings holds 65 particles of water on average, and 81 if it is centred on a lattice.
     assert_below("particles in a ball", held.iter().map(within).max().unwrap() as f32, 82.0);
 }
