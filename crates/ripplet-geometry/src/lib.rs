@@ -31,6 +31,7 @@ mod polytope;
 mod primitive;
 mod ray;
 mod shape;
+mod tetrahedral;
 
 pub use aabb::Aabb;
 pub use broad::{BroadMethod, BroadPhase, Octree, OctreeCell};
@@ -47,3 +48,4 @@ pub use primitive::{Capsule, Cylinder, Obb, Plane, Primitive, Sphere, Tetrahedro
 pub use ray::{Ray, RayHit};
 pub use ripplet_compute::{Pose, Quat, Sym3, Vec3, vec3};
 pub use shape::{Shape, ShapeKind};
+pub use tetrahedral::TetrahedralMesh;

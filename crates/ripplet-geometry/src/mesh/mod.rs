@@ -8,7 +8,7 @@ mod repair;
 pub(crate) use adjacency::Adjacency;
 
 use crate::double::Double;
-use crate::{Aabb, Bvh, Vec3};
+use crate::{Aabb, Bvh, Primitive, Triangle, Vec3};
 use std::sync::OnceLock;
 
 /// Welded triangles, wound anticlockwise from outside.
@@ -66,6 +66,23 @@ impl TriangleMesh {
     #[inline]
     pub fn bvh(&self) -> &Bvh {
         &self.bvh
+    }
+
+    /// The ends of an edge that has no triangle on its other side.
+    pub(crate) fn open_edge(&self) -> Option<[Vec3; 2]> {
+        let uses = edge_uses(&self.triangles);
+        let edges = uses.chunk_by(|a, b| a.ends == b.ends);
+        let mut open = edges.filter(|uses| 2 * uses.iter().filter(|on| on.runs_upward).count() != uses.len());
+        let ends = |uses: &[EdgeUse]| uses[0].ends.map(|end| self.vertices[end as usize]);
+        // A dropped sliver leaves edges that lie on other triangles, and a real hole is the better clue.
+        let is_on_hole = |uses: &&[EdgeUse]| {
+            let [from, to] = ends(uses);
+            let (probe, reach) = (from + (to - from) * 0.4, 1e-3 * (to - from).length());
+            let region = Aabb::around(probe, Vec3::splat(reach));
+            let near = self.bvh.matching(|bounds| bounds.overlaps(&region));
+            near.filter(|&other| Triangle(self.corners(other)).signed_distance(probe) < reach).count() <= 1
+        };
+        open.clone().find(is_on_hole).or_else(|| open.next()).map(ends)
     }
 
     /// Built on first use, since only meshes that collide as triangles need it.
