@@ -51,7 +51,14 @@ impl Choice {
         solid.sample(|point, normal| {
             is_touched[lattice.element_at(point)] = true;
             if let Some(thickness) = solid.thickness(point, normal, THIN) {
-                is_kept[lattice.element_at(point - normal * (0.5 * thickness))] = true;
+                keep_middle(
+                    lattice,
+                    solid,
+                    &mut is_kept,
+                    point - normal * (0.5 * thickness),
+                    normal,
+                    thickness,
+                );
             }
         });
 
@@ -60,5 +67,30 @@ impl Choice {
             is_kept[first.unwrap_or(0) / 5 * 5..][..5].fill(true);
         }
         Self { is_kept, is_touched }
+    }
+}
+
+/// Keeps the element at the `middle` of a thin part. In a plate it keeps all around each edge that pierces
+/// the plate too, since the samples miss those that are barely cut, and would leave pinholes.
+fn keep_middle(
+    lattice: &Lattice,
+    solid: &Solid,
+    is_kept: &mut [bool],
+    middle: Vec3,
+    normal: Vec3,
+    thickness: f32,
+) {
+    let element = lattice.element_at(middle);
+    is_kept[element] = true;
+    let nodes = lattice.nodes(element).map(|node| (node, normal.dot(lattice.position(node) - middle)));
+    for (low, under) in nodes.into_iter().filter(|&(_, height)| height < 0.0) {
+        for (high, over) in nodes.into_iter().filter(|&(_, height)| height >= 0.0) {
+            let crossing = (lattice.position(low) * over - lattice.position(high) * under) / (over - under);
+            let mut ring = lattice.star(low);
+            ring.retain(|&other| !is_kept[other] && lattice.nodes(other).contains(&high));
+            if !ring.is_empty() && solid.distance(crossing, THIN) < -0.45 * thickness {
+                ring.into_iter().for_each(|other| is_kept[other] = true);
+            }
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! Moves the boundary onto the solid's surface, and lets the vertices behind it give way.
 //!
-//! Vertices on a curved surface would leave the faces between them inside it, and a ball six cells across
-//! 6% too small. So it is the mean square distance over the faces that is made least. Three points give a
-//! face's mean exactly if the distance is quadratic: those with weights (2/3, 1/6, 1/6).
+//! Vertices on a curved surface would leave the faces between them inside it, and a coarse ball several per
+//! cent too small. So the mean square distance over the faces is made least. Three points give a
+//! face's mean distance exactly if that is quadratic: those with weights (2/3, 1/6, 1/6).
 //!
 //! Each vertex in turn takes a Gauss-Newton step on that, plus the barriers of its elements, plus a weak
 //! pull toward the mean displacement of its neighbours.

@@ -1,6 +1,7 @@
 //! The solid to fill, measured in cells of the lattice.
 
 use super::{Lattice, refuse};
+use crate::closest::largest;
 use crate::mesh::sides;
 use crate::{Primitive, Ray, Shape, ShapeError, SurfacePoint, Triangle, TriangleMesh, Vec3};
 
@@ -84,7 +85,7 @@ impl Solid {
         for triangle in 0..self.0.triangles().len() as u32 {
             let mut corners = self.0.corners(triangle);
             let lengths = sides(corners).map(|[from, to]| (to - from).length());
-            corners.rotate_left(crate::closest::largest(lengths.into_iter()).0);
+            corners.rotate_left(largest(lengths).0);
             let [a, b, c] = corners;
             for up in shares((b - a).normalize_or_zero().cross(c - a).length()) {
                 let (start, row) = (a + (c - a) * up, (b - a) * (1.0 - up));

@@ -15,4 +15,5 @@ mod primitives;
 mod samples;
 mod scales;
 mod shapes;
+mod tetrahedra;
 mod trees;
