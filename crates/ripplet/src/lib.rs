@@ -20,6 +20,7 @@ mod error;
 mod event;
 mod fluid;
 mod handle;
+pub mod nets;
 mod origin;
 mod query;
 mod rigid;

@@ -14,6 +14,7 @@ mod joint_drives;
 mod joints;
 mod loads;
 mod mixed_world;
+mod nets;
 mod queries;
 mod random_calls;
 mod rigid;
