@@ -63,6 +63,10 @@ fn transpose_blocks<S: Simd>(rows: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
     if let fearless_simd::Level::Avx2(avx2) = rows[0].simd.level() {
         return avx2::transpose_blocks(avx2, rows);
     }
+    #[cfg(target_arch = "x86_64")]
+    if let fearless_simd::Level::Avx512(avx512) = rows[0].simd.level() {
+        return avx512::transpose_blocks(avx512, rows);
+    }
     let (p, q, r, s) = (quarters(rows[0]), quarters(rows[1]), quarters(rows[2]), quarters(rows[3]));
     let (a, b) = (transpose([p[0], q[0], r[0], s[0]]), transpose([p[1], q[1], r[1], s[1]]));
     let (c, d) = (transpose([p[2], q[2], r[2], s[2]]), transpose([p[3], q[3], r[3], s[3]]));
@@ -120,6 +124,34 @@ mod avx2 {
             whole(simd, avx2, low[2], high[2]),
             whole(simd, avx2, low[3], high[3]),
         ]
+    }
+}
+
+/// And AVX-512 all four.
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use fearless_simd::{Avx512, f32x16, prelude::*};
+    use std::arch::x86_64::{__m512, _mm512_shuffle_ps, _mm512_unpackhi_ps, _mm512_unpacklo_ps};
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn transpose(avx512: Avx512, a: __m512, b: __m512, c: __m512, d: __m512) -> [__m512; 4] {
+            let (low_ab, high_ab) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+            let (low_cd, high_cd) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+            [
+                _mm512_shuffle_ps::<0x44>(low_ab, low_cd),
+                _mm512_shuffle_ps::<0xEE>(low_ab, low_cd),
+                _mm512_shuffle_ps::<0x44>(high_ab, high_cd),
+                _mm512_shuffle_ps::<0xEE>(high_ab, high_cd),
+            ]
+        }
+    );
+
+    #[inline(always)]
+    pub fn transpose_blocks<S: Simd>(avx512: Avx512, [a, b, c, d]: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+        let simd = a.simd;
+        let [a, b, c, d] = transpose(avx512, a.into(), b.into(), c.into(), d.into());
+        [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)]
     }
 }
 

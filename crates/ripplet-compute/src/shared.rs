@@ -4,6 +4,9 @@
 //! disjoint. Atomics would be safe, but cannot move a 16-byte record in one instruction.
 #![allow(unsafe_code)]
 
+use crate::sparse::all_below;
+use crate::{LANES, Record, Simd, Vec3, Wide, gather, scatter};
+use fearless_simd::{prelude::*, u32x16};
 use std::cell::UnsafeCell;
 
 /// Shared, bounds-checked access to a mutable slice.
@@ -43,5 +46,39 @@ impl<'a, T: Copy> SharedSlice<'a, T> {
     pub fn set(&self, index: usize, value: T) {
         // SAFETY: no other thread reads or writes this item, by the contract of `new`.
         unsafe { *self.0[index].get() = value }
+    }
+}
+
+/// These check sixteen indices at once. A check for each would add a third to a spring's time.
+impl SharedSlice<'_, Record> {
+    #[inline(always)]
+    fn check<S: Simd>(&self, simd: S, indices: &[u32; LANES]) {
+        assert!(all_below(
+            u32x16::load_array_ref(simd, indices),
+            u32::try_from(self.0.len()).unwrap_or(u32::MAX)
+        ));
+    }
+
+    /// Reads a record into each lane.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, indices: &[u32; LANES]) -> (Vec3<Wide<S>>, Wide<S>) {
+        self.check(simd, indices);
+        // SAFETY: the indices are in bounds, and the rest is as for `get`.
+        gather(
+            simd,
+            #[inline(always)]
+            |lane| unsafe { *self.0.get_unchecked(indices[lane] as usize).get() },
+        )
+    }
+
+    /// Writes the record of each lane. Of those with one index, the first lane's stays.
+    #[inline(always)]
+    pub fn scatter<S: Simd>(&self, indices: &[u32; LANES], vector: Vec3<Wide<S>>, w: Wide<S>) {
+        self.check(w.0.simd, indices);
+        let records = scatter(vector, w);
+        for lane in (0..LANES).rev() {
+            // SAFETY: the indices are in bounds, and the rest is as for `set`.
+            unsafe { *self.0.get_unchecked(indices[lane] as usize).get() = records[lane] }
+        }
     }
 }

@@ -33,7 +33,7 @@ pub struct SparseLanes {
 }
 
 #[inline(always)]
-fn all_below<S: Simd>(indices: u32x16<S>, bound: u32) -> bool {
+pub(crate) fn all_below<S: Simd>(indices: u32x16<S>, bound: u32) -> bool {
     indices.simd_lt(u32x16::splat(indices.simd, bound)).all_true()
 }
 

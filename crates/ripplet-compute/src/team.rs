@@ -81,6 +81,17 @@ impl Team {
         self.for_each(items.chunks_mut(size).enumerate(), |(block, chunk)| work(block * size, chunk));
     }
 
+    /// [`Self::for_chunks`] for runs that cost alike. Each thread keeps to its own part of the items, so a stage
+    /// that is repeated finds its data in that thread's cache.
+    pub fn for_even_chunks<T: Send>(
+        self,
+        items: &mut [T],
+        size: usize,
+        work: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        in_parts(self.threads.min(items.len().div_ceil(size)), 0, items, size, &work);
+    }
+
     /// [`Self::for_each`] on the items at these rising `indices`, each with its place among them.
     pub fn for_listed<T: Send>(
         self,
@@ -110,6 +121,41 @@ fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
     rayon::join(|| on_threads(threads / 2, work), || on_threads(threads - threads / 2, work));
 }
 
+/// Two threads share each part, and work towards each other from its ends.
+fn in_parts<T: Send>(
+    threads: usize,
+    first: usize,
+    items: &mut [T],
+    size: usize,
+    work: &(impl Fn(usize, &mut [T]) + Sync),
+) {
+    if threads > 2 {
+        let low_threads = threads.div_ceil(4) * 2;
+        let middle = items.len().div_ceil(size) * low_threads / threads * size;
+        let (low, high) = items.split_at_mut(middle);
+        rayon::join(
+            || in_parts(low_threads, first, low, size, work),
+            || in_parts(threads - low_threads, first + middle, high, size, work),
+        );
+        return;
+    }
+    let blocks = Mutex::new(items.chunks_mut(size).enumerate());
+    let from = |is_back: bool| {
+        let claim = || {
+            let mut blocks = blocks.lock().unwrap_or_else(PoisonError::into_inner);
+            if is_back { blocks.next_back() } else { blocks.next() }
+        };
+        while let Some((block, chunk)) = claim() {
+            work(first + block * size, chunk);
+        }
+    };
+    if threads == 2 {
+        rayon::join(|| from(false), || from(true));
+    } else {
+        from(false);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -120,12 +166,14 @@ mod tests {
             let pool = Pool::new(threads, Dispatcher::default());
             assert_eq!(pool.threads(), threads);
             let mut items = vec![0; 1003];
+            let add_index = |first: usize, chunk: &mut [usize]| {
+                chunk.iter_mut().zip(first..).for_each(|(item, index)| *item += index);
+            };
             pool.run(|team| {
-                team.for_chunks(&mut items, 10, |first, chunk| {
-                    chunk.iter_mut().zip(first..).for_each(|(item, index)| *item += index);
-                });
+                team.for_chunks(&mut items, 10, add_index);
+                team.for_even_chunks(&mut items, 10, add_index);
             });
-            assert!(items.into_iter().eq(0..1003));
+            assert!(items.into_iter().eq((0..2006).step_by(2)));
         }
     }
 }
