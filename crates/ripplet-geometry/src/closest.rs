@@ -57,14 +57,21 @@ pub(crate) fn nearest_along<T: Real>(offset: Vec3<T>, edge: Vec3<T>) -> (T, T) {
     (fraction, (offset - edge * fraction).length_squared())
 }
 
-/// The closest points of two segments (Ericson, Real-Time Collision Detection, 5.1.9).
-pub(crate) fn closest_between_segments([a, a_end]: [Vec3; 2], [b, b_end]: [Vec3; 2]) -> [Vec3; 2] {
+/// How far along each of two segments their closest points are, from 0 to 1. It has no branches, so it runs on lanes too.
+#[inline(always)]
+pub fn closest_on_segments<T: Real>([a, a_end]: [Vec3<T>; 2], [b, b_end]: [Vec3<T>; 2]) -> [T; 2] {
     let (along_a, along_b) = (a_end - a, b_end - b);
     let across = along_a.cross(along_b);
     let on_lines = (b - a).cross(along_b).dot(across) * across.length_squared().inverse_or_zero();
-    let guess = a + along_a * on_lines.positive_part().at_most(1.0);
-    let on_b = b + along_b * nearest_along(guess - b, along_b).0;
-    [a + along_a * nearest_along(on_b - a, along_a).0, on_b]
+    let guess = a + along_a * on_lines.positive_part().at_most(on_lines.constant(1.0));
+    let on_b = nearest_along(guess - b, along_b).0;
+    [nearest_along(b + along_b * on_b - a, along_a).0, on_b]
+}
+
+/// The closest points of two segments (Ericson, Real-Time Collision Detection, 5.1.9).
+pub(crate) fn closest_between_segments([a, a_end]: [Vec3; 2], [b, b_end]: [Vec3; 2]) -> [Vec3; 2] {
+    let [on_a, on_b] = closest_on_segments([a, a_end], [b, b_end]);
+    [a + (a_end - a) * on_a, b + (b_end - b) * on_b]
 }
 
 /// The closest point on the surface of a centred box with these half lengths.

@@ -36,7 +36,7 @@ mod tetrahedral;
 pub use aabb::Aabb;
 pub use broad::{BroadMethod, BroadPhase, Octree, OctreeCell};
 pub use bvh::Bvh;
-pub use closest::{SurfacePoint, closest_on_triangle};
+pub use closest::{SurfacePoint, closest_on_segments, closest_on_triangle};
 pub use error::ShapeError;
 pub use field::Field;
 pub use hull::ConvexHull;

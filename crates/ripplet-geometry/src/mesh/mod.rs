@@ -85,6 +85,22 @@ impl TriangleMesh {
         open.clone().find(is_on_hole).or_else(|| open.next()).map(ends)
     }
 
+    /// The edges of a triangle that stick out: borders, and folds that are convex or that are on a sheet, not a
+    /// `solid`. An edge is given by only one of its triangles.
+    pub fn ridges(&self, triangle: u32, solid: bool) -> impl Iterator<Item = [u32; 2]> {
+        let edges =
+            sides(self.triangles[triangle as usize]).into_iter().zip(self.adjacency().sides(triangle));
+        let normal = self.normal(triangle);
+        edges
+            .filter(move |(_, side)| side.owns_crease && (!solid || side.wings[1].dot(normal) < 0.0))
+            .map(|(ends, _)| ends)
+    }
+
+    /// The mean of the normals round one of [`Self::vertices`], weighted by angle.
+    pub fn vertex_normal(&self, vertex: u32) -> Vec3 {
+        self.adjacency().vertex_normal(vertex)
+    }
+
     /// Built on first use, since only meshes that collide as triangles need it.
     pub(crate) fn adjacency(&self) -> &Adjacency {
         self.adjacency.get_or_init(|| Adjacency::new(self))

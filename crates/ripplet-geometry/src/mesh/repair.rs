@@ -29,11 +29,7 @@ impl TriangleMesh {
 
         let (vertices, mut triangles) = without_unused(vertices, triangles.to_vec());
         weld(&vertices, &mut triangles);
-        let mut seen = BTreeSet::new();
-        triangles.retain(|&(mut corners)| {
-            corners.sort_unstable();
-            corners[0] != corners[1] && corners[1] != corners[2] && seen.insert(corners)
-        });
+        drop_repeats(&mut triangles);
         // Slivers go last, because they can be what closes a surface.
         let patches = wind_consistently(&mut triangles);
         let has_volume = wind_outward(&vertices, &mut triangles, &patches);
@@ -43,6 +39,27 @@ impl TriangleMesh {
         }
         Self::without_slivers(&vertices, triangles, is_closed)
             .map_or_else(|| refuse("all have zero area".into()), Ok)
+    }
+
+    /// Welds and winds triangles as a mesh does, but keeps their slivers and their numbering. It also returns the
+    /// vertex that each was welded to. The vertices must be finite, and the indices in range.
+    #[doc(hidden)]
+    pub fn weld_and_wind(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<u32>, Vec<[u32; 3]>) {
+        // Only the vertices in use are welded, since a stray one far away would widen the weld.
+        let mut used = triangles.as_flattened().to_vec();
+        used.sort_unstable();
+        used.dedup();
+        let places: Vec<Vec3> = used.iter().map(|&vertex| vertices[vertex as usize]).collect();
+        let mut first: Vec<u32> = (0..vertices.len() as u32).collect();
+        used.iter()
+            .zip(weld(&places, &mut []))
+            .for_each(|(&vertex, place)| first[vertex as usize] = used[place as usize]);
+        let mut triangles: Vec<_> =
+            triangles.iter().map(|corners| corners.map(|vertex| first[vertex as usize])).collect();
+        drop_repeats(&mut triangles);
+        let patches = wind_consistently(&mut triangles);
+        wind_outward(vertices, &mut triangles, &patches);
+        (first, triangles)
     }
 
     /// From a closed surface that is wound outward already. `None` if it has no area.
@@ -58,8 +75,16 @@ impl TriangleMesh {
     }
 }
 
-/// Points each corner at the first vertex that is in the same place.
-fn weld(vertices: &[Vec3], triangles: &mut [[u32; 3]]) {
+fn drop_repeats(triangles: &mut Vec<[u32; 3]>) {
+    let mut seen = BTreeSet::new();
+    triangles.retain(|&(mut corners)| {
+        corners.sort_unstable();
+        corners[0] != corners[1] && corners[1] != corners[2] && seen.insert(corners)
+    });
+}
+
+/// Points each corner at the first vertex that is in the same place, and returns that one for each vertex.
+fn weld(vertices: &[Vec3], triangles: &mut [[u32; 3]]) -> Vec<u32> {
     let boxes: Vec<Aabb> = vertices.iter().map(|&vertex| Aabb { min: vertex, max: vertex }).collect();
     let tree = Bvh::new(&boxes);
     let reach = WELD * tree.bounds().size().max_element();
@@ -72,6 +97,7 @@ fn weld(vertices: &[Vec3], triangles: &mut [[u32; 3]]) {
         }
     }
     triangles.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = first[*vertex as usize]);
+    first
 }
 
 fn has_area(corners: [Vec3; 3]) -> bool {
