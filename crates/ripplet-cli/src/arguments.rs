@@ -48,7 +48,7 @@ fn command() -> Command {
     let anything = Arg::new("rest").num_args(0..).allow_hyphen_values(true).trailing_var_arg(true);
     Command::new("ripplet")
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Simulates rigid bodies, cloth and liquid in one world. With no command, it runs the default scene.")
+        .about("Simulates rigid bodies, cloth, rope, soft bodies and liquid in one world. With no command, it runs the default scene.")
         .args(flags())
         .args_conflicts_with_subcommands(true)
         .args_override_self(true)

@@ -18,6 +18,8 @@ pub(crate) fn contents(simulation: &Simulation) -> String {
         (counts.bodies as u64, "body", "bodies"),
         (counts.joints as u64, "joint", "joints"),
         (counts.cloth_vertices as u64, "cloth vertex", "cloth vertices"),
+        (counts.rope_vertices as u64, "rope vertex", "rope vertices"),
+        (counts.soft_body_vertices as u64, "soft-body vertex", "soft-body vertices"),
         (counts.particles as u64, "particle", "particles"),
     ];
     let listed =

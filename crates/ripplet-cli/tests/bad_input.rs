@@ -83,7 +83,7 @@ fn bad_references_and_files() {
             ("[shape.a]\nmesh = \"cow.obj\"", &["cow.obj:3: a face needs", "from 1 to 2"]),
             (
                 "body.a.shape.sphere = 1\nprobe.p = { measure = \"bounds\", of = \"a\" }",
-                &["name a cloth or fluid"],
+                &["name a cloth or rope or soft_body or fluid"],
             ),
             ("fluid.a = {}\nprobe.p = { measure = \"height\", of = \"a\" }", &["`at` is missing"]),
             (

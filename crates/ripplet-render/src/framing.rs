@@ -81,8 +81,12 @@ fn intersection(a: Aabb, b: Aabb) -> Option<Aabb> {
 fn movers(frame: &Frame) -> impl Iterator<Item = Aabb> {
     let groups = frame.bodies.iter().filter(|group| !group.fixed && group.shape.surface().is_some());
     let bodies = groups.flat_map(|group| group.poses.iter().map(|pose| group.shape.aabb(pose)));
-    let cloths = frame.cloths.iter().map(|cloth| Aabb::from_points(cloth.positions.iter().copied()));
-    bodies.chain(cloths).chain(frame.liquids.iter().filter_map(bulk)).filter(|mover| mover.size().is_finite())
+    let surfaces = frame.cloths.iter().chain(&frame.soft_bodies);
+    let surfaces = surfaces.map(|surface| Aabb::from_points(surface.positions.iter().copied()));
+    let ropes =
+        frame.ropes.iter().map(|rope| Aabb::from_points(rope.points.iter().copied()).expanded(rope.radius));
+    let liquids = frame.liquids.iter().filter_map(bulk);
+    bodies.chain(surfaces).chain(ropes).chain(liquids).filter(|mover| mover.size().is_finite())
 }
 
 /// The bounds of a liquid without its spray.

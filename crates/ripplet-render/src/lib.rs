@@ -4,6 +4,8 @@
 
 mod backdrop;
 mod canvas;
+mod creases;
+mod deformables;
 mod framing;
 mod light;
 mod model;

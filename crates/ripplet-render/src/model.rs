@@ -4,9 +4,9 @@ use ripplet::Vec3;
 use ripplet::geometry::TriangleMesh;
 
 /// The cosine of the angle past which two faces meet in a crease rather than a curve.
-const CREASE: f32 = 0.8;
+pub(crate) const CREASE: f32 = 0.8;
 /// Smoothing looks at no more faces around a vertex, so the hub of a huge fan stays cheap.
-const MOST_NEIGHBOURS: usize = 64;
+pub(crate) const MOST_NEIGHBOURS: usize = 64;
 
 pub(crate) struct Face {
     pub corners: [Vec3; 3],
@@ -82,13 +82,4 @@ pub(crate) fn corners(values: &[Vec3], triangle: [u32; 3]) -> [Vec3; 3] {
 /// Along the normal, and twice as long as the area.
 pub(crate) fn area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
-}
-
-pub(crate) fn vertex_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
-    let mut sums = vec![Vec3::ZERO; positions.len()];
-    for &triangle in triangles {
-        let area = area_vector(corners(positions, triangle));
-        triangle.iter().for_each(|&vertex| sums[vertex as usize] += area);
-    }
-    sums.into_iter().map(Vec3::normalize_or_zero).collect()
 }

@@ -5,6 +5,8 @@ use ripplet_scene::{BodyGroup, Color};
 const BODIES: [Color; 6] =
     [[233, 170, 70], [226, 96, 70], [72, 166, 154], [240, 222, 186], [146, 112, 186], [128, 172, 84]];
 const CLOTHS: [Color; 3] = [[222, 76, 66], [240, 186, 66], [96, 172, 120]];
+const SOFT_BODIES: [Color; 5] =
+    [[232, 84, 112], [244, 170, 52], [112, 196, 96], [84, 164, 226], [168, 116, 214]];
 const LIQUIDS: [Color; 3] = [[16, 92, 214], [226, 156, 24], [30, 160, 104]];
 const SCENERY: Color = [166, 174, 180];
 const TETHER: Color = [226, 214, 186];
@@ -42,6 +44,14 @@ impl Paint {
 
     pub fn tether() -> Self {
         Self::new(TETHER, false)
+    }
+
+    pub fn rope(color: Option<Color>) -> Self {
+        Self::new(color.unwrap_or(TETHER), false)
+    }
+
+    pub fn soft_body(color: Option<Color>, index: usize) -> Self {
+        Self::new(color.unwrap_or(SOFT_BODIES[index % SOFT_BODIES.len()]), false)
     }
 
     /// The underside is paler, so that folds show.

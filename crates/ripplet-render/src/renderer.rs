@@ -2,9 +2,10 @@
 
 use crate::backdrop::{Backdrop, Plane, Spot, stage_floor};
 use crate::canvas::Canvas;
+use crate::deformables::Deformables;
 use crate::framing::Framing;
 use crate::light::{Lighting, WHOLE, sample};
-use crate::model::{Model, area_vector, corners, vertex_normals};
+use crate::model::Model;
 use crate::paint::Paint;
 use crate::shadow::ShadowMap;
 use crate::view::View;
@@ -32,6 +33,7 @@ pub struct Renderer {
     floor: Option<Plane>,
     /// One for each group of bodies.
     models: Vec<Model>,
+    deformables: Deformables,
     /// The speed at which liquid is white.
     foam_speed: f32,
     canvas: Canvas,
@@ -53,6 +55,7 @@ impl Renderer {
             camera,
             floor: stage_floor(first, framing.start()),
             models: models.map(Option::unwrap_or_default).collect(),
+            deformables: Deformables::new(first),
             foam_speed: foam_speed(first, framing.start()),
             canvas: Canvas::new(View::fitting(&camera, framing.start())),
             framing,
@@ -73,7 +76,7 @@ impl Renderer {
         self.canvas.reset(view, &backdrop);
         self.shadows.reset(action);
         self.draw_solids(frame);
-        self.draw_cloths(frame);
+        self.deformables.draw(frame, &mut self.canvas, &mut self.shadows);
         self.draw_liquids(frame);
         frame.tethers.iter().flatten().for_each(|&ends| self.canvas.outline(ends, Paint::tether()));
         self.draw_shells(frame);
@@ -133,20 +136,6 @@ impl Renderer {
         }
     }
 
-    fn draw_cloths(&mut self, frame: &Frame) {
-        let eye = self.canvas.view().eye;
-        for (index, cloth) in frame.cloths.iter().enumerate() {
-            let normals = vertex_normals(&cloth.positions, &cloth.triangles);
-            for &triangle in &cloth.triangles {
-                let points = corners(&cloth.positions, triangle);
-                let side = area_vector(points).dot(eye - points[0]).signum();
-                let paint = Paint::cloth(cloth.color, index, side < 0.0);
-                self.canvas.triangle(points, corners(&normals, triangle).map(|normal| normal * side), paint);
-                self.shadows.add_triangle(points);
-            }
-        }
-    }
-
     fn draw_liquids(&mut self, frame: &Frame) {
         for (index, liquid) in frame.liquids.iter().enumerate() {
             let radius = PARTICLE_RADIUS * liquid.spacing;
@@ -192,6 +181,9 @@ impl Renderer {
         let cloths = frame.cloths.iter().enumerate();
         let cloths = cloths
             .flat_map(|(i, cloth)| [false, false, true].map(|under| Paint::cloth(cloth.color, i, under)));
+        let soft_bodies = frame.soft_bodies.iter().enumerate();
+        let soft_bodies = soft_bodies.flat_map(|(i, body)| [Paint::soft_body(body.color, i); 2]);
+        let ropes = frame.ropes.iter().map(|rope| Paint::rope(rope.color));
         let liquids = frame.liquids.iter().enumerate();
         let liquids = liquids
             .flat_map(|(i, liquid)| (0..=12).map(move |n| Paint::liquid(liquid.color, i, n as f32 / 12.0)));
@@ -204,7 +196,7 @@ impl Renderer {
                     .map(|c| c as u8)
             })
         };
-        bodies.chain(cloths).chain(liquids).flat_map(lit).collect()
+        bodies.chain(cloths).chain(soft_bodies).chain(ropes).chain(liquids).flat_map(lit).collect()
     }
 }
 

@@ -1,8 +1,9 @@
 //! Pictures of frames whose look follows from geometry.
 
-use ripplet::{Pose, Shape, Vec3, vec3};
+use ripplet::{Pose, Quat, Shape, Vec3, vec3};
 use ripplet_render::{HEIGHT, Renderer, WIDTH};
-use ripplet_scene::{BodyGroup, Camera, ClothSheet, Color, Frame, Liquid, Machine, Scene};
+use ripplet_scene::{BodyGroup, Camera, Color, Frame, Liquid, Machine, Scene, Strand, Surface};
+use std::f32::consts::FRAC_PI_4;
 
 const RED: Color = [255, 0, 0];
 const GREEN: Color = [0, 255, 0];
@@ -102,8 +103,74 @@ fn a_floor_that_passes_under_the_camera_is_clipped() {
 fn cloth_shows_from_both_sides() {
     for triangle in [[0, 1, 2], [0, 2, 1]] {
         let positions = vec![vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), Vec3::Y];
-        let cloths = vec![ClothSheet { positions, triangles: vec![triangle], color: Some(RED) }];
+        let cloths = vec![Surface { positions, triangles: vec![triangle], color: Some(RED) }];
         assert!(is_red(picture(head_on(), &Frame { cloths, ..Frame::default() })[MIDDLE]));
+    }
+}
+
+fn soft_body(shape: &Shape, rotation: Quat) -> Frame {
+    let mesh = shape.surface().unwrap();
+    let positions = mesh.vertices().iter().map(|&vertex| rotation.rotate(vertex)).collect();
+    let soft_bodies = vec![Surface { positions, triangles: mesh.triangles().to_vec(), color: Some(RED) }];
+    Frame { soft_bodies, ..Frame::default() }
+}
+
+#[test]
+fn a_soft_cube_has_flat_faces_and_a_soft_ball_has_no_facets() {
+    let shades = |frame: Frame, half_width: usize| -> Vec<u8> {
+        picture(head_on(), &frame)[MIDDLE - half_width..MIDDLE + half_width]
+            .iter()
+            .map(|color| color[0])
+            .collect()
+    };
+    let mut across_an_edge =
+        shades(soft_body(&Shape::cuboid([4.0; 3]).unwrap(), Quat::from_axis_angle(Vec3::Y, FRAC_PI_4)), 50);
+    across_an_edge.dedup();
+    assert_eq!(across_an_edge.len(), 2, "{across_an_edge:?}");
+    // The side towards the sun, which no shadow crosses.
+    let mut across_a_ball = shades(soft_body(&Shape::sphere(5.0).unwrap(), Quat::IDENTITY), 80);
+    across_a_ball.truncate(110);
+    assert!(across_a_ball.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 3), "{across_a_ball:?}");
+}
+
+#[test]
+fn a_cloth_that_tears_shows_the_gap() {
+    let [left, right, low, high] = [-Vec3::X, Vec3::X, -Vec3::Y, Vec3::Y].map(|corner| corner * 4.0);
+    let cloth = |positions: &[Vec3], triangles: &[[u32; 3]]| Frame {
+        cloths: vec![Surface {
+            positions: positions.to_vec(),
+            triangles: triangles.to_vec(),
+            color: Some(RED),
+        }],
+        ..Frame::default()
+    };
+    let whole = cloth(&[left, right, low, high], &[[0, 2, 3], [1, 3, 2]]);
+    let parted = [left, right, low - Vec3::X, high - Vec3::X, low + Vec3::X, high + Vec3::X];
+    let mut renderer = Renderer::new(head_on(), &whole, 1);
+    assert!(is_red(renderer.draw(&whole)[MIDDLE]));
+    for triangles in [&[[0, 2, 3], [1, 5, 4]][..], &[[1, 5, 4]]] {
+        let picture = renderer.draw(&cloth(&parted, triangles));
+        assert!(!is_red(picture[MIDDLE]) && is_red(picture[MIDDLE + 40]));
+    }
+}
+
+#[test]
+fn a_rope_is_as_wide_as_its_radius_says_but_never_vanishes() {
+    let rope = |radius| {
+        let points = (-4..=4).map(|step| vec3(step as f32, 0.31 * step as f32, 0.0)).collect();
+        picture(
+            head_on(),
+            &Frame { ropes: vec![Strand { points, radius, color: Some(RED) }], ..Frame::default() },
+        )
+    };
+    // A metre is 20 pixels, and the rope's slope makes a column through it 5% longer.
+    let thick = rope(0.5);
+    let width = (0..HEIGHT).filter(|row| is_red(thick[row * WIDTH + WIDTH / 2])).count();
+    assert!((19..=22).contains(&width), "{width}");
+    let thread = rope(1e-5);
+    let is_tinted = |[red, green, _]: Color| red.saturating_sub(green) > 30;
+    for column in WIDTH / 2 - 78..WIDTH / 2 + 78 {
+        assert!((0..HEIGHT).any(|row| is_tinted(thread[row * WIDTH + column])), "column {column}");
     }
 }
 

@@ -2,14 +2,18 @@
 
 use crate::error::{Place, Result};
 use crate::graph::{Graph, Node};
+use crate::kinds::attachment::{self, ATTACHMENT};
 use crate::kinds::body::{BODY, BodyPlan};
-use crate::kinds::cloth::{CLOTH, ClothPlan};
+use crate::kinds::cloth::{self, CLOTH};
+use crate::kinds::deformable::{DeformablePlan, Numbering, VertexBudget};
 use crate::kinds::fluid::{FLUID, FluidPlan};
 use crate::kinds::joint::{self, JOINT};
 use crate::kinds::probe::Probe;
+use crate::kinds::rope::{self, ROPE};
 use crate::kinds::shape::{SHAPE, Shapes};
+use crate::kinds::soft_body::{self, SOFT_BODY};
 use crate::kinds::trigger::{self, TRIGGER};
-use crate::kinds::{Clock, GRAVITY, SLEEPING, broad_method, camera};
+use crate::kinds::{Clock, GRAVITY, SLEEPING, air, broad_method, camera};
 use crate::simulation::Look;
 use crate::warnings::Warnings;
 use crate::{Handle, Simulation};
@@ -28,12 +32,12 @@ pub struct Machine {
 }
 
 pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machine) -> Result<Simulation> {
-    let mut warnings = Warnings::default();
+    let (mut warnings, mut shapes) = (Warnings::default(), Shapes::new(graph, folder));
     let mut simulation = Simulation {
         name,
         clock: Clock::of(&graph.root)?,
         camera: camera::describe(&graph.root)?,
-        probes: Probe::all(graph)?,
+        probes: Probe::all(graph, &mut shapes)?,
         world: empty_world(&graph.root, machine, &mut warnings)?,
         warnings,
         handles: BTreeMap::new(),
@@ -42,11 +46,13 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
         steps_taken: 0,
     };
 
-    let mut shapes = Shapes::new(graph, folder);
     graph.nodes(&SHAPE).try_for_each(|(_, node)| shapes.build(node).map(drop))?;
-    let (mut body_count, mut vertex_count, mut particle_count) = (0.0, 0, 0.0);
+    let (mut body_count, mut vertices, mut particle_count) = (0.0, VertexBudget::default(), 0.0);
     let bodies = each(graph.nodes(&BODY), |node| BodyPlan::new(node, &mut shapes, &mut body_count))?;
-    let cloths = each(graph.nodes(&CLOTH), |node| ClothPlan::new(node, &mut vertex_count))?;
+    let cloths = each(graph.nodes(&CLOTH), |node| cloth::plan(node, &mut shapes, &mut vertices))?;
+    let ropes = each(graph.nodes(&ROPE), |node| rope::plan(node, &mut vertices))?;
+    let soft_bodies =
+        each(graph.nodes(&SOFT_BODY), |node| soft_body::plan(node, &mut shapes, &mut vertices))?;
     let fluids = each(graph.nodes(&FLUID), |node| FluidPlan::new(node, &mut shapes, &mut particle_count))?;
 
     // The engine sees one copy of each body, the joints and the empty fluids first, so that what it
@@ -68,7 +74,10 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
     }
     let fluid_ids = fluids.iter().map(|plan| simulation.add_fluid(plan)).collect::<Result<Vec<_>>>()?;
 
-    cloths.into_iter().try_for_each(|plan| simulation.add_cloth(plan))?;
+    let mut numberings = BTreeMap::new();
+    for plan in cloths.into_iter().chain(ropes).chain(soft_bodies) {
+        numberings.insert(plan.node.path.as_str(), simulation.add_deformable(plan)?);
+    }
     for plan in bodies {
         let mut ids = copies.remove(plan.node.path.as_str()).unwrap_or_default();
         ids.extend(simulation.add_copies(&plan, 1, usize::MAX)?);
@@ -77,6 +86,10 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
         simulation.tracks.extend(plan.track.map(|track| (track, copies.collect())));
         simulation.looks.push(Look::Bodies(ids, plan.look));
     }
+    for (_, node) in graph.nodes(&ATTACHMENT) {
+        attachment::attach(node, graph, &mut simulation.world, &simulation.handles, &numberings)?;
+    }
+    // Fills come last, so that they skip everything else.
     fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;
     Ok(simulation)
 }
@@ -104,6 +117,7 @@ fn empty_world(scene: &Node, machine: Machine, warnings: &mut Warnings) -> Resul
     world.set_gravity(scene.get::<Vec3>(&GRAVITY)?).map_err(|error| scene.refusal(&error))?;
     world.set_sleeping(scene.get(&SLEEPING)?);
     world.set_broad_phase(broad_method(scene)?);
+    air::set(scene, &mut world)?;
     Ok(world)
 }
 
@@ -113,11 +127,17 @@ impl Simulation {
         plan.copies().skip(skip).take(most).map(add).collect()
     }
 
-    fn add_cloth(&mut self, plan: ClothPlan<'_>) -> Result<()> {
-        let id = self.world.add_cloth(plan.cloth).map_err(|error| plan.node.refusal(&error))?;
-        self.handles.insert(plan.node.path.clone(), Handle::Cloth(id));
-        self.looks.push(Look::Cloth(id, plan.color));
-        Ok(())
+    fn add_deformable(&mut self, plan: DeformablePlan<'_>) -> Result<Numbering> {
+        let (path, color) = (plan.node.path.clone(), plan.color);
+        let (handle, numbering) = plan.add_to(&mut self.world)?;
+        let look = match handle {
+            Handle::Cloth(_) => Look::Cloth,
+            Handle::Rope(_) => Look::Rope,
+            _ => Look::SoftBody,
+        };
+        self.looks.extend(handle.deformables().iter().map(|&id| look(id, color)));
+        self.handles.insert(path, handle);
+        Ok(numbering)
     }
 
     fn add_fluid(&mut self, plan: &FluidPlan<'_>) -> Result<FluidId> {

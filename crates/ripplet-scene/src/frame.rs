@@ -14,10 +14,14 @@ pub struct Frame {
     pub gravity: Vec3,
     /// One group for each body node.
     pub bodies: Vec<BodyGroup>,
-    /// The two anchors of each rope and distance joint, or `None` once it has broken.
+    /// The two anchors of each joint of the kinds `rope` and `distance`, or `None` once it has broken.
     pub tethers: Vec<Option<[Vec3; 2]>>,
-    /// One sheet for each cloth node.
-    pub cloths: Vec<ClothSheet>,
+    /// One surface for each cloth node.
+    pub cloths: Vec<Surface>,
+    /// One strand for each rope node.
+    pub ropes: Vec<Strand>,
+    /// One surface for each soft body, copies included.
+    pub soft_bodies: Vec<Surface>,
     /// One liquid for each fluid node.
     pub liquids: Vec<Liquid>,
 }
@@ -37,13 +41,24 @@ pub struct BodyGroup {
     pub color: Option<Color>,
 }
 
-/// A cloth.
+/// The skin of a cloth or a soft body. A tear changes its vertices and triangles.
 #[derive(Clone, Debug)]
-pub struct ClothSheet {
+pub struct Surface {
     /// Its vertices.
     pub positions: Vec<Vec3>,
     /// Indices into `positions`.
     pub triangles: Vec<[u32; 3]>,
+    /// The colour that the scene asks for.
+    pub color: Option<Color>,
+}
+
+/// A rope.
+#[derive(Clone, Debug)]
+pub struct Strand {
+    /// Its vertices, in order along it.
+    pub points: Vec<Vec3>,
+    /// In metres.
+    pub radius: f32,
     /// The colour that the scene asks for.
     pub color: Option<Color>,
 }

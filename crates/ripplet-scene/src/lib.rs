@@ -21,14 +21,16 @@ mod graph;
 mod import;
 mod kinds;
 mod library;
+mod measure;
 mod scene;
 mod simulation;
+mod soup;
 mod warnings;
 
 pub use bake::{FrameSink, PendingFile, Progress, Report, bake};
 pub use compile::Machine;
 pub use error::InputError;
-pub use frame::{BodyGroup, Camera, ClothSheet, Color, Frame, Liquid};
+pub use frame::{BodyGroup, Camera, Color, Frame, Liquid, Strand, Surface};
 pub use library::BuiltIn;
 pub use scene::Scene;
 pub use simulation::{Counts, Handle, Simulation};

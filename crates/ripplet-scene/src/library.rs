@@ -15,19 +15,24 @@ impl BuiltIn {
     /// Every one, with the default first.
     pub const ALL: &[Self] = built_in![
         "wave",
+        "balloon",
         "bullets",
         "chain",
         "dam-break",
         "drape",
+        "flag",
         "floating",
         "heap",
+        "jelly",
         "joints",
         "machine",
         "pouch",
         "pyramid",
         "quoits",
+        "rope-bridge",
         "stacks",
-        "still-water"
+        "still-water",
+        "tear"
     ];
 
     /// The one that runs when none is named.

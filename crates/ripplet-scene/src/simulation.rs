@@ -4,8 +4,8 @@ use crate::kinds::Clock;
 use crate::kinds::keyframes::Track;
 use crate::kinds::probe::Probe;
 use crate::warnings::Warnings;
-use crate::{BodyGroup, Camera, ClothSheet, Color, Frame, Liquid};
-use ripplet::{BodyId, ClothId, Error, FluidId, JointId, Motion, Pose, TriggerId, Vec3, World};
+use crate::{BodyGroup, Camera, Color, Frame, Liquid, Strand, Surface};
+use ripplet::{BodyId, DeformableId, Error, FluidId, JointId, Motion, Pose, TriggerId, Vec3, World};
 use std::collections::BTreeMap;
 
 /// What a node became in the world.
@@ -17,11 +17,26 @@ pub enum Handle {
     /// A joint.
     Joint(JointId),
     /// A cloth.
-    Cloth(ClothId),
+    Cloth(DeformableId),
+    /// A rope.
+    Rope(DeformableId),
+    /// A soft body, or each of its copies.
+    SoftBodies(Vec<DeformableId>),
     /// A fluid.
     Fluid(FluidId),
     /// A trigger.
     Trigger(TriggerId),
+}
+
+impl Handle {
+    /// Its cloth, rope or soft bodies, if it has any.
+    pub fn deformables(&self) -> &[DeformableId] {
+        match self {
+            Self::Cloth(id) | Self::Rope(id) => std::slice::from_ref(id),
+            Self::SoftBodies(ids) => ids,
+            _ => &[],
+        }
+    }
 }
 
 /// How much a simulation holds.
@@ -34,6 +49,10 @@ pub struct Counts {
     pub joints: usize,
     /// Vertices of all cloth.
     pub cloth_vertices: usize,
+    /// Vertices of all ropes.
+    pub rope_vertices: usize,
+    /// Vertices of all soft bodies.
+    pub soft_body_vertices: usize,
     /// Particles of all fluids.
     pub particles: usize,
 }
@@ -41,7 +60,9 @@ pub struct Counts {
 pub(crate) enum Look {
     Bodies(Vec<BodyId>, BodyGroup),
     Tether(JointId),
-    Cloth(ClothId, Option<Color>),
+    Cloth(DeformableId, Option<Color>),
+    Rope(DeformableId, Option<Color>),
+    SoftBody(DeformableId, Option<Color>),
     Fluid(FluidId, Option<Color>),
 }
 
@@ -130,13 +151,15 @@ impl Simulation {
     pub fn counts(&self) -> Counts {
         let mut counts = Counts::default();
         for handle in self.handles.values() {
+            let views = handle.deformables().iter().filter_map(|&id| self.world.deformable(id).ok());
+            let vertices: usize = views.map(|view| view.positions().len()).sum();
             match handle {
                 Handle::Bodies(ids) => counts.bodies += ids.len(),
                 Handle::Trigger(_) => {}
                 Handle::Joint(_) => counts.joints += 1,
-                Handle::Cloth(id) => {
-                    counts.cloth_vertices += self.world.cloth(*id).map_or(0, |c| c.positions().len())
-                }
+                Handle::Cloth(_) => counts.cloth_vertices += vertices,
+                Handle::Rope(_) => counts.rope_vertices += vertices,
+                Handle::SoftBodies(_) => counts.soft_body_vertices += vertices,
                 Handle::Fluid(id) => {
                     counts.particles += self.world.fluid(*id).map_or(0, |fluid| fluid.count())
                 }
@@ -148,6 +171,10 @@ impl Simulation {
     /// A copy of what there is to see now.
     pub fn frame(&self) -> Result<Frame, Error> {
         let mut frame = Frame { time: self.time(), gravity: self.world.gravity(), ..Frame::default() };
+        let surface = |id, color| {
+            let (positions, triangles) = self.world.deformable(id)?.skin();
+            Ok::<_, Error>(Surface { positions, triangles, color })
+        };
         for look in &self.looks {
             match *look {
                 Look::Bodies(ref ids, ref group) => {
@@ -161,10 +188,15 @@ impl Simulation {
                     let joint = self.world.joint(id)?;
                     frame.tethers.push((!joint.is_broken()).then(|| joint.frames().map(|end| end.position)));
                 }
-                Look::Cloth(id, color) => {
-                    let cloth = self.world.cloth(id)?;
-                    let (positions, triangles) = (cloth.positions().to_vec(), cloth.triangles().to_vec());
-                    frame.cloths.push(ClothSheet { positions, triangles, color });
+                Look::Cloth(id, color) => frame.cloths.push(surface(id, color)?),
+                Look::SoftBody(id, color) => frame.soft_bodies.push(surface(id, color)?),
+                Look::Rope(id, color) => {
+                    let rope = self.world.deformable(id)?;
+                    frame.ropes.push(Strand {
+                        points: rope.positions().to_vec(),
+                        radius: rope.radius(),
+                        color,
+                    });
                 }
                 Look::Fluid(id, color) => {
                     let fluid = self.world.fluid(id)?;

@@ -25,12 +25,12 @@ impl Warnings {
     }
 
     pub fn record(&mut self, event: &Event, time: f64, handles: &BTreeMap<String, Handle>) {
-        if let Event::TriggerEntered { .. } | Event::TriggerLeft { .. } = event {
+        if let Event::TriggerEntered { .. } | Event::TriggerLeft { .. } | Event::ClothTore { .. } = event {
             return;
         }
         let concerned = handles.iter().filter(|(_, handle)| match (event, handle) {
             (Event::BodyFrozen(body), Handle::Bodies(ids)) => ids.contains(body),
-            (Event::ClothFrozen(cloth), Handle::Cloth(id)) => cloth == id,
+            (Event::DeformableFrozen(id), _) => handle.deformables().contains(id),
             (Event::JointBroke(joint), Handle::Joint(id)) => joint == id,
             (
                 Event::ParticlesFrozen { .. } | Event::LiquidCompressed { .. } | Event::SubstepLimit,
@@ -69,7 +69,7 @@ impl Warnings {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use ripplet::{Body, Fluid, Shape, World};
+    use ripplet::{Body, Fluid, Rope, Shape, World};
 
     #[test]
     fn events_name_their_node_and_are_counted() {
@@ -79,10 +79,16 @@ mod tests {
         let mut handles: BTreeMap<_, _> =
             [("body.a", a), ("body.b", b)].map(|(path, id)| (path.into(), Handle::Bodies(vec![id]))).into();
         handles.insert("fluid.water".into(), Handle::Fluid(water));
+        let [rope, other] =
+            [0.0, 1.0].map(|y| world.add_rope(Rope::between([0.0, y, 0.0], [1.0, y, 0.0], 2)).unwrap());
+        handles
+            .extend([("rope.line".into(), Handle::Rope(rope)), ("rope.other".into(), Handle::Rope(other))]);
         let mut warnings = Warnings::default();
+        warnings.record(&Event::DeformableFrozen(rope), 0.25, &handles);
         warnings.record(&Event::BodyFrozen(b), 0.5, &handles);
         (1..=1000).for_each(|step| warnings.record(&Event::SubstepLimit, step.into(), &handles));
-        let [frozen, limit] = &warnings.lines()[..] else { panic!("{:?}", warnings.lines()) };
+        let [line, frozen, limit] = &warnings.lines()[..] else { panic!("{:?}", warnings.lines()) };
+        assert!(line.starts_with("rope.line: ") && line.contains("frozen"), "{line}");
         assert!(frozen.starts_with("body.b: ") && frozen.ends_with("(at 0.500 s)"), "{frozen}");
         assert!(
             limit.starts_with("fluid.water: ") && limit.ends_with("(at 1.000 s; 1000 times in all)"),

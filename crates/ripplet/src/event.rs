@@ -1,6 +1,6 @@
 //! What a step has to report.
 
-use crate::{BodyId, ClothId, Contact, JointId, Object, TriggerId};
+use crate::{BodyId, Contact, DeformableId, JointId, Object, TriggerId};
 use std::fmt;
 
 /// Something that happened in the last step.
@@ -9,8 +9,17 @@ use std::fmt;
 pub enum Event {
     /// A body ran away or turned non-finite. It is now fixed at its last good pose.
     BodyFrozen(BodyId),
-    /// A cloth ran away or turned non-finite. It now stays in its last good shape.
-    ClothFrozen(ClothId),
+    /// A deformable ran away or turned non-finite. It now stays in its last good shape.
+    DeformableFrozen(DeformableId),
+    /// A cloth tore, and has more vertices than before.
+    ClothTore {
+        /// The cloth.
+        cloth: DeformableId,
+        /// How many it gained.
+        vertices: usize,
+    },
+    /// A user's constraint on this deformable returned an error.
+    ConstraintFailed(DeformableId),
     /// Particles ran away or turned non-finite. They were stopped where they were.
     ParticlesFrozen {
         /// How many times a particle was stopped.
@@ -49,7 +58,11 @@ impl fmt::Display for Event {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::BodyFrozen(_) => write!(out, "the body ran away or turned non-finite, and was frozen"),
-            Self::ClothFrozen(_) => write!(out, "the cloth ran away or turned non-finite, and was frozen"),
+            Self::DeformableFrozen(_) => {
+                write!(out, "the deformable ran away or turned non-finite, and was frozen")
+            }
+            Self::ClothTore { vertices, .. } => write!(out, "the cloth tore at {vertices} vertices"),
+            Self::ConstraintFailed(_) => write!(out, "a constraint returned an error"),
             Self::ParticlesFrozen { count } => {
                 write!(out, "{count} particles ran away or turned non-finite, and were stopped")
             }

@@ -23,7 +23,7 @@ macro_rules! handles {
         }
     )*};
 }
-handles!(BodyId "body", JointId "joint", ClothId "cloth", FluidId "fluid");
+handles!(BodyId "body", JointId "joint", DeformableId "deformable", FluidId "fluid");
 
 pub(crate) trait Handle {
     const OBJECT: &str;

@@ -1,4 +1,4 @@
-//! Ripplet: rigid bodies, cloth and liquid in one world, in SI units, with the same bits everywhere.
+//! Ripplet: rigid bodies, cloth, rope, soft bodies and liquid in one world, in SI units, with the same bits everywhere.
 //!
 //! ```
 //! use ripplet::{Body, Fill, Fluid, Shape, World};
@@ -37,13 +37,16 @@ pub use debug::DebugLayer;
 pub use error::Error;
 pub use event::Event;
 pub use fluid::{Fill, Fluid, FluidView, LiquidStats, MAX_PARTICLES, Particle};
-pub use handle::{BodyId, ClothId, FluidId, JointId};
+pub use handle::{BodyId, DeformableId, FluidId, JointId};
 pub use query::{Contact, Hit, Object, Query, Trigger, TriggerId};
 pub use rigid::{Body, BodyView, Joint, JointAxis, JointView, Motion};
 pub use ripplet_compute::{Pose, Quat, SimdLevel, Vec3, vec3};
 pub use ripplet_geometry::{self as geometry, Aabb, BroadMethod, Ray, Shape, ShapeError};
 pub use snapshot::Snapshot;
-pub use soft::{Cloth, ClothView, MAX_CLOTH_VERTICES, Pins};
+pub use soft::{
+    Air, Anchor, Cloth, Constraint, ConstraintRows, DeformableView, MAX_VERTICES, Pins, Rope, SoftBody,
+    SoftModel,
+};
 pub use stats::StepStats;
 pub use stepper::Stepper;
 pub use world::World;

@@ -9,7 +9,7 @@ impl World {
     /// Makes `origin` the new origin, by taking it from every position. Nothing wakes, and no contact is lost.
     pub fn shift_origin(&mut self, origin: impl Into<Vec3>) -> Result<(), Error> {
         let (state, offset) = (&mut self.state, -CHECK.vector("origin", origin.into(), FURTHEST)?);
-        let vertices = state.cloths.iter().flat_map(|cloth| &cloth.positions);
+        let vertices = state.deformables.iter().flat_map(|deformable| &deformable.positions);
         let points = state
             .bodies
             .iter()
@@ -27,10 +27,7 @@ impl World {
                 target.position += offset;
             }
         }
-        for cloth in state.cloths.iter_mut() {
-            cloth.positions.iter_mut().for_each(|position| *position += offset);
-            shift(&mut cloth.last_reach);
-        }
+        state.deformables.iter_mut().for_each(|deformable| deformable.translate(offset));
         state.liquid.particles.positions.iter_mut().for_each(|position| *position += offset);
         shift(&mut state.liquid.last_reach);
         state.triggers.translate(offset);

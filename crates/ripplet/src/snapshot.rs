@@ -36,8 +36,8 @@ impl World {
                 .iter()
                 .for_each(&mut add);
         }
-        for cloth in self.state.cloths.iter() {
-            cloth.positions.iter().chain(&cloth.velocities).for_each(&mut add);
+        for deformable in self.state.deformables.iter() {
+            deformable.positions.iter().chain(&deformable.velocities).for_each(&mut add);
         }
         let particles = &self.state.liquid.particles;
         particles.positions.iter().chain(&particles.velocities).for_each(&mut add);

@@ -73,10 +73,10 @@ fn run_stages(
 
 impl State {
     fn awake_size(&self) -> usize {
-        let cloths = self.cloths.iter().filter(|cloth| !cloth.rest.is_asleep());
+        let deformables = self.deformables.iter().filter(|deformable| !deformable.rest.is_asleep());
         let particles = if self.liquid.rest.is_asleep() { 0 } else { self.liquid.particles.len() };
         self.activity.bodies.listed().len()
-            + cloths.map(|cloth| cloth.positions.len()).sum::<usize>()
+            + deformables.map(|deformable| deformable.positions.len()).sum::<usize>()
             + particles
     }
 
@@ -86,7 +86,7 @@ impl State {
         }
         self.bodies.recycle();
         self.joints.all.recycle();
-        self.cloths.recycle();
+        self.deformables.recycle();
         self.liquid.materials.recycle();
         self.time += f64::from(dt);
     }

@@ -63,13 +63,13 @@ impl World {
             (0..3).map(|axis| -f64::from(self.state.gravity[axis]) * totals.moment[axis]).sum();
         let bodies = self.state.bodies.iter().filter(|body| body.motion == Motion::Dynamic);
         let rotational: f64 = bodies.map(|body| f64::from(body.rotational_energy())).sum();
-        let elastic: f64 = self.state.cloths.iter().map(|cloth| cloth.elastic_energy()).sum();
+        let elastic: f64 = self.state.deformables.iter().map(|deformable| deformable.elastic_energy()).sum();
         let joints =
             self.state.joints.all.iter().map(|joint| f64::from(joint.elastic_energy(&self.state.bodies)));
         totals.kinetic_energy + rotational + elastic + joints.sum::<f64>() + potential
     }
 
-    /// The linear momentum of dynamic bodies, cloth and liquid, in kg m/s.
+    /// The linear momentum of dynamic bodies, deformables and liquid, in kg m/s.
     pub fn momentum(&self) -> Vec3 {
         self.totals().momentum()
     }
@@ -78,7 +78,7 @@ impl World {
         let bodies = self.state.bodies.iter().filter(|body| body.motion == Motion::Dynamic);
         let bodies =
             bodies.map(|body| PointMass { mass: body.mass, position: body.center, velocity: body.velocity });
-        let vertices = self.state.cloths.iter().flat_map(|cloth| cloth.point_masses());
+        let vertices = self.state.deformables.iter().flat_map(|deformable| deformable.point_masses());
         Totals::of(bodies.chain(vertices).chain(self.state.liquid.point_masses().map(|(_, point)| point)))
     }
 }

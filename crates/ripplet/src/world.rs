@@ -5,9 +5,9 @@ use crate::fluid::Liquid;
 use crate::handle::Arena;
 use crate::query::{Index, Touching, Triggers};
 use crate::rigid::{Contacts, Joints, RigidBody, Seams};
-use crate::soft::Sheet;
+use crate::soft::Deformable;
 use crate::solver::{Activity, Islands, Solver};
-use crate::{Error, Event, SimdLevel, StepStats, Vec3, vec3};
+use crate::{Air, Error, Event, SimdLevel, StepStats, Vec3, vec3};
 use ripplet_compute::{Dispatcher, Pool};
 use ripplet_geometry::BroadPhase;
 use std::sync::OnceLock;
@@ -19,6 +19,7 @@ const MOST_THREADS: usize = 1024;
 #[derive(Clone, Default)]
 pub(crate) struct State {
     pub gravity: Vec3,
+    pub air: Option<Air>,
     pub sleeping: bool,
     pub time: f64,
     /// The generation of the next handle.
@@ -29,7 +30,7 @@ pub(crate) struct State {
     /// The force on each body from what is awake and from what sleeps, once one has been asked for.
     pub forces: OnceLock<Vec<Vec3>>,
     pub sleeping_forces: OnceLock<Vec<Vec3>>,
-    pub cloths: Arena<Sheet>,
+    pub deformables: Arena<Deformable>,
     pub liquid: Liquid,
     pub broad_phase: BroadPhase,
     pub contacts: Contacts,
@@ -49,7 +50,7 @@ impl State {
     }
 }
 
-/// Rigid bodies, cloth and liquid that push on each other. Units are SI, and y is up.
+/// Rigid bodies, deformables and liquid that push on each other. Units are SI, and y is up.
 pub struct World {
     pub(crate) state: State,
     /// Buffers that a step fills before it reads them, kept so that it need not allocate.
@@ -161,7 +162,7 @@ impl std::fmt::Debug for World {
         out.debug_struct("World")
             .field("time", &self.state.time)
             .field("bodies", &self.state.bodies.len())
-            .field("cloths", &self.state.cloths.len())
+            .field("deformables", &self.state.deformables.len())
             .field("particles", &self.state.liquid.particles.len())
             .finish_non_exhaustive()
     }

@@ -43,6 +43,8 @@ impl Report {
                 "bodies": counts.bodies,
                 "joints": counts.joints,
                 "cloth_vertices": counts.cloth_vertices,
+                "rope_vertices": counts.rope_vertices,
+                "soft_body_vertices": counts.soft_body_vertices,
                 "particles": counts.particles,
             },
             "warnings": simulation.warnings(),

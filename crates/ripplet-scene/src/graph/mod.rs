@@ -67,6 +67,11 @@ impl Graph {
         })
     }
 
+    /// The node at the end of an edge that accepts several kinds.
+    pub fn sole_target<'a>(&'a self, edge: &'a Edge) -> Result<&'a Node> {
+        edge.unambiguous(self.targets(edge))?.map_or_else(|| self.target(edge), Ok)
+    }
+
     /// Follows every edge below `node`, and returns the length of the longest chain.
     fn walk<'a>(
         &'a self,

@@ -40,6 +40,24 @@ pub(crate) struct Edge {
     pub place: Place,
 }
 
+impl Edge {
+    /// Refuses a name that more than one of the `candidates` has.
+    pub fn unambiguous<'a>(
+        &self,
+        mut candidates: impl Iterator<Item = &'a Node>,
+    ) -> Result<Option<&'a Node>> {
+        match (candidates.next(), candidates.next()) {
+            (Some(first), Some(second)) => {
+                let help = format!("write \"{}\" or \"{}\"", first.path, second.path);
+                Err(self
+                    .place
+                    .error(format!("{}: more than one node is named `{}`", self.path, self.name), help))
+            }
+            (only, _) => Ok(only),
+        }
+    }
+}
+
 impl Node {
     fn entry(&self, name: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.param.name == name)
@@ -57,6 +75,21 @@ impl Node {
 
     pub fn has(&self, param: &Param) -> bool {
         self.entry(param.name).is_some()
+    }
+
+    /// The one of these keys that it has.
+    pub fn one_of(&self, keys: &[&'static Param]) -> Result<&'static Param> {
+        let help = || {
+            format!("give exactly one of {}", keys.iter().map(|key| key.name).collect::<Vec<_>>().join(", "))
+        };
+        let mut given = keys.iter().filter(|key| self.has(key));
+        match (given.next(), given.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(first), Some(second)) => {
+                Err(self.error(second, format!("the {} also has `{}`", self.kind.name, first.name), help()))
+            }
+            (None, _) => Err(self.place.error(format!("{}: a key is missing", self.path), help())),
+        }
     }
 
     pub(super) fn missing(&self, param: &Param) -> InputError {

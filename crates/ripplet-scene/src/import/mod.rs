@@ -5,18 +5,12 @@ mod stl;
 pub(crate) mod text;
 
 use crate::error::{Place, Result, suggest};
+use crate::soup::Soup;
 use ripplet::Vec3;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 const LARGEST_MESH_FILE: u64 = 512 << 20;
-
-/// Triangles as a file gives them: not welded, and wound any way.
-#[derive(Debug, Default)]
-pub(crate) struct Soup {
-    pub vertices: Vec<Vec3>,
-    pub triangles: Vec<[u32; 3]>,
-}
 
 pub(crate) fn read_mesh(path: &Path) -> Result<Soup> {
     let name = path.display().to_string();

@@ -2,55 +2,38 @@
 
 use super::{BAD_POINT, POINT_HELP, Soup, parse_point, text};
 use crate::error::{Place, Result};
-use ripplet::Vec3;
 
+/// The vertices keep the file's order, so that a scene can name them by number.
 pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Soup> {
     // A backslash continues a line.
-    let text = text::decode(bytes).replace("\\\n", " ");
-    let options = tobj::LoadOptions { triangulate: true, ..Default::default() };
-    let no_materials = |_: &_| Err(tobj::LoadError::OpenFileFailed);
-    let (models, _) =
-        tobj::load_obj_buf(&mut geometry_lines(name, &text)?.as_bytes(), &options, no_materials)
-            .map_err(|error| Place::whole(name).error(error.to_string(), "export the mesh again"))?;
-    let mut soup = Soup::default();
-    for tobj::Model { mesh, .. } in models {
-        let first = soup.vertices.len() as u32;
-        soup.vertices.extend(mesh.positions.as_chunks::<3>().0.iter().map(|&point| Vec3::from(point)));
-        soup.triangles
-            .extend(mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|i| first + i)));
-    }
-    Ok(soup)
-}
-
-/// The `v` and `f` lines, checked here because the library's errors give no line.
-fn geometry_lines(name: &str, text: &str) -> Result<String> {
+    let text = &text::decode(bytes).replace("\\\n", " ");
     let error = |offset, cause: &str, help: &str| Place::start_of(name, text).at(offset).error(cause, help);
     let total = text.lines().filter(|line| line.split_whitespace().next() == Some("v")).count() as i64;
-    let (mut kept, mut so_far) = (String::new(), 0);
+    let mut soup = Soup::default();
     for (offset, line) in text::lines(text) {
         let mut words = line.split('#').next().unwrap_or(line).split_whitespace();
         match words.next() {
             Some("v") => {
-                parse_point(words.clone()).ok_or_else(|| error(offset, BAD_POINT, POINT_HELP))?;
-                so_far += 1;
-                kept.push('v');
-                kept.extend(words.take(3).flat_map(|word| [" ", word]));
+                soup.vertices.push(parse_point(words).ok_or_else(|| error(offset, BAD_POINT, POINT_HELP))?)
             }
             Some("f") => {
-                let indices = words.map(|corner| corner.split('/').next().unwrap_or(corner));
-                let exists = |i: &str| i.parse().is_ok_and(|i: i64| i != 0 && (-so_far..=total).contains(&i));
-                if indices.clone().count() < 3 || !indices.clone().all(exists) {
+                let vertex = |corner: &str| {
+                    // A negative number counts back from the last vertex so far.
+                    let number: i64 = corner.split('/').next()?.parse().ok()?;
+                    let index = if number < 0 { soup.vertices.len() as i64 + number } else { number - 1 };
+                    (0..total).contains(&index).then_some(index as u32)
+                };
+                let Some(face) = words.map(vertex).collect::<Option<Vec<_>>>().filter(|face| face.len() >= 3)
+                else {
                     let help = format!("the file's vertices are numbered from 1 to {total}");
                     return Err(error(offset, "a face needs three or more vertices that exist", &help));
-                }
-                kept.push('f');
-                kept.extend(indices.flat_map(|index| [" ", index]));
+                };
+                soup.triangles.extend(face[1..].windows(2).map(|side| [face[0], side[0], side[1]]));
             }
-            _ => continue,
+            _ => {}
         }
-        kept.push('\n');
     }
-    Ok(kept)
+    Ok(soup)
 }
 
 #[cfg(test)]

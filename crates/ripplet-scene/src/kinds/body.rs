@@ -1,13 +1,15 @@
 //! Rigid bodies.
 
 use super::keyframes::{INTERPOLATION, KEYFRAMES, LOOP, Track};
-use super::placement::{AXES, COLOR, FRICTION, GROUPS, MASK, POSITION, ROTATION, VELOCITY, bits, pose};
+use super::placement::{
+    ANGULAR_VELOCITY, AXES, COLOR, FRICTION, GROUPS, MASK, POSITION, ROTATION, VELOCITY, bits, pose,
+};
 use super::repeat::{GRID, MOST_BODIES, PYRAMID, Repeat};
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::BodyGroup;
 use crate::error::Result;
 use crate::graph::Node;
-use crate::graph::schema::{Kind, Param, SPEEDS, Type};
+use crate::graph::schema::{Kind, Param, Type};
 use ripplet::{Body, Vec3};
 
 static SHAPE: Param =
@@ -18,10 +20,6 @@ static MOTION: Param = Param::new(
     "A fixed body stays put; a kinematic one keeps its velocity, or follows its `keyframes`, whatever it meets.",
 )
 .default("\"dynamic\"");
-static ANGULAR_VELOCITY: Param =
-    Param::new("angular_velocity", SPEEDS, "Its spin at the start, in world axes.")
-        .unit("rad/s")
-        .default("[0, 0, 0]");
 static DENSITY: Param = Param::new(
     "density",
     Type::Number(1e-3, 1e9),

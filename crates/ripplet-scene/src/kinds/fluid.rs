@@ -28,7 +28,7 @@ static SOLVER: Param = Param::new(
 static FILLS: Param = Param::new(
     "fill",
     Type::List(&Type::Table(&FILL)),
-    "Where it starts; a fill skips solids, cloth and earlier fills.",
+    "Where it starts; a fill skips solids, soft bodies, cloth and earlier fills.",
 )
 .default("[]");
 pub(crate) static FLUID: Kind =

@@ -1,9 +1,12 @@
 //! The kinds of node. Each file declares one kind's parameters, and turns such a node into what the engine takes.
 
+pub(crate) mod air;
 mod assembly;
+pub(crate) mod attachment;
 pub(crate) mod body;
 pub(crate) mod camera;
 pub(crate) mod cloth;
+pub(crate) mod deformable;
 mod drive;
 pub(crate) mod fluid;
 pub(crate) mod joint;
@@ -11,7 +14,10 @@ pub(crate) mod keyframes;
 mod placement;
 pub(crate) mod probe;
 mod repeat;
+pub(crate) mod rope;
+mod selection;
 pub(crate) mod shape;
+pub(crate) mod soft_body;
 pub(crate) mod trigger;
 
 use crate::error::Result;
@@ -54,10 +60,18 @@ pub(crate) static SCENE: Kind = Kind {
         &GRAVITY,
         &SLEEPING,
         &BROAD_PHASE,
+        &air::AIR,
         &Param::new("shape", Type::Named(&shape::SHAPE), "Shapes that other nodes use by name."),
         &Param::new("body", Type::Named(&body::BODY), "Rigid bodies."),
         &Param::new("joint", Type::Named(&joint::JOINT), "Joints between bodies."),
-        &Param::new("cloth", Type::Named(&cloth::CLOTH), "Sheets of cloth."),
+        &Param::new("cloth", Type::Named(&cloth::CLOTH), "Sheets of cloth, and balloons."),
+        &Param::new("rope", Type::Named(&rope::ROPE), "Ropes and rods."),
+        &Param::new("soft_body", Type::Named(&soft_body::SOFT_BODY), "Elastic and plastic solids."),
+        &Param::new(
+            "attachment",
+            Type::Named(&attachment::ATTACHMENT),
+            "Ties from cloth, ropes and soft bodies.",
+        ),
         &Param::new("fluid", Type::Named(&fluid::FLUID), "Liquids."),
         &Param::new("trigger", Type::Named(&trigger::TRIGGER), "Regions that notice what is in them."),
         &Param::new("probe", Type::Named(&probe::PROBE), "Measurements to write to probes.csv."),

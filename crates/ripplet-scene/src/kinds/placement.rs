@@ -1,4 +1,4 @@
-//! Parameters that bodies, cloth and fills share.
+//! Parameters that bodies, deformables and fills share.
 
 use crate::error::Result;
 use crate::graph::Node;
@@ -11,6 +11,10 @@ pub(super) static ROTATION: Param =
     Param::new("rotation", Type::Table(&TURN), "How it is turned about its origin.");
 pub(super) static VELOCITY: Param =
     Param::new("velocity", SPEEDS, "Its velocity at the start.").unit("m/s").default("[0, 0, 0]");
+pub(super) static ANGULAR_VELOCITY: Param =
+    Param::new("angular_velocity", SPEEDS, "Its spin at the start, in world axes.")
+        .unit("rad/s")
+        .default("[0, 0, 0]");
 pub(super) static FRICTION: Param =
     Param::new("friction", Type::Number(0.0, 1e3), "Coulomb friction; a pair takes the geometric mean.")
         .default("0.5");

@@ -1,4 +1,4 @@
-//! Copies of a body in a pyramid, a grid, or a grid of pyramids.
+//! Copies of a body or a soft body in a pyramid, a grid, or a grid of pyramids.
 
 use super::placement::AXES;
 use crate::error::Result;

@@ -4,7 +4,8 @@ use super::assembly::{self, COMPOUND, FIELD};
 use crate::error::{InputError, Result};
 use crate::graph::schema::{Kind, LENGTH, POSITIVE, Param, SIGNED, Type, VECTOR};
 use crate::graph::{Edge, Graph, Node};
-use crate::import::{Soup, read_mesh};
+use crate::import::read_mesh;
+use crate::soup::Soup;
 use ripplet::geometry::Field;
 use ripplet::{Pose, Shape, ShapeError, Vec3};
 use std::collections::BTreeMap;
@@ -143,6 +144,13 @@ pub(crate) struct BuiltShape {
 }
 
 impl BuiltShape {
+    /// The triangles of a mesh file, scaled but not repaired, so that its vertices keep their numbers.
+    pub(super) fn as_written(&self) -> Option<Soup> {
+        let Form::Mesh(soup) = &self.form else { return None };
+        let vertices = soup.vertices.iter().map(|vertex| vertex.scale(self.scale)).collect();
+        Some(Soup { vertices, triangles: soup.triangles.clone() })
+    }
+
     /// What a field takes it as. Another field that stays in place is exact, not its triangles.
     pub(super) fn as_field(&self, pose: Pose) -> std::result::Result<Field, ShapeError> {
         match &self.form {
@@ -173,11 +181,19 @@ impl<'a> Shapes<'a> {
         }
     }
 
+    /// The welded surface of that shape.
+    pub fn surface_of(&mut self, owner: &'a Node, param: &Param) -> Result<Soup> {
+        let shape = self.of(owner, param)?.shape;
+        let surface =
+            shape.surface().ok_or_else(|| owner.error(param, "a plane has no end", "use a finite shape"))?;
+        Ok(Soup { vertices: surface.vertices().to_vec(), triangles: surface.triangles().to_vec() })
+    }
+
     pub fn build(&mut self, node: &'a Node) -> Result<BuiltShape> {
         if let Some(built) = self.built.get(&std::ptr::from_ref(node)) {
             return Ok(built.clone());
         }
-        let key = form_key(node)?;
+        let key = node.one_of(&KEYS[..KEYS.len() - 2])?;
         let (form, base_scale, base_hollow) = if node.has(&BASE) {
             let base = self.of(node, &BASE)?;
             (base.form, base.scale, base.hollow)
@@ -256,20 +272,5 @@ impl<'a> Shapes<'a> {
         let soup = Rc::new(read_mesh(&path).map_err(here)?);
         self.files.insert(path, soup.clone());
         Ok(soup)
-    }
-}
-
-/// The one key that says what the shape is.
-fn form_key(node: &Node) -> Result<&'static Param> {
-    let forms = || KEYS[..KEYS.len() - 2].iter().copied();
-    let help =
-        || format!("give exactly one of {}", forms().map(|param| param.name).collect::<Vec<_>>().join(", "));
-    let mut given = forms().filter(|param| node.has(param));
-    match (given.next(), given.next()) {
-        (Some(only), None) => Ok(only),
-        (Some(first), Some(second)) => {
-            Err(node.error(second, format!("the shape also has `{}`", first.name), help()))
-        }
-        (None, _) => Err(node.place.error(format!("{}: the shape has no form", node.path), help())),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::description::CHECK;
 use crate::error::{Check, FASTEST};
+use crate::soft::{Deformable, Kind};
 use crate::world::State;
 use crate::{Aabb, Error, FluidId, Pose, Quat, Shape, Vec3, World, vec3};
 use ripplet_compute::Real;
@@ -95,16 +96,19 @@ impl Fill {
 /// What is already in the region of a fill.
 struct Obstacles<'a> {
     state: &'a State,
-    cloths: Vec<Shape>,
+    deformables: Vec<Shape>,
     /// Sorted by cell.
     particles: Vec<([i64; 3], Vec3)>,
 }
 
 impl<'a> Obstacles<'a> {
     fn within(state: &'a State, region: Aabb) -> Self {
-        let cloths = state.cloths.iter().filter(|cloth| cloth.reach(0.0).overlaps(&region));
-        let cloths =
-            cloths.filter_map(|cloth| Shape::mesh(&cloth.positions, &cloth.fabric.triangles).ok()).collect();
+        let near = state.deformables.iter().filter(|deformable| deformable.reach(0.0).overlaps(&region));
+        let surface = |deformable: &Deformable| {
+            let shape = Shape::mesh(&deformable.positions, &deformable.structure.triangles)?;
+            if deformable.structure.kind == Kind::Solid { Ok(shape) } else { shape.hollow() }
+        };
+        let deformables = near.filter_map(|deformable| surface(deformable).ok()).collect();
         let near = state
             .liquid
             .particles
@@ -113,7 +117,7 @@ impl<'a> Obstacles<'a> {
             .filter(|&&point| region.contains(&Aabb { min: point, max: point }));
         let mut particles: Vec<_> = near.map(|&point| (cell(point, state.liquid.spacing), point)).collect();
         particles.sort_by_key(|particle| particle.0);
-        Self { state, cloths, particles }
+        Self { state, deformables, particles }
     }
 
     fn occupy(&self, point: Vec3, nearby: &mut Vec<u32>) -> bool {
@@ -128,7 +132,7 @@ impl<'a> Obstacles<'a> {
             .query(&Aabb { min: point, max: point }.expanded(clearance), |body| nearby.push(body));
         let mut bodies = nearby.iter().map(|&body| &self.state.bodies[body as usize]);
         if bodies.any(|body| blocks(&body.shape, body.pose().to_local(point)))
-            || self.cloths.iter().any(|cloth| blocks(cloth, point))
+            || self.deformables.iter().any(|surface| blocks(surface, point))
         {
             return true;
         }

@@ -100,6 +100,20 @@ impl Grid {
         })
     }
 
+    /// Visits at least the particles within the kernel's support of a point, in solver units.
+    pub fn visit_around(&self, point: Vec3, mut visit: impl FnMut(usize)) {
+        let [x, y, z] = (cell(point) - self.lowest_cell).to_array().map(|cell| cell as i64);
+        let (reach, heights, rows) =
+            (SUPPORT.ceil() as i64, 1 << self.z_shift, 1 << (self.x_shift - self.z_shift));
+        let (low, high) = ((y - reach).max(0), (y + reach + 1).min(heights));
+        let columns = ((x - 1).max(0)..=x + 1)
+            .flat_map(|x| ((z - 1).max(0)..rows.min(z + 2)).map(move |z| (x * rows + z) as u64));
+        for column in columns.filter(|_| low < high).map(|column| column * heights as u64) {
+            let start = self.keys.partition_point(|entry| entry.key < column + low as u64);
+            (start..self.seek(start, column + high as u64)).for_each(&mut visit);
+        }
+    }
+
     /// The first place from `hint` on whose key is at least `key`, by doubling and then halving.
     #[inline]
     fn seek(&self, hint: usize, key: u64) -> usize {

@@ -14,49 +14,62 @@ use ripplet_geometry::closest_on_triangle;
 /// The nearest that a particle may come to a wall, in spacings.
 const CLEARANCE: f32 = 0.1;
 /// The furthest that a particle may move in a substep: no wall that it has not been told of is so near.
-pub(super) const LONGEST_MOVE: f32 = REACH - 2.0 * CLEARANCE;
+const LONGEST_MOVE: f32 = REACH - 2.0 * CLEARANCE;
 /// The same for a cloth's vertex, which a snap can speed up tenfold after its substep was chosen.
 pub(super) const LONGEST_CLOTH_MOVE: f32 = 0.7;
-const ROUNDS: usize = 6;
+/// Rounds of projection, at first and in a crease, where they converge slowly.
+const ROUNDS: [usize; 2] = [6, 32];
 
 pub(super) struct Guard<'a> {
     pub walls: &'a Walls,
     pub solids: &'a Solids,
     pub spacing: f32,
     pub h: f32,
+    /// The furthest that any vertex of a deformable is about to move.
+    pub cloth_move: f32,
 }
 
 impl Guard<'_> {
+    /// The furthest that a particle may move, in metres, since a cloth may be coming to meet it.
+    pub fn longest_move(&self) -> f32 {
+        (LONGEST_MOVE * self.spacing - self.cloth_move).at_least(CLEARANCE * self.spacing)
+    }
+
     /// The move nearest to `wanted` that takes a particle through none of the walls that it touches.
     pub fn limit(&self, position: Vec3, wanted: Vec3, touches: &[Touch]) -> Vec3 {
         // Between walls that close on it, something must give. It goes into a solid that moves sooner than
         // through a wall that stands or a shell, since from there it could not come back.
         let holds = |touch: &&Touch| !self.walls.list[touch.wall].is_moving_solid();
-        self.settle(position, wanted, touches.iter()).unwrap_or_else(|| {
+        self.settle(position, wanted, touches.iter(), ROUNDS[0]).unwrap_or_else(|_| {
             let firm = touches.iter().filter(holds);
             let nearest =
                 firm.clone().min_by(|a, b| a.distance.total_cmp(&b.distance)).unwrap_or(&touches[0]);
             let along = self.wall_move(&self.walls.list[nearest.wall], position, nearest);
-            self.settle(position, wanted, firm).unwrap_or(along)
+            // Squeezed in a fold, the last try still follows the cloth better than its velocity would.
+            let is_cloth = self.walls.list[nearest.wall].vertices(nearest.triangle).is_some();
+            (self.settle(position, wanted, firm.clone(), ROUNDS[0]))
+                .or_else(|_| self.settle(position, along, firm, ROUNDS[1]))
+                .unwrap_or_else(|last| if is_cloth { last } else { along })
         })
     }
 
-    /// `None` if these walls leave no room.
+    /// Fails with the last try if these walls leave no room.
     fn settle<'t>(
         &self,
         position: Vec3,
         wanted: Vec3,
         touches: impl Iterator<Item = &'t Touch> + Clone,
-    ) -> Option<Vec3> {
+        rounds: usize,
+    ) -> Result<Vec3, Vec3> {
         let mut allowed = wanted;
-        for _ in 0..ROUNDS {
+        for _ in 0..rounds {
             let mut pushed = 0.0;
             for touch in touches.clone() {
                 let wall = &self.walls.list[touch.wall];
                 let relative = (allowed - self.wall_move(wall, position, touch)).length();
                 let reach = match wall.vertices(touch.triangle) {
                     // Any part of a cloth may be coming faster than the nearest.
-                    Some(_) => relative.at_least(REACH * self.spacing),
+                    Some(_) => allowed.length() + self.cloth_move + CLEARANCE * self.spacing,
                     None => relative + (if wall.moves { 3.0 } else { 1.0 }) * CLEARANCE * self.spacing,
                 };
                 if reach > touch.distance * self.spacing {
@@ -64,10 +77,10 @@ impl Guard<'_> {
                 }
             }
             if pushed <= 0.01 * CLEARANCE * self.spacing {
-                return Some(allowed);
+                return Ok(allowed);
             }
         }
-        None
+        Err(allowed)
     }
 
     fn wall_move(&self, wall: &Wall, position: Vec3, touch: &Touch) -> Vec3 {
@@ -108,7 +121,7 @@ impl Guard<'_> {
                     let normal = wall.pose.rotation.rotate(away.normalize_or_zero());
                     // A cloth's triangle turns and stretches, but stays behind a plane if its corners do.
                     let advance = wall.vertices(triangle).map_or(normal.dot(body_move), |vertices| {
-                        let moves = vertices.map(|vertex| self.solids.vertices.coming_move(vertex, self.h));
+                        let moves = vertices.map(|vertex| self.solids.vertices.moves[vertex as usize].xyz());
                         Vec3::from([0, 1, 2].map(|corner| normal.dot(corners[corner] + away + moves[corner])))
                             .max_element()
                     });

@@ -15,6 +15,7 @@ mod description;
 mod fill;
 mod grid;
 mod guard;
+mod immersed;
 mod kernel;
 mod neighbours;
 mod pace;

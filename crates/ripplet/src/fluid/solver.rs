@@ -2,7 +2,8 @@
 
 use super::block::{BLOCK, Block, Pack};
 use super::grid::Grid;
-use super::guard::{Guard, LONGEST_CLOTH_MOVE, LONGEST_MOVE};
+use super::guard::{Guard, LONGEST_CLOTH_MOVE};
+use super::immersed::Immersion;
 use super::kernel::LATTICE;
 use super::neighbours::Neighbourhood;
 use super::pace::{self, CARRY, MOST_ITERATIONS, MOST_SUBSTEPS, Recovery, TOLERANCE};
@@ -13,7 +14,7 @@ use super::touches::WallSearch;
 use super::walls::Walls;
 use super::{Liquid, LiquidStats, Survey};
 use crate::error::{FASTEST, FURTHEST, is_within};
-use crate::soft::ClothSolver;
+use crate::soft::{Kind, Member, SoftSolver};
 use crate::solver::{Group, Reactions, Shares, Solids};
 use crate::world::State;
 use crate::{Event, Vec3};
@@ -36,6 +37,8 @@ struct Tally {
 #[derive(Default)]
 pub(crate) struct LiquidSolver {
     walls: Walls,
+    ropes: Vec<Member>,
+    near_rope: Vec<(usize, f32)>,
     horizon: Horizon,
     survey: Survey,
     grid: Grid,
@@ -57,15 +60,15 @@ pub(crate) struct LiquidSolver {
 }
 
 impl LiquidSolver {
-    pub fn prepare(
-        &mut self,
-        state: &State,
-        group: &Group,
-        cloth: &ClothSolver,
-        solids: &mut Solids,
-        dt: f32,
-    ) {
-        self.walls.collect(state, group, cloth, solids);
+    pub fn prepare(&mut self, state: &State, group: &Group, soft: &SoftSolver, solids: &mut Solids, dt: f32) {
+        self.walls.collect(state, group, soft, solids);
+        self.ropes.clear();
+        self.ropes.extend(
+            soft.members
+                .iter()
+                .filter(|member| state.deformables[member.index].structure.kind == Kind::Rope)
+                .cloned(),
+        );
         solids.vertices.longest_move = LONGEST_CLOTH_MOVE * state.liquid.spacing;
         self.shortest_substep = dt / MOST_SUBSTEPS;
         self.tally = Tally::default();
@@ -180,6 +183,16 @@ impl LiquidSolver {
     }
 
     pub fn accelerate_and_warm_start(&mut self, team: Team, state: &State, solids: &mut Solids) {
+        let (grid, liquid, gravity) = (&self.grid, &state.liquid, state.gravity);
+        let mut immersion = Immersion {
+            grid,
+            liquid,
+            velocities: &mut self.velocities,
+            near: &mut self.near_rope,
+            gravity,
+            h: self.h,
+        };
+        self.ropes.iter().for_each(|rope| immersion.push_rope(&mut solids.vertices, rope.vertices.clone()));
         let (fall, carry) = (state.gravity * self.h, CARRY * self.impulse_per_pascal());
         let records = self.velocities.chunks_mut(BLOCK).zip(self.changes.chunks_mut(BLOCK));
         let work = self.blocks.iter_mut().zip(state.liquid.particles.pressures.chunks(BLOCK)).zip(records);
@@ -259,7 +272,9 @@ impl LiquidSolver {
     pub fn integrate(&mut self, team: Team, state: &mut State, solids: &mut Solids) {
         let (h, spacing, horizon, to_pascals) =
             (self.h, self.grid.spacing, self.horizon, 1.0 / self.impulse_per_pascal());
-        let guard = Guard { walls: &self.walls, solids, spacing, h };
+        let cloth_move = solids.vertices.furthest_move();
+        let guard = Guard { walls: &self.walls, solids, spacing, h, cloth_move };
+        let longest = guard.longest_move();
         let Particles { positions, velocities, pressures, at_wall, .. } = &mut state.liquid.particles;
         let state =
             positions.chunks_mut(BLOCK).zip(velocities.chunks_mut(BLOCK)).zip(pressures.chunks_mut(BLOCK));
@@ -281,10 +296,8 @@ impl LiquidSolver {
                     let (pack, lane, velocity) =
                         (&block.packs[particle / LANES], particle % LANES, solved[particle].xyz());
                     let mut step = velocity * h;
-                    if step.length_squared() > (LONGEST_MOVE * spacing) * (LONGEST_MOVE * spacing)
-                        && !horizon.hides(*position)
-                    {
-                        step = step.clamp_length(LONGEST_MOVE * spacing);
+                    if step.length_squared() > longest * longest && !horizon.hides(*position) {
+                        step = step.clamp_length(longest);
                     }
                     if let Some(touches) = touches.next_if(|touches| touches[0].particle == particle) {
                         (step, at_wall[particle]) = (guard.limit(*position, step, touches), true);

@@ -1,7 +1,7 @@
 //! The surfaces that the liquid may touch, as they are in the present substep.
 
 use super::survey::Horizon;
-use crate::soft::{ClothSolver, Fabric};
+use crate::soft::{SoftSolver, Structure};
 use crate::solver::{Group, Solids};
 use crate::world::State;
 use crate::{Aabb, Pose, Shape, Vec3};
@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub(super) enum Owner {
     Body { slot: u32, shape: Shape, center: Vec3 },
-    Cloth { fabric: Arc<Fabric>, first_vertex: usize, tree: usize },
+    Soft { structure: Arc<Structure>, first_vertex: usize, tree: usize },
 }
 
 pub(super) struct Wall {
@@ -36,7 +36,7 @@ pub(super) struct Walls {
     pub list: Vec<Wall>,
     pub tree: Bvh,
     bounds: Vec<Aabb>,
-    cloth_trees: Vec<Bvh>,
+    soft_trees: Vec<Bvh>,
     triangle_bounds: Vec<Aabb>,
 }
 
@@ -65,8 +65,8 @@ impl Wall {
     /// The cloth's vertices at the corners of a triangle, counted across the whole group.
     #[inline]
     pub fn vertices(&self, triangle: u32) -> Option<[u32; 3]> {
-        let Owner::Cloth { fabric, first_vertex, .. } = &self.owner else { return None };
-        Some(fabric.triangles[triangle as usize].map(|vertex| vertex + *first_vertex as u32))
+        let Owner::Soft { structure, first_vertex, .. } = &self.owner else { return None };
+        Some(structure.triangles[triangle as usize].map(|vertex| vertex + *first_vertex as u32))
     }
 
     /// The velocity of the wall at `point` of the world, which on cloth has these barycentric weights.
@@ -91,7 +91,7 @@ pub(super) fn blend(values: &[Record], [a, b, c]: [u32; 3], weights: Vec3) -> Ve
 }
 
 impl Walls {
-    pub fn collect(&mut self, state: &State, group: &Group, cloth: &ClothSolver, solids: &mut Solids) {
+    pub fn collect(&mut self, state: &State, group: &Group, soft: &SoftSolver, solids: &mut Solids) {
         self.list.clear();
         for &index in &group.walls {
             let body = &state.bodies[index as usize];
@@ -102,12 +102,15 @@ impl Walls {
             };
             self.list.push(Wall { owner, pose: body.pose(), moves: body.may_move() });
         }
-        for (tree, member) in cloth.members.iter().enumerate() {
-            let fabric = Arc::clone(&state.cloths[member.cloth].fabric);
-            let owner = Owner::Cloth { fabric, first_vertex: member.vertices.start, tree };
+        for (tree, member) in soft.members.iter().enumerate() {
+            let structure = Arc::clone(&state.deformables[member.index].structure);
+            if structure.triangles.is_empty() {
+                continue;
+            }
+            let owner = Owner::Soft { structure, first_vertex: member.vertices.start, tree };
             self.list.push(Wall { owner, pose: Pose::IDENTITY, moves: true });
         }
-        self.cloth_trees.resize_with(self.cloth_trees.len().max(cloth.members.len()), Bvh::default);
+        self.soft_trees.resize_with(self.soft_trees.len().max(soft.members.len()), Bvh::default);
         self.follow(state, solids, Bvh::rebuild);
     }
 
@@ -120,15 +123,15 @@ impl Walls {
                     (*center, wall.pose) = solids.bodies.placement(*slot, state);
                     shape.aabb(&wall.pose)
                 }
-                Owner::Cloth { fabric, first_vertex, tree } => {
+                Owner::Soft { structure, first_vertex, tree } => {
                     let positions = &solids.vertices.positions[*first_vertex..];
                     let bounds = |corners: &[u32; 3]| {
                         Aabb::from_points(corners.map(|vertex| positions[vertex as usize].xyz()))
                     };
                     self.triangle_bounds.clear();
-                    self.triangle_bounds.extend(fabric.triangles.iter().map(bounds));
-                    fit(&mut self.cloth_trees[*tree], &self.triangle_bounds);
-                    self.cloth_trees[*tree].bounds()
+                    self.triangle_bounds.extend(structure.triangles.iter().map(bounds));
+                    fit(&mut self.soft_trees[*tree], &self.triangle_bounds);
+                    self.soft_trees[*tree].bounds()
                 }
             });
         }
@@ -150,12 +153,12 @@ impl Walls {
                     mesh.bvh().query(region, |triangle| visit(triangle, mesh.corners(triangle)));
                 }
             }
-            Owner::Cloth { fabric, first_vertex, tree } => {
+            Owner::Soft { structure, first_vertex, tree } => {
                 let positions = &solids.vertices.positions[*first_vertex..];
-                self.cloth_trees[*tree].query(region, |triangle| {
+                self.soft_trees[*tree].query(region, |triangle| {
                     visit(
                         triangle,
-                        fabric.triangles[triangle as usize].map(|vertex| positions[vertex as usize].xyz()),
+                        structure.triangles[triangle as usize].map(|vertex| positions[vertex as usize].xyz()),
                     );
                 });
             }
@@ -171,8 +174,8 @@ impl Walls {
                 let radius = state.bodies[solids.bodies.index(*slot) as usize].radius.at_most(furthest);
                 velocity.linear.xyz().length() + velocity.angular.xyz().length() * radius
             }
-            Owner::Cloth { fabric, first_vertex, .. } => {
-                let velocities = &solids.vertices.velocities[*first_vertex..][..fabric.masses.len()];
+            Owner::Soft { structure, first_vertex, .. } => {
+                let velocities = &solids.vertices.velocities[*first_vertex..][..structure.masses.len()];
                 velocities
                     .iter()
                     .fold(0.0, |most, velocity| velocity.xyz().length_squared().at_least(most))

@@ -6,10 +6,11 @@
 
 use super::tree::Tree;
 
+use crate::soft::Deformable;
 use crate::solver::IndexSet;
 use crate::world::State;
-use crate::{Aabb, BodyId, ClothId, FluidId, Object, Pose};
-use ripplet_geometry::{Placed, Primitive, Sphere, Triangle};
+use crate::{Aabb, BodyId, DeformableId, FluidId, Object, Pose};
+use ripplet_geometry::{Capsule, Placed, Primitive, Sphere, Triangle};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -79,7 +80,7 @@ pub(crate) struct Index {
     loosened: IndexSet,
     /// How often a body at rest has been refitted as a loose one since.
     wasted_refits: AtomicUsize,
-    /// A cloth and a triangle of it.
+    /// A deformable and a part of it.
     triangles: Lazy<[u32; 2]>,
     particles: Lazy<()>,
 }
@@ -127,11 +128,11 @@ impl Index {
 pub(super) enum Kind {
     SettledBodies,
     LooseBodies,
-    Cloth,
+    Deformables,
     Liquid,
 }
 
-/// A body, a triangle of cloth or a particle.
+/// A body, a part of a deformable or a particle.
 pub(super) struct Item<'a> {
     pub object: Object,
     pub groups: u32,
@@ -141,9 +142,17 @@ pub(super) struct Item<'a> {
 }
 
 impl State {
-    fn triangle(&self, [cloth, triangle]: [u32; 2]) -> Triangle {
-        let sheet = &self.cloths[cloth as usize];
-        Triangle(sheet.fabric.triangles[triangle as usize].map(|vertex| sheet.positions[vertex as usize]))
+    /// A triangle of a deformable, or a segment of a rope.
+    fn soft_part(&self, [deformable, part]: [u32; 2]) -> Placed<'static> {
+        let Deformable { structure, positions, .. } = &self.deformables[deformable as usize];
+        match structure.triangles.get(part as usize) {
+            Some(corners) => Triangle(corners.map(|vertex| positions[vertex as usize])).into(),
+            None => Capsule {
+                ends: [part, part + 1].map(|end| positions[end as usize]),
+                radius: structure.radius,
+            }
+            .into(),
+        }
     }
 
     fn particle(&self, index: usize) -> Sphere {
@@ -199,17 +208,19 @@ impl State {
         Item { object, groups: body.tags.groups, figure: body.shape.at(pose), part: 0 }
     }
 
-    fn cloth_section(&self) -> &Section<[u32; 2]> {
-        let triangles = |cloth: usize| {
-            (0..self.cloths[cloth].fabric.triangles.len() as u32)
-                .map(move |triangle| [cloth as u32, triangle])
+    fn soft_section(&self) -> &Section<[u32; 2]> {
+        let triangles = |deformable: usize| {
+            let Deformable { structure, positions, .. } = &self.deformables[deformable];
+            let count =
+                if structure.triangles.is_empty() { positions.len() - 1 } else { structure.triangles.len() };
+            (0..count as u32).map(move |triangle| [deformable as u32, triangle])
         };
         let items = || {
-            self.cloths
+            self.deformables
                 .entries()
                 .map(|(index, _)| index)
                 .flat_map(triangles)
-                .map(|at| (self.triangle(at).bounds(), at))
+                .map(|at| (self.soft_part(at).bounds(), at))
         };
         self.index.triangles.get(items, Tree::refit)
     }
@@ -221,7 +232,7 @@ impl State {
         match kind {
             Kind::SettledBodies => &self.settled_section().tree,
             Kind::LooseBodies => &self.loose_section().tree,
-            Kind::Cloth => &self.cloth_section().tree,
+            Kind::Deformables => &self.soft_section().tree,
             Kind::Liquid => &self.index.particles.get(particles, Tree::rebuild).tree,
         }
     }
@@ -236,11 +247,13 @@ impl State {
                 (!self.index.loosened.contains(note.0)).then(|| self.body_item(note))?
             }
             Kind::LooseBodies => self.body_item(self.loose_section().notes[index]),
-            Kind::Cloth => {
-                let at @ [cloth, part] = self.cloth_section().notes[index];
-                let (object, groups) =
-                    (ClothId(self.cloths.key(cloth as usize)), self.cloths[cloth as usize].groups);
-                Item { object: object.into(), groups, figure: self.triangle(at).into(), part }
+            Kind::Deformables => {
+                let at @ [deformable, part] = self.soft_section().notes[index];
+                let (object, groups) = (
+                    DeformableId(self.deformables.key(deformable as usize)),
+                    self.deformables[deformable as usize].structure.settings.groups,
+                );
+                Item { object: object.into(), groups, figure: self.soft_part(at), part }
             }
             Kind::Liquid => {
                 let (materials, fluid) =

@@ -14,7 +14,7 @@ pub use trigger::{Trigger, TriggerId};
 pub(crate) use trigger::{Triggers, update_triggers};
 
 use crate::world::{State, Workers};
-use crate::{BodyId, ClothId, FluidId, Vec3, World};
+use crate::{BodyId, DeformableId, FluidId, Vec3, World};
 use index::{Item, Kind};
 use tree::Probe;
 
@@ -27,8 +27,8 @@ const BLOCK: usize = 64;
 pub enum Object {
     /// A rigid body.
     Body(BodyId),
-    /// A cloth, as triangles of no thickness.
-    Cloth(ClothId),
+    /// A cloth or the surface of a soft body, as triangles of no thickness, or a rope, as capsules.
+    Deformable(DeformableId),
     /// A fluid, as a ball of 0.87 spacings' radius about each particle.
     Fluid(FluidId),
 }
@@ -42,7 +42,7 @@ macro_rules! objects {
         }
     )*};
 }
-objects!(BodyId Body, ClothId Cloth, FluidId Fluid);
+objects!(BodyId Body, DeformableId Deformable, FluidId Fluid);
 
 /// A point on an object that a query found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,12 +56,12 @@ pub struct Hit {
     pub point: Vec3,
     /// The unit normal of the object there.
     pub normal: Vec3,
-    /// The triangle of a mesh or a cloth, the part of a compound, or the particle's index in
+    /// The triangle of a mesh or a deformable, the segment of a rope, the part of a compound, or the particle's index in
     /// [`World::particle_positions`]. For a body it is zero unless a ray or a sweep found it.
     pub part: u32,
 }
 
-/// Asks about the world as it is now, seeing bodies, cloth and liquid.
+/// Asks about the world as it is now, seeing bodies, deformables and liquid.
 ///
 /// ```
 /// use ripplet::{Body, Ray, Shape, World};
@@ -130,10 +130,12 @@ impl<'a> Query<'a> {
         let is_wanted = |kind: &Kind| match kind {
             Kind::SettledBodies => true,
             Kind::LooseBodies => state.has_loose_bodies(),
-            Kind::Cloth => state.cloths.iter().any(|cloth| cloth.groups & mask != 0),
+            Kind::Deformables => {
+                state.deformables.iter().any(|deformable| deformable.structure.settings.groups & mask != 0)
+            }
             Kind::Liquid => state.liquid.materials.iter().any(|fluid| fluid.groups & mask != 0),
         };
-        [Kind::SettledBodies, Kind::LooseBodies, Kind::Cloth, Kind::Liquid]
+        [Kind::SettledBodies, Kind::LooseBodies, Kind::Deformables, Kind::Liquid]
             .into_iter()
             .filter(is_wanted)
             .try_for_each(|kind| {

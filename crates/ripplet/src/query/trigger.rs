@@ -13,7 +13,7 @@ const STALE: Error = Error::StaleHandle { object: "trigger" };
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TriggerId(u32);
 
-/// Describes a region that pushes on nothing, and reports the bodies, cloth and liquid that enter and
+/// Describes a region that pushes on nothing, and reports the bodies, deformables and liquid that enter and
 /// leave it. It looks at the end of each step, and does not see fixed bodies.
 #[derive(Clone, Debug)]
 #[must_use]

@@ -1,6 +1,7 @@
 //! Adding, changing and removing bodies.
 
 use super::{Body, Steering};
+use crate::soft::Partner;
 use crate::world::State;
 use crate::{BodyId, Error, Motion, World};
 
@@ -72,7 +73,7 @@ impl World {
         Ok(())
     }
 
-    /// Removes a body and its joints, and wakes what rested on it. Its handle is stale from now on.
+    /// Removes a body with its joints and attachments, and wakes what rested on it. Its handle is stale from now on.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
         let state = &mut self.state;
         let index = state.bodies.find(id)?;
@@ -80,6 +81,7 @@ impl World {
         for joint in state.joints_of(index) {
             state.remove_joint(joint);
         }
+        state.detach_all_from(Partner::Body(index as u32));
         state.contacts.reconsider(Some(index as u32));
         state.broad_phase.remove(index as u32);
         state.activity.forget_body(index);

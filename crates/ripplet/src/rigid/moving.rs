@@ -53,7 +53,7 @@ pub(crate) struct MovingBodies {
     pub velocities: Vec<Velocity>,
     pub displacements: Vec<Displacement>,
     pub properties: Vec<Properties>,
-    /// Impulses from cloth and liquid in this step.
+    /// Impulses from deformables and liquid in this step.
     pub received: Vec<Vec3>,
     /// The number of dynamic slots, and so the slot of the motionless body.
     pub dynamic: usize,
@@ -178,6 +178,18 @@ impl MovingBodies {
         let (body, moved) = (&state.bodies[self.index(slot) as usize], &self.displacements[slot as usize]);
         let center = body.center + moved.translation.xyz();
         (center, body.pose_at(center, moved.turn() * body.rotation))
+    }
+
+    /// The pose of the shape once it has gone on for `h` seconds.
+    pub fn pose_after(&self, slot: u32, state: &State, h: f32) -> Pose {
+        let ((center, pose), velocity) = (self.placement(slot, state), &self.velocities[slot as usize]);
+        state.bodies[self.index(slot) as usize]
+            .pose_at(center + velocity.linear.xyz() * h, pose.rotation.turned(velocity.angular.xyz() * h))
+    }
+
+    /// The slot of a body that has been admitted, until the group is closed.
+    pub fn slot_of(&self, index: u32) -> u32 {
+        self.slot_of[index as usize]
     }
 
     /// Which body of the world is in a slot.

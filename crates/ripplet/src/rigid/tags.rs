@@ -32,7 +32,7 @@ impl Body {
     }
 
     /// The groups of the bodies that it collides with; all by default. Two bodies collide if each is in a
-    /// group of the other's mask. Cloth and liquid meet every body.
+    /// group of the other's mask. Deformables and liquid meet every body.
     pub fn mask(mut self, mask: u32) -> Self {
         self.tags.mask = mask;
         self

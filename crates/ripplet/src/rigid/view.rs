@@ -85,7 +85,7 @@ impl<'a> BodyView<'a> {
         self.body.motion
     }
 
-    /// The force from contacts, cloth and liquid: the mean over the last step, kept during sleep.
+    /// The force from contacts, deformables and liquid: the mean over the last step, kept during sleep.
     pub fn force(&self) -> Vec3 {
         let State { forces, sleeping_forces, contacts, activity, .. } = self.state;
         let awake = forces.get_or_init(|| sum_forces(contacts.pairs.iter(), activity.loads.iter()));

@@ -1,14 +1,40 @@
-//! Deformable objects: cloth.
+//! Deformables: cloth, ropes and soft bodies. They share their vertices, contacts and attachments, and
+//! differ in the model that holds the vertices together.
 
+mod air;
+mod attachment;
+mod batch;
 mod cloth;
-mod contacts;
-mod description;
-mod fabric;
+mod constraint;
+mod contact;
+mod damping;
+mod deformable;
+mod edit;
+mod effort;
+mod leash;
+mod model;
+mod rope;
+mod settings;
+mod skin;
+mod solid;
 mod solver;
-mod springs;
+mod structure;
+mod tiles;
+mod vertices;
+mod view;
 
-pub use cloth::ClothView;
-pub(crate) use cloth::Sheet;
-pub use description::{Cloth, MAX_CLOTH_VERTICES, Pins};
-pub(crate) use fabric::Fabric;
-pub(crate) use solver::{ClothSolver, Vertices};
+pub use air::Air;
+pub(crate) use air::rope_drag;
+pub use attachment::Anchor;
+pub(crate) use attachment::Partner;
+pub use cloth::Cloth;
+pub use constraint::{Constraint, ConstraintRows};
+pub(crate) use deformable::Deformable;
+pub(crate) use effort::Schedule;
+pub use rope::Rope;
+pub use settings::{MAX_VERTICES, Pins};
+pub use solid::{SoftBody, SoftModel};
+pub(crate) use solver::{Member, SoftSolver};
+pub(crate) use structure::{Kind, Structure};
+pub(crate) use vertices::Vertices;
+pub use view::DeformableView;

@@ -4,6 +4,7 @@
 //! so it costs nothing until something wakes it, and then goes on with the forces that it fell asleep with.
 
 use crate::rigid::{BodyContact, Steering};
+use crate::soft::{Deformable, Partner};
 use crate::world::State;
 use crate::{Aabb, BodyId, Motion, Vec3};
 use ripplet_compute::NO_NODE;
@@ -11,7 +12,7 @@ use ripplet_compute::NO_NODE;
 /// Seconds that everything in an island must be still for it to sleep.
 const TIME_TO_SLEEP: f32 = 0.5;
 
-/// How near to sleep a body, a cloth or the liquid is.
+/// How near to sleep a body, a deformable or the liquid is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rest {
     still_time: f32,
@@ -81,7 +82,7 @@ impl IndexSet {
     }
 }
 
-/// The force of cloth and liquid on a body in the last step.
+/// The force of deformables and liquid on a body in the last step.
 #[derive(Clone, Copy)]
 pub(crate) struct Load {
     pub body: u32,
@@ -94,7 +95,7 @@ pub(crate) struct Load {
 pub(super) struct SleepingIsland {
     pub bodies: Vec<u32>,
     pub joints: Vec<u32>,
-    pub cloths: Vec<u32>,
+    pub deformables: Vec<u32>,
     pub wet: bool,
     pub contacts: Vec<BodyContact>,
     pub loads: Vec<Load>,
@@ -156,7 +157,7 @@ impl State {
             self.index.loosen(index as usize);
         }
         island.joints.iter().for_each(|&index| self.activity.joints.insert(index as usize));
-        island.cloths.iter().for_each(|&index| self.cloths[index as usize].rest = Rest::default());
+        island.deformables.iter().for_each(|&index| self.deformables[index as usize].rest = Rest::default());
         if island.wet {
             self.liquid.rest = Rest::default();
         }
@@ -175,9 +176,17 @@ impl State {
         }
     }
 
-    pub fn wake_cloth(&mut self, index: usize) {
-        self.wake_island(self.cloths[index].rest);
-        self.cloths[index].rest = Rest::default();
+    pub fn wake_deformable(&mut self, index: usize) {
+        self.wake_island(self.deformables[index].rest);
+        self.deformables[index].rest = Rest::default();
+    }
+
+    pub fn wake_deformables(&mut self, is_chosen: impl Fn(&Deformable) -> bool) {
+        for index in 0..self.deformables.slots().len() {
+            if self.deformables.get(index).is_some_and(&is_chosen) {
+                self.wake_deformable(index);
+            }
+        }
     }
 
     pub fn wake_liquid(&mut self) {
@@ -187,13 +196,13 @@ impl State {
 
     pub fn wake_all(&mut self) {
         for island in 0..self.activity.sleeping.len() as u32 {
-            let SleepingIsland { bodies, cloths, wet, .. } = &self.activity.sleeping[island as usize];
-            if *wet || !bodies.is_empty() || !cloths.is_empty() {
+            let SleepingIsland { bodies, deformables, wet, .. } = &self.activity.sleeping[island as usize];
+            if *wet || !bodies.is_empty() || !deformables.is_empty() {
                 self.wake_island(Rest { still_time: 0.0, island });
             }
         }
         self.bodies.iter_mut().for_each(|body| body.rest = Rest::default());
-        self.cloths.iter_mut().for_each(|cloth| cloth.rest = Rest::default());
+        self.deformables.iter_mut().for_each(|deformable| deformable.rest = Rest::default());
         self.liquid.rest = Rest::default();
     }
 
@@ -210,9 +219,11 @@ impl State {
                 self.wake_island(body.rest);
             }
         }
-        for index in 0..self.cloths.slots().len() {
-            if let Some(cloth) = self.cloths.get(index).filter(|cloth| cloth.last_reach.overlaps(region)) {
-                self.wake_island(cloth.rest);
+        for index in 0..self.deformables.slots().len() {
+            if let Some(deformable) =
+                self.deformables.get(index).filter(|deformable| deformable.last_reach.overlaps(region))
+            {
+                self.wake_island(deformable.rest);
             }
         }
         if self.liquid.last_reach.overlaps(region) {
@@ -227,6 +238,7 @@ impl State {
         // What a dynamic body touches sleeps in its island, and what it comes to touch is found by the step.
         if !self.bodies[index].is_dynamic() {
             self.wake_region(&self.bodies[index].reach(0.0));
+            self.wake_attached(Partner::Body(index as u32));
             for joint in self.joints_of(index) {
                 self.joints.all[joint].bodies.into_iter().for_each(|body| self.wake_body(body as usize));
             }

@@ -1,7 +1,7 @@
 //! Splits what is awake into islands that cannot touch during a step, and gives each its substeps.
 //!
 //! Rigid islands with the same number of substeps are gathered into groups, so that small islands
-//! share SIMD batches. An island with cloth or liquid is a group of its own. All liquid is one island.
+//! share SIMD batches. An island with deformables or liquid is a group of its own. All liquid is one island.
 
 use super::neighbours::Neighbours;
 use crate::rigid::Link;
@@ -21,7 +21,7 @@ const GROUP_SIZE: usize = 768;
 /// What is solved together. Every list holds indices into the world, in order.
 #[derive(Default)]
 pub(crate) struct Group {
-    /// What its rigid bodies need, and how many times the least that is. Cloth and liquid may ask for more.
+    /// What its rigid bodies need, and how many times the least that is. Deformables and liquid may ask for more.
     pub substeps: u32,
     pub refinement: u8,
     /// The root of its first island.
@@ -32,9 +32,9 @@ pub(crate) struct Group {
     pub contacts: Vec<u32>,
     pub ball_joints: Vec<u32>,
     pub other_joints: Vec<u32>,
-    pub cloths: Vec<u32>,
-    /// Each cloth with each body, of any motion, that it may touch.
-    pub cloth_neighbours: Vec<[u32; 2]>,
+    pub deformables: Vec<u32>,
+    /// Each deformable with each body, of any motion, that it may touch.
+    pub soft_neighbours: Vec<[u32; 2]>,
     /// Whether it holds the liquid.
     pub wet: bool,
     /// The bodies, of any motion, that the liquid may touch.
@@ -58,7 +58,7 @@ pub(super) struct Island {
     group: u32,
 }
 
-/// Nodes are the slots of the bodies, then those of the cloths, then the liquid.
+/// Nodes are the slots of the bodies, then those of the deformables, then the liquid.
 #[derive(Default)]
 pub(crate) struct Islands {
     pub(super) neighbours: Neighbours,
@@ -66,7 +66,7 @@ pub(crate) struct Islands {
     pub(super) islands: Vec<Island>,
     /// The nodes that are awake, in order.
     pub(super) nodes: Vec<u32>,
-    pub(super) first_cloth: u32,
+    pub(super) first_deformable: u32,
     pub(super) liquid: u32,
     groups: Vec<Group>,
     used: usize,
@@ -148,8 +148,8 @@ impl Islands {
     }
 
     fn list_nodes(&mut self, state: &State) {
-        self.first_cloth = state.bodies.slots().len() as u32;
-        self.liquid = self.first_cloth + state.cloths.slots().len() as u32;
+        self.first_deformable = state.bodies.slots().len() as u32;
+        self.liquid = self.first_deformable + state.deformables.slots().len() as u32;
         self.parents.resize(self.liquid as usize + 1, 0);
         self.islands.resize(self.liquid as usize + 1, Island::default());
         self.nodes.clear();
@@ -159,13 +159,16 @@ impl Islands {
         let bodies = bodies
             .filter(|(_, body)| body.is_dynamic())
             .map(|(index, body)| (index, Island { last_refinement: body.refinement, ..alone }));
-        let cloths = state.cloths.entries().filter(|(_, cloth)| !cloth.rest.is_asleep());
-        let cloths = cloths.map(|(index, cloth)| {
-            (self.first_cloth + index as u32, Island { soft: true, held: cloth.is_pinned(), ..alone })
+        let deformables = state.deformables.entries().filter(|(_, deformable)| !deformable.rest.is_asleep());
+        let deformables = deformables.map(|(index, deformable)| {
+            (
+                self.first_deformable + index as u32,
+                Island { soft: true, held: deformable.is_pinned(), ..alone },
+            )
         });
         let is_wet = state.liquid.particles.len() > 0 && !state.liquid.rest.is_asleep();
         for (node, island) in
-            bodies.chain(cloths).chain(is_wet.then_some((self.liquid, Island { soft: true, ..alone })))
+            bodies.chain(deformables).chain(is_wet.then_some((self.liquid, Island { soft: true, ..alone })))
         {
             (self.parents[node as usize], self.islands[node as usize]) = (node, island);
             self.nodes.push(node);
@@ -174,9 +177,10 @@ impl Islands {
 
     fn join_soft(&mut self, state: &State) {
         let neighbours = std::mem::take(&mut self.neighbours);
-        let (first_cloth, liquid) = (self.first_cloth, self.liquid);
-        let cloths = neighbours.of_cloths.iter().map(|&[cloth, body]| (first_cloth + cloth, body));
-        for (node, index) in cloths.chain(neighbours.walls.iter().map(|&body| (liquid, body))) {
+        let (first_deformable, liquid) = (self.first_deformable, self.liquid);
+        let deformables =
+            neighbours.of_deformables.iter().map(|&[deformable, body]| (first_deformable + deformable, body));
+        for (node, index) in deformables.chain(neighbours.walls.iter().map(|&body| (liquid, body))) {
             let (body, island) = (&state.bodies[index as usize], &mut self.islands[node as usize]);
             island.stirred |= !body.is_dynamic() && body.may_move();
             island.held |= state.gravity != crate::Vec3::ZERO;
@@ -184,7 +188,14 @@ impl Islands {
                 self.join([node, index]);
             }
         }
-        neighbours.wet_cloths.iter().for_each(|&cloth| self.join([liquid, first_cloth + cloth]));
+        neighbours
+            .touching
+            .iter()
+            .for_each(|pair| self.join(pair.map(|deformable| first_deformable + deformable)));
+        neighbours
+            .wet_deformables
+            .iter()
+            .for_each(|&deformable| self.join([liquid, first_deformable + deformable]));
         self.neighbours = neighbours;
     }
 
@@ -242,23 +253,23 @@ impl Islands {
 
     fn fill_groups(&mut self, state: &State, dt: f32) {
         self.assign_groups(dt);
-        let (neighbours, first_cloth) = (std::mem::take(&mut self.neighbours), self.first_cloth);
+        let (neighbours, first_deformable) = (std::mem::take(&mut self.neighbours), self.first_deformable);
         for place in 0..self.nodes.len() {
             let (node, liquid) = (self.nodes[place], self.liquid);
             let group = self.group_of(node);
-            if node < first_cloth {
+            if node < first_deformable {
                 group.bodies.push(node);
             } else if node < liquid {
-                group.cloths.push(node - first_cloth);
+                group.deformables.push(node - first_deformable);
             } else {
                 group.wet = true;
                 group.walls.extend(&neighbours.walls);
             }
         }
         neighbours
-            .of_cloths
+            .of_deformables
             .iter()
-            .for_each(|&pair| self.group_of(first_cloth + pair[0]).cloth_neighbours.push(pair));
+            .for_each(|&pair| self.group_of(first_deformable + pair[0]).soft_neighbours.push(pair));
         self.neighbours = neighbours;
         for (link, index) in state.contacts.links.iter().zip(0..).filter(|(link, _)| link.parts > 0) {
             self.group_of(link.member()).contacts.push(index);
@@ -278,13 +289,20 @@ impl Group {
         (self.substeps, self.refinement, self.node, self.wet) =
             (base_substeps * u32::from(refinement), refinement, node, false);
         self.size = 0;
-        self.cloth_neighbours.clear();
-        let Self { bodies, contacts, ball_joints, other_joints, cloths, walls, .. } = self;
-        [bodies, contacts, ball_joints, other_joints, cloths, walls].into_iter().for_each(Vec::clear);
+        self.soft_neighbours.clear();
+        let Self { bodies, contacts, ball_joints, other_joints, deformables, walls, .. } = self;
+        [bodies, contacts, ball_joints, other_joints, deformables, walls].into_iter().for_each(Vec::clear);
+    }
+
+    /// The bodies that a deformable may touch or is attached to.
+    pub fn neighbours_of(&self, deformable: u32) -> impl Iterator<Item = u32> {
+        let pairs =
+            &self.soft_neighbours[self.soft_neighbours.partition_point(|pair| pair[0] < deformable)..];
+        pairs.iter().take_while(move |pair| pair[0] == deformable).map(|pair| pair[1])
     }
 
     pub fn is_soft(&self) -> bool {
-        self.wet || !self.cloths.is_empty()
+        self.wet || !self.deformables.is_empty()
     }
 
     /// Whether its colours are too short to share among threads.

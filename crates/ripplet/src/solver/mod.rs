@@ -10,5 +10,5 @@ mod substeps;
 
 pub(crate) use activity::{Activity, IndexSet, Load, Rest};
 pub(crate) use islands::{Group, Islands, LONGEST_SUBSTEP};
-pub(crate) use reactions::{Reactions, Shares, Solids};
+pub(crate) use reactions::{Node, Reactions, Shares, Solids};
 pub(crate) use substeps::Solver;

@@ -16,14 +16,14 @@ use ripplet_compute::{Keyed, RadixSorter, Team};
 
 const BLOCK: usize = 1024;
 
-/// What liquid and cloth can push on.
+/// What liquid and deformables can push on.
 #[derive(Default)]
 pub(crate) struct Solids {
     pub bodies: MovingBodies,
     pub vertices: Vertices,
 }
 
-/// A cloth vertex or a body's slot. Vertices sort before bodies.
+/// A deformable's vertex or a body's slot. Vertices sort before bodies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Node(u32);
 
@@ -33,7 +33,14 @@ impl Solids {
     }
 
     pub fn body_node(&self, slot: u32) -> Node {
-        Node(self.vertices.len() as u32 + slot)
+        Node::body(self.vertices.len(), slot)
+    }
+}
+
+impl Node {
+    /// In a group with so many vertices.
+    pub fn body(vertices: usize, slot: u32) -> Self {
+        Self(vertices as u32 + slot)
     }
 }
 
@@ -79,6 +86,10 @@ impl Shares {
         share.impulse += impulse;
         share.torque += arm.cross(impulse);
     }
+
+    pub fn turn_body(&mut self, share: u32, torque: Vec3) {
+        self.0[share as usize].torque += torque;
+    }
 }
 
 #[derive(Default)]
@@ -88,6 +99,7 @@ pub(crate) struct Reactions {
     by_node: Vec<Keyed>,
     sorter: RadixSorter,
     crowding: Vec<f32>,
+    first_body: usize,
 }
 
 impl Reactions {
@@ -118,11 +130,15 @@ impl Reactions {
         team.for_chunks(&mut crowding, BLOCK, |first, sums| {
             self.shares_of(first, sums.len()).for_each(|(node, share)| sums[node] += share.crowding);
         });
-        self.crowding = crowding;
+        (self.crowding, self.first_body) = (crowding, solids.vertices.len());
     }
 
     pub fn crowding(&self, node: Node) -> f32 {
         self.crowding[node.0 as usize]
+    }
+
+    pub fn crowding_of_body(&self, slot: u32) -> f32 {
+        self.crowding[self.first_body + slot as usize]
     }
 
     /// The shares of `count` nodes from `first` on, each with its node's place among them.
@@ -136,8 +152,8 @@ impl Reactions {
     }
 
     /// Gives every node the impulses in its shares.
-    pub fn apply(&self, team: Team, Solids { bodies, vertices }: &mut Solids) {
-        let first_body = vertices.len();
+    pub fn apply(&self, team: Team, solids: &mut Solids) {
+        let vertices = &mut solids.vertices;
         let chunks = vertices.velocities.chunks_mut(BLOCK).zip(vertices.received.chunks_mut(BLOCK));
         team.for_each(chunks.enumerate(), |(block, (velocities, received))| {
             for (node, share) in self.shares_of(block * BLOCK, velocities.len()) {
@@ -146,7 +162,11 @@ impl Reactions {
                 received[node] += share.impulse;
             }
         });
-        let properties = &bodies.properties;
+        self.apply_to_bodies(team, solids);
+    }
+
+    pub fn apply_to_bodies(&self, team: Team, Solids { bodies, .. }: &mut Solids) {
+        let (properties, first_body) = (&bodies.properties, self.first_body);
         let chunks = bodies.velocities.chunks_mut(BLOCK).zip(bodies.received.chunks_mut(BLOCK));
         team.for_each(chunks.enumerate(), |(block, (velocities, received))| {
             for (node, share) in self.shares_of(first_body + block * BLOCK, velocities.len()) {

@@ -8,10 +8,10 @@ use ripplet_compute::NO_NODE;
 
 impl Islands {
     fn rest<'a>(&self, state: &'a mut State, node: u32) -> &'a mut Rest {
-        if node < self.first_cloth {
+        if node < self.first_deformable {
             &mut state.bodies[node as usize].rest
         } else if node < self.liquid {
-            &mut state.cloths[(node - self.first_cloth) as usize].rest
+            &mut state.deformables[(node - self.first_deformable) as usize].rest
         } else {
             &mut state.liquid.rest
         }
@@ -26,7 +26,7 @@ impl Islands {
             state.liquid.rest.count(is_still, dt);
         }
         for &node in &self.nodes {
-            let is_frozen = node < self.first_cloth && !state.bodies[node as usize].is_dynamic();
+            let is_frozen = node < self.first_deformable && !state.bodies[node as usize].is_dynamic();
             let (root, is_restless) = (self.root(node), is_frozen || !self.rest(state, node).wants_sleep());
             self.islands[root as usize].stirred |= is_restless;
         }
@@ -54,7 +54,7 @@ impl Islands {
 
     fn move_in(&self, state: &mut State, node: u32, island: usize) {
         let island = &mut state.activity.sleeping[island];
-        if node < self.first_cloth {
+        if node < self.first_deformable {
             let body = &mut state.bodies[node as usize];
             (body.velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
             body.stay();
@@ -62,8 +62,8 @@ impl Islands {
             island.bodies.push(node);
             state.activity.bodies.remove(node as usize);
         } else if node < self.liquid {
-            state.cloths[(node - self.first_cloth) as usize].velocities.fill(Vec3::ZERO);
-            island.cloths.push(node - self.first_cloth);
+            state.deformables[(node - self.first_deformable) as usize].velocities.fill(Vec3::ZERO);
+            island.deformables.push(node - self.first_deformable);
         } else {
             state.liquid.particles.velocities.fill(Vec3::ZERO);
             island.wet = true;

@@ -4,7 +4,7 @@ use super::rigid_group::RigidSolver;
 use super::{Group, Solids};
 use crate::fluid::LiquidSolver;
 use crate::rigid::{Ending, Pass, RigidRows, Sweeper};
-use crate::soft::ClothSolver;
+use crate::soft::{Schedule, SoftSolver};
 use crate::world::State;
 use ripplet_compute::{Real, Team};
 
@@ -15,7 +15,7 @@ const MOST_RIGID_STRETCH: f32 = 4.0;
 pub(crate) struct Solver {
     solids: Solids,
     rigid: RigidRows,
-    cloth: ClothSolver,
+    soft: SoftSolver,
     liquid: LiquidSolver,
     /// One for each group of rigid bodies alone.
     rigid_groups: Vec<RigidSolver>,
@@ -33,9 +33,9 @@ struct Substep {
     rescale: f32,
     /// Contacts and joints are as stiff as if substeps were this long.
     resolution: f32,
-    /// Passes over cloth, joints, contacts and the particles that touch them.
+    /// Passes over deformables, joints, contacts and the particles that touch them.
     passes: u32,
-    /// The over-relaxation of cloth, and of the liquid on it.
+    /// The over-relaxation of deformables, and of the liquid on them.
     relaxation: f32,
 }
 
@@ -54,13 +54,13 @@ impl Solver {
         substeps.chain(rigid.iter().map(|group| group.substeps)).max().unwrap_or(0)
     }
 
-    /// For a group with cloth or liquid. Returns how many substeps it took.
+    /// For a group with deformables or liquid. Returns how many substeps it took.
     fn run_substeps(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) -> u32 {
         self.solids.bodies.load(team, state, &group.bodies);
         self.rigid.prepare(team, state, group, &mut self.solids.bodies);
-        self.cloth.prepare(team, state, group, &mut self.solids, dt);
+        self.soft.prepare(team, state, group, &mut self.solids, dt);
         if group.wet {
-            self.liquid.prepare(state, group, &self.cloth, &mut self.solids, dt);
+            self.liquid.prepare(state, group, &self.soft, &mut self.solids, dt);
         }
 
         // Stored forces are the impulses of a substep of one second.
@@ -73,7 +73,7 @@ impl Solver {
         }
 
         self.rigid.store(team, state, group, ending);
-        self.cloth.store(state, &self.solids, ending.h, dt);
+        self.soft.store(team, state, &mut self.solids.vertices);
         self.solids.bodies.close();
         self.solids.bodies.store(team, state, group, dt, &mut self.deflected);
         if group.wet {
@@ -100,18 +100,18 @@ impl Solver {
             }
             false => rigid,
         };
-        let longest = longest.at_most(self.cloth.longest_substep(group.wet));
+        let longest = longest.at_most(self.soft.longest_substep(state, &self.solids, group.wet));
         // Equal parts of what remains, so that no substep is a sliver. The last takes exactly the rest.
         let h = remaining / (remaining / longest - 0.01).ceil().at_least(1.0);
 
         let stretch = if group.has_constraints() { h / rigid } else { 1.0 };
         let coupling = if group.wet { state.liquid.pace.coupling_effort * h } else { 0.0 };
-        let wanted = self.cloth.passes(h).at_least(coupling).at_least(stretch * stretch);
+        let wanted = self.soft.passes(state, h).at_least(coupling).at_least(stretch * stretch);
         let passes = (wanted - 0.1).ceil().at_least(1.0);
         // Over-relaxation multiplies the reach of a pass by ω/(2 − ω), but leaves (ω − 1)ⁿ of the roughest
-        // error after n passes. This keeps that near e⁻³, or e⁻⁶ where every pressure iteration stirs it up
+        // error after n passes. This keeps that near e⁻⁴, or e⁻⁶ where every pressure iteration stirs it up
         // again. It also hides the rounding of n, which would be a jolt.
-        let settling = if group.wet { 3.0 } else { 1.5 };
+        let settling = if group.wet { 3.0 } else { 2.0 };
         let reach = (wanted * wanted / (settling * passes)).at_least(1.0);
         let relaxation = 2.0 * reach / (1.0 + reach);
         Substep {
@@ -125,7 +125,7 @@ impl Solver {
     }
 
     fn substep(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
-        let Self { solids, rigid, cloth, liquid, .. } = self;
+        let Self { solids, rigid, soft, liquid, .. } = self;
         let Substep { h, elapsed, rescale, resolution, passes, relaxation } = substep;
         if wet {
             liquid.find_neighbours(team, state, solids, h);
@@ -133,8 +133,21 @@ impl Solver {
             liquid.accelerate_and_warm_start(team, state, solids);
         }
         solids.bodies.accelerate(team, h);
-        cloth.accelerate_and_warm_start(team, state, solids, h, rescale);
+        soft.accelerate_and_warm_start(
+            team,
+            state,
+            solids,
+            Schedule {
+                h,
+                rescale,
+                passes,
+                relaxation,
+                worth: passes as f32 * relaxation / (2.0 - relaxation),
+            },
+            elapsed,
+        );
         rigid.begin_substep(team, rescale, elapsed + h, h, &mut solids.bodies);
+        soft.find_touches(team, state, solids);
 
         let iterations = if wet { state.liquid.pace.iterations } else { 1 };
         let (mut converged, mut iteration) = (false, 0);
@@ -147,7 +160,7 @@ impl Solver {
                 if wet {
                     liquid.push_walls(team, solids, relaxation);
                 }
-                cloth.solve(team, state, solids, relaxation);
+                soft.solve(team, state, solids);
                 rigid.sweep(team, Pass::Solve { h, resolution }, &mut solids.bodies);
             }
             if wet {
@@ -155,11 +168,12 @@ impl Solver {
             }
         }
 
+        soft.plan_moves(team, state, solids);
         if wet {
             liquid.adapt_coupling(state, passes);
             liquid.integrate(team, state, solids);
         }
-        solids.vertices.integrate(team, h);
+        soft.integrate(team, state, &mut solids.vertices);
         solids.bodies.integrate(team, h);
         rigid.sweep(team, Pass::Relax { h }, &mut solids.bodies);
     }

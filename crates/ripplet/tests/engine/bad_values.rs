@@ -1,7 +1,9 @@
 //! A bad value is refused by name, or its object is frozen and reported. The rest of the world goes on.
 
 use crate::support::*;
-use ripplet::{Body, Cloth, Error, Event, Fill, Fluid, Joint, Pins, Quat, Ray, Shape, Vec3, World, vec3};
+use ripplet::{
+    Body, Cloth, Error, Event, Fill, Fluid, Joint, Pins, Quat, Ray, Rope, Shape, SoftBody, Vec3, World, vec3,
+};
 
 const AWAY: Vec3 = vec3(100.0, 5.0, 0.0);
 
@@ -91,6 +93,31 @@ fn bad_cloth_and_liquid_are_refused_by_object_and_field() {
         assert_refused(world.fill(water, &Fill::new(cuboid([1.0; 3])).position(AWAY)), "fluid", "spacing");
         assert!(world.particle_positions().is_empty());
     });
+}
+
+#[test]
+fn bad_ropes_and_soft_bodies_are_refused_by_object_and_field() {
+    leaves_a_stack_alone(|world| {
+        let (rope, jelly) =
+            (|| Rope::between(AWAY, AWAY + Vec3::X, 4), || SoftBody::new(cuboid([1.0; 3])).position(AWAY));
+        assert_refused(world.add_rope(rope().linear_density(0.0)), "rope", "linear_density");
+        assert_refused(world.add_rope(rope().segments(0)), "rope", "segments");
+        assert_refused(world.add_rope(Rope::through(&[AWAY, AWAY])), "rope", "points");
+        assert_refused(world.add_soft_body(jelly().poissons_ratio(0.5)), "soft body", "poissons_ratio");
+        assert_refused(world.add_soft_body(jelly().youngs_modulus(f32::NAN)), "soft body", "youngs_modulus");
+        assert_refused(world.add_soft_body(jelly().pin(Pins::Corners)), "soft body", "pin");
+        assert_eq!(world.deformables().count(), 0);
+    });
+}
+
+#[test]
+fn a_runaway_deformable_is_frozen_and_reported_once() {
+    let mut runaway = None;
+    let events = leaves_a_stack_alone(|world| {
+        let jelly = SoftBody::new(cuboid([20.0; 3])).cell(10.0).position([100.0, -9.99e6, 0.0]);
+        runaway = world.add_soft_body(jelly.velocity([0.0, -1e4, 0.0])).ok();
+    });
+    assert_eq!(events, [Event::DeformableFrozen(runaway.unwrap())]);
 }
 
 #[test]

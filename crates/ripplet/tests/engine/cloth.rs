@@ -1,13 +1,7 @@
 //! Cloth in SI units, and its contacts with bodies.
 
 use crate::support::*;
-use ripplet::{Body, Cloth, Pins, Quat, Vec3, World};
-
-fn settle(world: &mut World, rate: f32, seconds: f32) {
-    for _ in 0..(seconds * rate) as u32 {
-        world.step(1.0 / rate).unwrap();
-    }
-}
+use ripplet::{Body, Cloth, Pins, Quat, Vec3};
 
 #[test]
 fn a_hanging_sheet_stretches_by_its_stiffness_whatever_the_cells_and_the_step() {
@@ -18,7 +12,7 @@ fn a_hanging_sheet_stretches_by_its_stiffness_whatever_the_cells_and_the_step() 
         let sheet = sheet.rotation(hanging).pin(Pins::Vertices((0..=cells).collect()));
         let sheet = world.add_cloth(sheet).unwrap();
         settle(&mut world, rate, 1.5);
-        let sheet = world.cloth(sheet).unwrap();
+        let sheet = world.deformable(sheet).unwrap();
         // σ·g·L² / 2k
         assert_within_percent("extension", -0.5 - sheet.bounds().min.y, G / 1000.0, 5.0);
         assert_within_percent("load on the pins", -sheet.pin_force().y, G, 1.0);
@@ -37,7 +31,7 @@ fn a_cantilever_sags_by_its_bending_stiffness() {
         let length = 0.2 - 0.5 * cell;
         // σ·g·L⁴ / 8B
         let expected = 0.2 * G * (length * length) * (length * length) / (8.0 * stiffness);
-        assert_within_percent("sag", -world.cloth(strip).unwrap().bounds().min.y, expected, 10.0);
+        assert_within_percent("sag", -world.deformable(strip).unwrap().bounds().min.y, expected, 10.0);
     }
 }
 
@@ -46,7 +40,7 @@ fn a_sheet_falls_freely_and_unstrained() {
     let mut world = new_world();
     let sheet = world.add_cloth(Cloth::grid([2.0, 2.0], [20, 20])).unwrap();
     run(&mut world, 1.0);
-    let bounds = world.cloth(sheet).unwrap().bounds();
+    let bounds = world.deformable(sheet).unwrap().bounds();
     assert_within_percent("fall", -bounds.center().y, 0.5 * G, 1.0);
     assert_below("change of size", (bounds.size() - [2.0, 0.0, 2.0].into()).length(), 1e-4);
 }
@@ -55,14 +49,18 @@ fn a_sheet_falls_freely_and_unstrained() {
 fn a_net_carries_a_ball_and_its_pins_carry_both() {
     let mut world = new_world();
     let net = world.add_cloth(Cloth::grid([1.0, 1.0], [25, 25]).pin(Pins::Edges).drag(20.0)).unwrap();
-    let ball = world.add_body(Body::dynamic(sphere(0.15)).mass(3.0).position([0.0, 0.3, 0.0])).unwrap();
+    let ball = world
+        .add_body(Body::dynamic(sphere(0.15)).mass(3.0).linear_damping(3.0).position([0.0, 0.3, 0.0]))
+        .unwrap();
     run(&mut world, 3.0);
     let forces = record(&mut world, 2.0, |world| {
-        (world.body(ball).unwrap().force().y, -world.cloth(net).unwrap().pin_force().y)
+        (world.body(ball).unwrap().force().y, -world.deformable(net).unwrap().pin_force().y)
     });
     assert_within_percent("force on the ball", mean(forces.iter().map(|force| force.0)), 3.0 * G, 3.0);
     assert_within_percent("load on the pins", mean(forces.iter().map(|force| force.1)), 3.2 * G, 3.0);
-    assert!(world.body(ball).unwrap().center_of_mass().y > world.cloth(net).unwrap().bounds().min.y + 0.14);
+    assert!(
+        world.body(ball).unwrap().center_of_mass().y > world.deformable(net).unwrap().bounds().min.y + 0.14
+    );
 }
 
 #[test]
@@ -72,7 +70,7 @@ fn a_sheet_slides_over_the_ground_as_far_as_coulomb_says() {
     let sheet = Cloth::grid([0.5, 0.5], [10, 10]).position([0.0, 0.0025, 0.0]).velocity([2.0, 0.0, 0.0]);
     let sheet = world.add_cloth(sheet).unwrap();
     run(&mut world, 1.0);
-    let center = world.cloth(sheet).unwrap().center_of_mass();
+    let center = world.deformable(sheet).unwrap().center_of_mass();
     assert_within_percent("slide", center.x, 4.0 / (2.0 * 0.5 * G), 2.0);
     assert_near("height", center.y, 0.0025, 1e-4);
     assert_within_percent("weight", -world.body(floor).unwrap().force().y, 0.05 * G, 1.0);

@@ -106,7 +106,7 @@ fn cloth_comes_to_lie_on_each_solid_and_no_vertex_enters_it() {
         let sheet = Cloth::grid([0.3, 0.3], [20, 20]).position([0.0, 0.22, 0.0]).friction(1.0).drag(5.0);
         let cloth = world.add_cloth(sheet).unwrap();
         let depths = record(&mut world, 0.6, |world| {
-            let local = world.cloth(cloth).unwrap().positions().iter().map(|&at| at - Vec3::Y * height);
+            let local = world.deformable(cloth).unwrap().positions().iter().map(|&at| at - Vec3::Y * height);
             largest(local.map(|at| -shape.closest_point(at, 9.0).unwrap().distance))
         });
         println!("{shape:?}");

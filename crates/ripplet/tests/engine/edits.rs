@@ -75,7 +75,7 @@ fn a_stale_handle_is_an_error_even_when_its_slot_is_used_again() {
     let cloth = world.add_cloth(Cloth::grid([1.0, 1.0], [2, 2])).unwrap();
     let water = add_water(&mut world, 0.1, &pool(0.2, 0.2));
     world.remove_body(cube).unwrap();
-    world.remove_cloth(cloth).unwrap();
+    world.remove_deformable(cloth).unwrap();
     world.remove_fluid(water).unwrap();
     assert!(world.particle_positions().is_empty());
     run(&mut world, DT);
@@ -86,7 +86,7 @@ fn a_stale_handle_is_an_error_even_when_its_slot_is_used_again() {
     let results = [
         world.remove_body(cube),
         world.remove_joint(joint),
-        world.remove_cloth(cloth),
+        world.remove_deformable(cloth),
         world.remove_fluid(water),
     ];
     assert!(results.iter().all(|result| matches!(result, Err(Error::StaleHandle { .. }))), "{results:?}");
@@ -115,10 +115,10 @@ fn an_unpinned_cloth_falls_from_where_it_hung_and_a_denser_liquid_weighs_more() 
     let tank = add_tank(&mut world, 0.2);
     let water = add_water(&mut world, 0.025, &pool(0.2, 0.1));
     run(&mut world, 2.0);
-    let height = world.cloth(cloth).unwrap().center_of_mass().y;
+    let height = world.deformable(cloth).unwrap().center_of_mass().y;
     world.change_cloth(cloth, |cloth| cloth.pin(Pins::Vertices(Vec::new())).drag(0.0)).unwrap();
     world.change_fluid(water, |water| water.density(2000.0)).unwrap();
     run(&mut world, 1.0);
-    assert_within_percent("fall", height - world.cloth(cloth).unwrap().center_of_mass().y, 0.5 * G, 1.0);
+    assert_within_percent("fall", height - world.deformable(cloth).unwrap().center_of_mass().y, 0.5 * G, 1.0);
     assert_within_percent("force on the tank", -world.body(tank).unwrap().force().y, 8.0 * G, 2.0);
 }

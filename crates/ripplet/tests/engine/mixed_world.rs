@@ -1,7 +1,10 @@
 //! One small world in which every material, shape and joint takes part, for the checks of same bits.
 //! Whatever is added to the engine belongs in here too.
 
-use ripplet::{Body, Cloth, Error, Fill, Fluid, Joint, Pins, Quat, Shape, Vec3, World, vec3};
+use ripplet::{
+    Air, Anchor, Body, Cloth, Error, Fill, Fluid, Joint, Pins, Quat, Rope, Shape, SoftBody, SoftModel, Vec3,
+    World, vec3,
+};
 
 pub const STEPS: u32 = 40;
 
@@ -61,11 +64,37 @@ pub fn build() -> Result<World, Error> {
 
     let cloth = Cloth::grid([0.3, 0.3], [24, 24]).gather([0.9, 0.9]).position([-0.1, 0.25, 0.0]);
     world.add_cloth(cloth.stretch_stiffness(500.0).pin(Pins::Corners))?;
+    add_deformables(&mut world, wet[0])?;
     let water = world.add_fluid(Fluid::new(0.025))?;
     world.fill(water, &Fill::new(Shape::cuboid([0.5, 0.175, 0.4])?).position([0.0, 0.0875, 0.0]))?;
     let syrup = world.add_fluid(Fluid::new(0.025).density(1400.0).viscosity(5.0))?;
     world.fill(syrup, &Fill::new(Shape::sphere(0.07)?).position([-0.1, 0.33, 0.08]))?;
     Ok(world)
+}
+
+fn add_deformables(world: &mut World, floating: ripplet::BodyId) -> Result<(), Error> {
+    world.set_air(Air::new([2.0, 0.0, 1.0]).gusts(0.3))?;
+    let line =
+        world.add_rope(Rope::between([-0.18, 0.44, 0.0], [0.2, 0.15, 0.15], 10).bend_stiffness(1e-3))?;
+    world.attach(line, 0, Anchor::Clamp(floating))?;
+    // Apart from the rest, these land on a sheet that tears and is large enough for several threads.
+    let above = |x: f32, y: f32| vec3(x, y, -3.0);
+    let sheet =
+        Cloth::grid([1.0, 1.0], [32, 32]).stretch_stiffness(500.0).strength(60.0).position(above(0.0, 0.2));
+    world.add_cloth(sheet.pin(Pins::Edges))?;
+    let block = SoftBody::new(Shape::cuboid([0.15; 3])?).cell(0.05).youngs_modulus(2e4);
+    world.add_soft_body(block.clone().yield_stress(1e3).position(above(0.0, 0.3)))?;
+    world.add_soft_body(block.model(SoftModel::ShapeMatching).density(100.0).position(above(0.05, 0.5)))?;
+    let ball = Shape::convex_hull(
+        &[Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z].map(|axis| axis * 0.1),
+    )?;
+    if let Some(skin) = ball.surface() {
+        world.add_cloth(
+            Cloth::mesh(skin.vertices(), skin.triangles()).pressure(100.0).position(above(0.3, 0.35)),
+        )?;
+    }
+    world.add_rope(Rope::between(above(-0.4, 0.7), above(0.4, 0.7), 16))?;
+    Ok(())
 }
 
 /// The state hash after that many more steps.

@@ -4,7 +4,7 @@ use crate::support::*;
 use fastrand::Rng;
 use ripplet::geometry::{Placed, Sphere, Triangle};
 use ripplet::{
-    Body, Cloth, ClothId, Fill, Fluid, FluidId, Object, Pose, Quat, Ray, Shape, SimdLevel, Vec3, World,
+    Body, Cloth, DeformableId, Fill, Fluid, FluidId, Object, Pose, Quat, Ray, Shape, SimdLevel, Vec3, World,
 };
 
 fn point(rng: &mut Rng, reach: f32) -> Vec3 {
@@ -25,7 +25,7 @@ fn shapes() -> [Shape; 6] {
 /// Bodies are in groups 1 and 2 by turns, the cloth in 4 and the water in 8.
 struct Crowd {
     world: World,
-    cloth: ClothId,
+    cloth: DeformableId,
     water: FluidId,
 }
 
@@ -46,7 +46,8 @@ impl Crowd {
     }
 
     fn everything(&self, mask: u32) -> Vec<(Object, Placed<'_>)> {
-        let (cloth, water) = (self.world.cloth(self.cloth).unwrap(), self.world.fluid(self.water).unwrap());
+        let (cloth, water) =
+            (self.world.deformable(self.cloth).unwrap(), self.world.fluid(self.water).unwrap());
         let bodies = self.world.bodies().zip(0..).filter(|(_, index)| mask >> (index % 2) & 1 == 1);
         let bodies = bodies.map(|((id, body), _)| (id.into(), body.shape().at(body.pose())));
         let triangles =

@@ -11,7 +11,7 @@ struct Monkey {
     /// Every handle that was ever given out, with whether its object should still be there.
     bodies: Vec<(BodyId, bool)>,
     joints: Vec<(JointId, bool)>,
-    cloths: Vec<ClothId>,
+    cloths: Vec<DeformableId>,
     fluids: Vec<FluidId>,
 }
 
@@ -115,7 +115,7 @@ impl Monkey {
             (0, Some(cloth), _) if self.rng.bool() => {
                 self.world.change_cloth(cloth, |cloth| cloth.drag(amount))?
             }
-            (0, Some(cloth), _) => self.world.remove_cloth(cloth).map(|()| self.cloths.clear())?,
+            (0, Some(cloth), _) => self.world.remove_deformable(cloth).map(|()| self.cloths.clear())?,
             (1, _, None) => {
                 self.fluids.push(self.world.add_fluid(Fluid::new(0.2))?);
                 self.world.fill(self.fluids[0], &Fill::new(cuboid([0.6; 3])).position(pose.position))?;

@@ -82,7 +82,7 @@ fn a_body_sleeps_with_its_cloth_and_wakes_through_it() {
     let slab = world.add_body(slab.linear_damping(5.0)).unwrap();
     run(&mut world, 4.0);
     assert!(is_asleep(&world, slab) && world.stats().awake_islands == 0);
-    assert_within_percent("load on the pins", -world.cloth(net).unwrap().pin_force().y, 0.6 * G, 2.0);
+    assert_within_percent("load on the pins", -world.deformable(net).unwrap().pin_force().y, 0.6 * G, 2.0);
     assert_within_percent("force on the slab", world.body(slab).unwrap().force().y, 0.4 * G, 2.0);
     let height = center(&world, slab).y;
     world.add_body(Body::dynamic(sphere(0.12)).mass(2.0).position([0.0, 0.6, 0.3])).unwrap();

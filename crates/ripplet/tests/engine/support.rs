@@ -133,3 +133,20 @@ pub fn assert_below(what: &str, measured: f32, limit: f32) {
     println!("{what}: {measured}, limit {limit}");
     assert!(measured < limit, "{what} is {measured}, not below {limit}");
 }
+
+pub fn settle(world: &mut World, rate: f32, seconds: f32) {
+    record_at(world, rate, seconds, |_| ());
+}
+
+pub fn points(world: &World, id: ripplet::DeformableId) -> &[Vec3] {
+    world.deformable(id).unwrap().positions()
+}
+
+pub fn top_speed(world: &World, id: ripplet::DeformableId) -> f32 {
+    largest(world.deformable(id).unwrap().velocities().iter().map(|velocity| velocity.length()))
+}
+
+/// A box of the world that holds everything between two heights.
+pub fn layer(bottom: f32, top: f32) -> ripplet::Pins {
+    ripplet::Pins::Within(ripplet::Aabb { min: [-1e3, bottom, -1e3].into(), max: [1e3, top, 1e3].into() })
+}

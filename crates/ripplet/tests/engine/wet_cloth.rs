@@ -1,10 +1,10 @@
 //! Water loads cloth, and does not pass through it.
 
 use crate::support::*;
-use ripplet::{Cloth, ClothId, ClothView, Fill, Pins, Quat, Vec3, World, vec3};
+use ripplet::{Cloth, DeformableId, DeformableView, Fill, Pins, Quat, Vec3, World, vec3};
 
 /// Whether a ray from `point` straight up crosses the cloth an odd number of times.
-fn is_under(cloth: &ClothView<'_>, point: Vec3) -> bool {
+fn is_under(cloth: &DeformableView<'_>, point: Vec3) -> bool {
     let crosses = |triangle: &&[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| cloth.positions()[vertex as usize] - point);
         let area = |p: Vec3, q: Vec3| f64::from(p.x) * f64::from(q.z) - f64::from(p.z) * f64::from(q.x);
@@ -20,17 +20,18 @@ fn pouch(seconds: f32) {
     let slack = Cloth::grid([0.6, 0.6], [30, 30]).gather([0.5 / 0.6; 2]).pin(Pins::Edges);
     let cloth = world.add_cloth(slack).unwrap();
     run(&mut world, 1.0);
-    let bottom = world.cloth(cloth).unwrap().bounds().min.y;
+    let bottom = world.deformable(cloth).unwrap().bounds().min.y;
     let block = Fill::new(cuboid([0.2, 0.05, 0.2])).position([0.0, bottom + 0.075, 0.0]);
     let water = add_water(&mut world, 0.01, &block);
     assert_within_percent("mass of the water", world.fluid(water).unwrap().mass(), 2.0, 0.01);
-    assert!(is_under(&world.cloth(cloth).unwrap(), vec3(0.003, bottom - 0.001, 0.007)));
+    assert!(is_under(&world.deformable(cloth).unwrap(), vec3(0.003, bottom - 0.001, 0.007)));
 
     let mut loads = Vec::new();
     // What crosses falls for ever, so it is enough to look now and then.
     for _ in 0..(seconds * 10.0) as u32 {
-        loads = [loads, record(&mut world, 0.1, |world| -world.cloth(cloth).unwrap().pin_force().y)].concat();
-        let cloth = world.cloth(cloth).unwrap();
+        loads = [loads, record(&mut world, 0.1, |world| -world.deformable(cloth).unwrap().pin_force().y)]
+            .concat();
+        let cloth = world.deformable(cloth).unwrap();
         let crossed = world.particle_positions().iter().filter(|&&point| is_under(&cloth, point)).count();
         assert_eq!(crossed, 0, "particles under the cloth at {} s", world.time());
     }
@@ -62,11 +63,11 @@ fn water_that_hits_a_free_cloth_shares_its_momentum() {
     let errors = record(&mut world, 1.0, |world| (world.momentum() - vec3(2.0, 0.0, 0.0)).length());
     assert_below("error in the momentum", largest(errors), 0.005 * 2.0);
     // The water outweighs the cloth fourteen times, so it takes the cloth along.
-    assert!(world.cloth(cloth).unwrap().velocity().x > 1.0);
+    assert!(world.deformable(cloth).unwrap().velocity().x > 1.0);
 }
 
 /// 22 kg of water, about to fall into a slack cloth.
-fn sack(area_density: f32, stiffness: f32) -> (World, ClothId) {
+fn sack(area_density: f32, stiffness: f32) -> (World, DeformableId) {
     let mut world = new_world();
     let slack = Cloth::grid([0.7, 0.7], [16, 16]).gather([0.6; 2]).pin(Pins::Edges);
     let cloth = world.add_cloth(slack.area_density(area_density).stretch_stiffness(stiffness)).unwrap();
@@ -92,7 +93,7 @@ fn water_that_snaps_a_cloth_taut_does_not_pass_through_it() {
         let (mut world, cloth) = sack(area_density, stiffness);
         // What passes falls on while the cloth rebounds, and what is thrown over the rim is still above it.
         run(&mut world, 0.55);
-        let bottom = world.cloth(cloth).unwrap().bounds().min.y;
+        let bottom = world.deformable(cloth).unwrap().bounds().min.y;
         let crossed = world.particle_positions().iter().filter(|point| point.y < bottom).count();
         assert_eq!(crossed, 0, "at {area_density} kg/m² and {stiffness} N/m");
     }

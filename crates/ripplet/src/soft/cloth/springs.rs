@@ -1,0 +1,259 @@
+//! XPBD rows on lanes, for stretch and shear.
+//!
+//! A spring has the energy ½·k·(|s| − L)² of its span s = x₁ − x₀, and gives its ends the impulses ±P. With w the
+//! sum of their inverse masses, the span at the end of a substep h without this spring's impulse would be
+//! d = s + h·ṡ + h·w·P, and implicit Euler gives
+//!
+//! ```text
+//! P = d̂ · (|d| − L) / (h·w + 1/(k·h))
+//! ```
+//!
+//! That is XPBD's update with its correction in the velocity. P is kept as a vector, so it stays the
+//! spring's exact response as the span turns, and can start the next substep.
+//!
+//! That holds for a pull. A push along d̂ would turn the span further from where it began, and the passes would run away
+//! with it. So a span that is too short is first moved out along s, and P is whatever then makes up both moves.
+
+use crate::Vec3;
+use crate::soft::batch::{Corners, Shared, lanes};
+use crate::soft::effort::{Load, Schedule};
+use crate::soft::model::Pass;
+use crate::soft::structure::quantile;
+use crate::soft::tiles::Tiles;
+use crate::soft::vertices::Part;
+use ripplet_compute::{Lanes, Real, Record, Simd, Team, Wide, dispatch};
+
+/// How much an edge may shorten freely, as the real cloth would wrinkle within a cell.
+const SLACK: f32 = 0.002;
+/// The part of any more that one substep takes back.
+const RECOVERY: f32 = 0.2;
+/// Threads are viscoelastic: this share of a stretch comes only with a delay of so many seconds. That is Zener's solid,
+/// with a loss factor of about 0.1. Without it a taut sheet would ring for longer the shorter its substeps were.
+const CREEP: f32 = 0.2;
+const CREEP_TIME: f32 = 0.05;
+
+pub(super) struct Spring {
+    pub ends: [u32; 2],
+    pub rest_length: f32,
+    pub stiffness: f32,
+
+    /// Of the strip of cloth that it stands for.
+    pub width: f32,
+}
+
+struct Batch {
+    ends: Corners<2>,
+    rest_length: Lanes,
+}
+
+/// What a solving pass does not read.
+struct Material {
+    compliance: Lanes,
+    /// w, above.
+    response: Lanes,
+
+    width: Lanes,
+    /// w/L
+    load_per_force: Lanes,
+}
+
+/// The changing part of a batch.
+#[derive(Clone, Default)]
+pub(super) struct Tension {
+    /// Between steps this is the force.
+    impulse: Vec3<Lanes>,
+    span: Vec3<Lanes>,
+    /// 1 / (h·w + 1/(k·h))
+    gain: Lanes,
+    /// 1/|s|², and the length below which it pushes over |s|.
+    per_square: Lanes,
+    floor: Lanes,
+    /// How far its rest length has crept.
+    creep: Lanes,
+}
+
+pub(super) struct Springs {
+    batches: Vec<Batch>,
+    materials: Vec<Material>,
+    tiles: Tiles,
+    count: usize,
+    /// k·w, the square of the frequency of a stiff spring alone. A tenth are stiffer.
+    pub frequency_squared: f32,
+}
+
+impl Springs {
+    pub fn new(springs: impl Iterator<Item = Spring>, rest: &[Vec3], inverse_masses: &[f32]) -> Self {
+        let response =
+            |spring: &Spring| spring.ends.iter().map(|&end| inverse_masses[end as usize]).sum::<f32>();
+        let springs: Vec<_> =
+            springs.filter(|spring| spring.stiffness > 1e-20 && response(spring) > 0.0).collect();
+        let (tiles, members) = Tiles::new(rest, springs.iter().map(|spring| spring.ends));
+        let batch = |members| Batch {
+            ends: Corners::new(members, |index| springs[index].ends),
+            rest_length: lanes(members, |index| springs[index].rest_length),
+        };
+        let material = |members| Material {
+            compliance: lanes(members, |index| (1.0 - CREEP) / springs[index].stiffness),
+            response: lanes(members, |index| response(&springs[index])),
+
+            width: lanes(members, |index| springs[index].width),
+            load_per_force: lanes(members, |index| {
+                response(&springs[index]) * springs[index].rest_length.inverse_or_zero()
+            }),
+        };
+        Self {
+            batches: members.iter().map(batch).collect(),
+            materials: members.iter().map(material).collect(),
+            tiles,
+            count: springs.len(),
+            frequency_squared: quantile(
+                0.9,
+                springs.iter().map(|spring| spring.stiffness * response(spring)),
+            ),
+        }
+    }
+
+    pub fn slack(&self) -> Vec<Tension> {
+        vec![Tension::default(); self.batches.len()]
+    }
+
+    /// The most that any edge is shortened by, as a share of its length.
+    pub fn gathering(&self, positions: &[Record]) -> f32 {
+        let lanes = self.batches.iter().flat_map(|batch| {
+            (0..batch.ends.count).map(move |lane| (batch.ends.lane(lane), batch.rest_length[lane]))
+        });
+        lanes.fold(0.0, |most, ([from, to], rest)| {
+            (1.0 - (positions[to as usize].xyz() - positions[from as usize].xyz()).length() / rest)
+                .at_least(most)
+        })
+    }
+
+    /// Edges may shorten freely by the share `gathering`.
+    pub fn sweep(
+        &self,
+        team: Team,
+        pass: Pass,
+        schedule: Schedule,
+        gathering: f32,
+        tensions: &mut [Tension],
+        part: &mut Part<'_>,
+    ) {
+        let (schedule @ Schedule { h, .. }, positions) =
+            (schedule.suited_to(self.frequency_squared), part.positions);
+
+        self.tiles.sweep(team, tensions, part.velocities, |first, tensions, velocities| {
+            let batches = self.batches[first..].iter().zip(tensions);
+            match pass {
+                Pass::WarmStart => {
+                    dispatch!(team.simd, simd => for ((batch, tension), material) in batches.zip(&self.materials[first..]) {
+                        let pace = batch.measure(simd, [h, gathering.at_least(SLACK)], material, positions, tension);
+                        let impulse = tension.impulse.load(simd) * schedule.carry(pace);
+                        tension.impulse = impulse.store();
+                        batch.pull(batch.ends.read(simd, velocities), impulse, velocities);
+                    });
+                }
+                Pass::Solve(count) => {
+                    let relaxation = schedule.relaxation_of(count);
+                    dispatch!(team.simd, simd => for (batch, tension) in batches {
+                        batch.solve(simd, h, relaxation, tension, velocities);
+                    })
+                }
+            }
+        });
+    }
+
+    pub fn load(&self, team: Team, tensions: &mut [Tension], h: f32) -> Load {
+        let tiles = self.tiles.map(team, tensions, |first, tensions| {
+            dispatch!(team.simd, simd => Load::tally(simd, self.count, tensions.len(), #[inline(always)] |batch| {
+                tensions[batch].impulse.load(simd).length() * self.materials[first + batch].load_per_force.load(simd) * (1.0 / h)
+            }))
+});
+        tiles.into_iter().fold(Load::default(), Load::join)
+    }
+
+    /// The ends of each spring and its tension for each width, between steps.
+    pub fn line_loads(&self, tensions: &[Tension]) -> impl Iterator<Item = ([u32; 2], f32)> {
+        self.batches.iter().zip(&self.materials).zip(tensions).flat_map(|((batch, material), tension)| {
+            (0..batch.ends.count).map(|lane| {
+                let pull = tension.impulse.lane(lane).dot(tension.span.lane(lane).normalize_or_zero());
+                (batch.ends.lane(lane), pull / material.width[lane])
+            })
+        })
+    }
+
+    /// Σ F²/2k, between steps. It leaves out what the creep holds.
+    pub fn energy(&self, tensions: &[Tension]) -> f64 {
+        let energies = self.materials.iter().zip(tensions).flat_map(|(material, tension)| {
+            (material.compliance.iter().enumerate())
+                .map(|(lane, compliance)| 0.5 * tension.impulse.lane(lane).length_squared() * compliance)
+        });
+        energies.map(f64::from).sum()
+    }
+}
+
+impl Tension {
+    pub fn store_force(&mut self, h: f32) {
+        (0..3).for_each(|axis| self.impulse[axis].iter_mut().for_each(|impulse| *impulse *= 1.0 / h));
+    }
+}
+
+impl Batch {
+    /// Returns the pace at which it converges.
+    #[inline(always)]
+    fn measure<S: Simd>(
+        &self,
+        simd: S,
+        [h, slack]: [f32; 2],
+        material: &Material,
+        positions: &[Record],
+        tension: &mut Tension,
+    ) -> Wide<S> {
+        let ([from, to], _) = self.ends.gather(simd, positions);
+        let (span, give) = (to - from, material.compliance.load(simd) * (1.0 / h));
+        let (gain, per_square) = (
+            (material.response.load(simd) * h + give).inverse_or_zero(),
+            span.length_squared().inverse_or_zero(),
+        );
+        let (creep, stretch) =
+            (tension.creep.load(simd), (span.length() - self.rest_length.load(simd)).positive_part());
+        tension.creep = (creep + (stretch * CREEP - creep) * (h / (CREEP_TIME + h))).store();
+        let floor = self.rest_length.load(simd) * per_square.sqrt() * (1.0 - slack);
+        (tension.span, tension.gain, tension.per_square) = (span.store(), gain.store(), per_square.store());
+        tension.floor = floor.at_most((floor - 1.0) * RECOVERY + 1.0).store();
+        give * gain
+    }
+
+    #[inline(always)]
+    fn solve<S: Simd>(
+        &self,
+        simd: S,
+        h: f32,
+        relaxation: f32,
+        tension: &mut Tension,
+        velocities: &Shared<'_>,
+    ) {
+        let (ends @ ([from, to], [first, second]), old) =
+            (self.ends.read(simd, velocities), tension.impulse.load(simd));
+        let start = tension.span.load(simd);
+        let free = start + (to - from + old * (first + second)) * h;
+        let push = start
+            * (tension.floor.load(simd) - free.dot(start) * tension.per_square.load(simd)).positive_part();
+        let length = (free + push).length().at_least(first.constant(1e-18));
+        let pull = (free + push)
+            * ((length - self.rest_length.load(simd) - tension.creep.load(simd)).positive_part() / length);
+        let change = ((pull - push) * tension.gain.load(simd) - old) * relaxation;
+        tension.impulse = (old + change).store();
+        self.pull(ends, change, velocities);
+    }
+
+    #[inline(always)]
+    fn pull<S: Simd>(
+        &self,
+        ([from, to], [first, second]): ([Vec3<Wide<S>>; 2], [Wide<S>; 2]),
+        impulse: Vec3<Wide<S>>,
+        velocities: &Shared<'_>,
+    ) {
+        self.ends.write(0, from + impulse * first, first, velocities);
+        self.ends.write(1, to - impulse * second, second, velocities);
+    }
+}
