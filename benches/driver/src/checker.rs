@@ -1,9 +1,11 @@
 //! Scores a recording. Every engine goes through this one checker.
 
 use crate::density::mean_compression;
+use crate::solid::{Solid, deepest_intrusion};
+use crate::strain::mean_strain;
 use crate::{overlap, rays};
 use bench_scenes::rotation::rotate;
-use bench_scenes::{Contents, Frame, Liquid, Result, Rigid, Scene, ground_height};
+use bench_scenes::{Cloth, Contents, Frame, Liquid, Result, Rigid, STEP, Scene, SoftPile, ground_height};
 use glam::Vec3;
 
 /// Times closer than this, in seconds, are the same step.
@@ -48,7 +50,9 @@ impl Score {
         let total: f64 = timed().map(|frame| f64::from(frame.milliseconds)).sum();
         let (count, per) = match scene.contents {
             _ if !scene.rays.is_empty() => (timed().count() as f64, "batch of rays"),
-            Contents::Rigid(_) => (timed().count() as f64, "step"),
+            Contents::Rigid(_) | Contents::Cloth(_) | Contents::SoftPile(_) => {
+                (timed().count() as f64, "step")
+            }
             Contents::Liquid(_) => (f64::from(scene.duration - scene.warm_up), "simulated second"),
         };
         if let Contents::Rigid(rigid) = &scene.contents
@@ -56,6 +60,11 @@ impl Score {
                 || !last.poses.as_flattened().iter().all(|value| value.is_finite()))
         {
             return Err("a body is missing, or its pose is not finite".into());
+        }
+        if matches!(scene.contents, Contents::Cloth(_) | Contents::SoftPile(_))
+            && !frames.iter().flat_map(|frame| frame.particles.as_flattened()).all(|x| x.is_finite())
+        {
+            return Err("a vertex is not finite".into());
         }
         let measures = match (scene.name, &scene.contents) {
             ("pyramid", Contents::Rigid(rigid)) => {
@@ -69,6 +78,8 @@ impl Score {
             ("pit", Contents::Rigid(rigid)) => pit(rigid, last)?,
             ("rays", Contents::Rigid(rigid)) => hits(scene, rigid, last),
             ("dam-break", Contents::Liquid(liquid)) => dam_break(liquid, frames)?,
+            ("hanging-cloth", Contents::Cloth(cloth)) => hanging_cloth(scene, cloth, frames)?,
+            ("soft-pile", Contents::SoftPile(pile)) => soft_pile(pile, last)?,
             (name, _) => return Err(format!("{name} has no measure of quality").into()),
         };
         Ok(Self { milliseconds: total / count, per, measures })
@@ -188,10 +199,47 @@ fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {
     Ok(measures)
 }
 
+fn measure(label: &str, value: impl Into<f64>, rule: Rule) -> Measure {
+    Measure { label: label.into(), value: value.into(), rule }
+}
+
+fn hanging_cloth(scene: &Scene, cloth: &Cloth, frames: &[Frame]) -> Result<Vec<Measure>> {
+    let (rest, steps) = (cloth.vertices(), (scene.duration / STEP).round() as usize);
+    if frames.len() != steps || frames.iter().any(|frame| frame.particles.len() != rest.len()) {
+        return Err("the recording must hold every vertex of the cloth at every step".into());
+    }
+    // A cloth that falls freely has no strain, and neither has one that never falls.
+    let slip = |frame: &Frame, pin: usize| Vec3::from(frame.particles[pin]).distance(rest[pin].into());
+    let slips = frames.iter().flat_map(|frame| cloth.pinned.map(|pin| slip(frame, pin as usize)));
+    let lowest = frames.iter().flat_map(|frame| &frame.particles).map(|vertex| vertex[1]).fold(0.0, f32::min);
+    Ok(vec![
+        measure("mean edge strain, %", 1e2 * mean_strain(cloth, frames), Rule::AtMost(1.0)),
+        measure("slip of a pinned vertex, mm", 1e3 * slips.fold(0.0, f32::max), Rule::AtMost(1.0)),
+        measure("shortfall of the lowest swing, %", 1e2 * (1.0 + lowest / cloth.side), Rule::AtMost(5.0)),
+    ])
+}
+
+fn soft_pile(pile: &SoftPile, last: &Frame) -> Result<Vec<Measure>> {
+    let cubes = Solid::all_in(last, pile.centres.len())?;
+    if cubes[0].surface.len() < 12 * pile.cells.pow(2) as usize {
+        return Err("a cube's surface is coarser than its cells".into());
+    }
+    let errors = cubes.iter().map(|cube| (cube.volume() / f64::from(pile.side).powi(3) - 1.0).abs());
+    // Cubes that fall through the floor keep their volumes and stay apart.
+    let is_outside = |at: &Vec3| at.y < 0.0 || at.x.abs().max(at.z.abs()) > 0.5 * pile.pit_width;
+    let escaped = cubes.iter().map(Solid::centre).filter(is_outside).count();
+    let top = last.particles.iter().map(|vertex| vertex[1]).fold(f32::MIN, f32::max);
+    Ok(vec![
+        measure("worst error of a cube's volume, %", 1e2 * errors.fold(0.0, f64::max), Rule::AtMost(5.0)),
+        measure("deepest vertex in another cube, mm", 1e3 * deepest_intrusion(&cubes), Rule::AtMost(5.0)),
+        measure("cubes outside the pit", escaped as f64, Rule::AtMost(0.0)),
+        measure("height of the pile, mm", 1e3 * top, Rule::ForInformation),
+    ])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use bench_scenes::STEP;
 
     /// A run whose warm-up is slow, and whose bodies all sink by `sag`.
     fn sagging_pyramid(sag: f32) -> Result<Score> {
@@ -232,5 +280,73 @@ mod tests {
         frame.poses[7][1] -= 5.0;
         assert!((widest_gap(&rigid, &frame).value - 5000.0).abs() < 0.01);
         assert_eq!(sunk(&rigid, &frame, ground_height).value, 1.0);
+    }
+
+    fn assert_scores(score: Result<Score>, expected: &[f64], is_fair: bool) {
+        let score = score.unwrap();
+        let values: Vec<f64> = score.measures.iter().map(|measure| measure.value).collect();
+        assert_eq!(values.len(), expected.len());
+        assert!(
+            values.iter().zip(expected).all(|(value, expected)| (value - expected).abs() < 0.01),
+            "{values:?}"
+        );
+        assert_eq!(score.is_fair_against(&score), is_fair);
+    }
+
+    /// A run in which each vertex stays where `place` puts it.
+    fn held_cloth(place: impl Fn([f32; 3]) -> [f32; 3]) -> Result<Score> {
+        let mut scene = Scene::named("hanging-cloth").unwrap();
+        scene.duration = 2.0 * STEP;
+        let Contents::Cloth(cloth) = &scene.contents else { panic!() };
+        let particles: Vec<[f32; 3]> = cloth.vertices().into_iter().map(place).collect();
+        let frames =
+            [STEP, 2.0 * STEP].map(|time| Frame { time, particles: particles.clone(), ..Frame::default() });
+        assert!(Score::of(&scene, &frames[1..]).is_err());
+        Score::of(&scene, &frames)
+    }
+
+    #[test]
+    fn a_cloth_must_hang_from_its_pins_unstretched() {
+        for (stretch, is_fair) in [(0.019, true), (0.021, false)] {
+            // Of 128 × 127 edges each way and 127² diagonals, those along the rows keep their lengths.
+            let diagonal = f64::hypot(1.0, 1.0 + stretch) / 2.0_f64.sqrt() - 1.0;
+            let strain = (128.0 * stretch + 127.0 * diagonal) / 383.0;
+            let score = held_cloth(|[x, _, z]| [x, -z * (1.0 + stretch as f32), 0.0]);
+            assert_scores(score, &[1e2 * strain, 0.0, -1e2 * stretch], is_fair);
+        }
+        assert_scores(held_cloth(|[x, _, z]| [x, -1.0, z]), &[0.0, 1000.0, 0.0], false);
+        assert_scores(held_cloth(|rest| rest), &[0.0, 0.0, 100.0], false);
+        assert!(held_cloth(|_| [f32::NAN; 3]).is_err());
+    }
+
+    /// The pile as it starts, but with its first cube scaled about its centre and then shifted.
+    fn disturbed_pile(scale: f32, shift: [f32; 3]) -> Result<Score> {
+        let mut scene = Scene::named("soft-pile").unwrap();
+        let Contents::SoftPile(pile) = &mut scene.contents else { panic!() };
+        let (corners, surface) = parry3d::shape::Cuboid::new([0.5 * pile.side; 3].into()).to_trimesh();
+        let mut frame = Frame { time: scene.duration, ..Frame::default() };
+        for (index, &centre) in pile.centres.iter().enumerate() {
+            let (scale, shift) = if index == 0 { (scale, shift) } else { (1.0, [0.0; 3]) };
+            let centre = Vec3::from(centre) + Vec3::from(shift);
+            frame.add_soft_body(
+                corners.iter().map(|at| (centre + scale * Vec3::from(at.to_array())).into()),
+                &surface,
+            );
+        }
+        assert!(soft_pile(pile, &frame).is_err());
+        pile.cells = 1;
+        Score::of(&scene, &[frame])
+    }
+
+    #[test]
+    fn soft_cubes_must_keep_their_volumes_stay_apart_and_stay_in_the_pit() {
+        assert_scores(disturbed_pile(0.99, [0.0; 3]), &[2.9701, 0.0, 0.0, 1020.0], true);
+        assert_scores(disturbed_pile(0.98, [0.0; 3]), &[5.8808, 0.0, 0.0, 1020.0], false);
+        assert_scores(disturbed_pile(1.0, [0.02, 0.044, 0.02]), &[0.0, 4.0, 0.0, 1020.0], true);
+        assert_scores(disturbed_pile(1.0, [0.02, 0.046, 0.02]), &[0.0, 6.0, 0.0, 1020.0], false);
+        for shift in [[0.0, -0.21, 0.0], [-0.15, 0.0, 0.0], [0.0, 0.0, -0.15]] {
+            assert_scores(disturbed_pile(1.0, shift), &[0.0, 0.0, 1.0, 1020.0], false);
+        }
+        assert!(disturbed_pile(f32::NAN, [0.0; 3]).is_err());
     }
 }

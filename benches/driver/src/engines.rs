@@ -1,6 +1,7 @@
 //! The engines: how each is built or installed, and run in a process of its own.
 
-use bench_scenes::{Contents, Frame, Result, Scene, read_recording, start_of};
+use bench_scenes::{Contents, Frame, Result, Scene, Shape, read_recording, start_of};
+use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -20,28 +21,46 @@ enum Program {
     Plain,
     /// The package `bench-NAME`, built for this very processor.
     Native,
-    /// `peers/NAME/run.py`, with a library that must be loaded before it.
-    Python { preload: &'static str },
+    /// `peers/NAME/run.py`, with any library that must be loaded before it.
+    Python { preload: Option<&'static str> },
 }
-
-const RIGID: &[&str] = &["pyramid", "many-pyramids", "pit", "joint-grid", "ragdolls", "rays"];
 
 pub static OURS: Engine =
     Engine { name: "ours", scenes: &bench_scenes::NAMES, program: Program::Plain, needs: "Rust" };
 
-pub static PEERS: [Engine; 3] = [
-    Engine { name: "rapier", scenes: RIGID, program: Program::Native, needs: "Rust" },
+pub static PEERS: [Engine; 4] = [
+    Engine {
+        name: "rapier",
+        scenes: &[
+            "pyramid",
+            "many-pyramids",
+            "pit",
+            "joint-grid",
+            "ragdolls",
+            "rays",
+            "hanging-cloth",
+            "soft-pile",
+        ],
+        program: Program::Native,
+        needs: "Rust",
+    },
     Engine {
         name: "box3d",
-        scenes: RIGID,
+        scenes: &["pyramid", "many-pyramids", "pit", "joint-grid", "ragdolls", "rays"],
         program: Program::Native,
         needs: "cmake, libclang and a C compiler",
     },
     Engine {
         name: "splishsplash",
         scenes: &["dam-break"],
-        program: Program::Python { preload: "libGLdispatch.so.0" },
+        program: Program::Python { preload: Some("libGLdispatch.so.0") },
         needs: "python3 with venv, and libGLdispatch.so.0 (Debian: libglvnd0)",
+    },
+    Engine {
+        name: "pypbd",
+        scenes: &["hanging-cloth", "soft-pile"],
+        program: Program::Python { preload: None },
+        needs: "python3 with venv",
     },
 ];
 
@@ -76,14 +95,14 @@ impl Engine {
         if self.executable().exists() { Ok(()) } else { Err("it did not build".into()) }
     }
 
-    fn install(&self, preload: &str) -> Result<()> {
+    fn install(&self, preload: Option<&str>) -> Result<()> {
         if !self.target().join("bin/pip").exists() {
             finish(Command::new("python3").args(["-m", "venv"]).arg(self.target()))?;
         }
         let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--requirement"];
         finish(Command::new(self.executable()).args(pip).arg(self.source("requirements.txt")))?;
         let load = "import ctypes, sys; ctypes.CDLL(sys.argv[1])";
-        finish(Command::new(self.executable()).args(["-c", load, preload]))
+        preload.map_or(Ok(()), |library| finish(Command::new(self.executable()).args(["-c", load, library])))
     }
 
     fn target(&self) -> PathBuf {
@@ -110,7 +129,9 @@ impl Engine {
         let path = recording();
         let mut command = Command::new(self.executable());
         if let Program::Python { preload } = self.program {
-            command.env("LD_PRELOAD", preload).env("OMP_NUM_THREADS", threads.to_string());
+            command
+                .envs(preload.map(|library| ("LD_PRELOAD", library)))
+                .env("OMP_NUM_THREADS", threads.to_string());
             command.arg(self.source("run.py")).arg(as_json(scene));
         } else {
             command.args([scene.name, &threads.to_string()]);
@@ -153,12 +174,38 @@ fn finish(command: &mut Command) -> Result<()> {
 /// The scene, for peers that cannot read it from `bench_scenes`.
 fn as_json(scene: &Scene) -> String {
     let Scene { duration, sample_interval, gravity, .. } = scene;
-    let mut json =
-        serde_json::json!({ "duration": duration, "sample_interval": sample_interval, "gravity": gravity });
-    if let Contents::Liquid(liquid) = &scene.contents {
-        json["tank"] = liquid.tank.into();
-        json["block"] = liquid.block.into();
-        json["spacing"] = liquid.spacing.into();
+    let mut json = json!({ "duration": duration, "sample_interval": sample_interval, "gravity": gravity });
+    match &scene.contents {
+        Contents::Rigid(_) => {}
+        Contents::Liquid(liquid) => {
+            json["tank"] = liquid.tank.into();
+            json["block"] = liquid.block.into();
+            json["spacing"] = liquid.spacing.into();
+        }
+        Contents::Cloth(cloth) => {
+            json["cloth"] = json!({
+                "resolution": cloth.resolution,
+                "side": cloth.side,
+                "mass": cloth.mass,
+                "pinned": cloth.pinned,
+            });
+        }
+        Contents::SoftPile(pile) => {
+            let boxes = pile.pit.bodies.iter().filter_map(|body| match pile.pit.shapes[body.shape] {
+                Shape::Cuboid(size) => Some(json!({ "position": body.position, "size": size })),
+                _ => None,
+            });
+            json["pile"] = json!({
+                "pit": boxes.collect::<Vec<_>>(),
+                "friction": pile.pit.friction,
+                "centres": pile.centres,
+                "side": pile.side,
+                "cells": pile.cells,
+                "young_modulus": pile.young_modulus,
+                "poisson_ratio": pile.poisson_ratio,
+                "density": pile.density,
+            });
+        }
     }
     json.to_string()
 }

@@ -6,8 +6,10 @@ mod engines;
 mod options;
 mod overlap;
 mod rays;
+mod solid;
+mod strain;
 
-use bench_scenes::{Result, Scene};
+use bench_scenes::{Result, Scene, read_recording};
 use checker::{Rule, Score};
 use engines::{Engine, OURS, PEERS, SettledPit};
 use options::Options;
@@ -26,6 +28,11 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
+    if let Some(path) = &options.score {
+        let frames = read_recording(path).map_err(|error| format!("--score: {error}"))?;
+        print_scores(&path.display().to_string(), &[Score::of(&options.scenes[0], &frames)?]);
+        return Ok(());
+    }
     OURS.prepare()?;
     let takes_part = |peer: &Engine, scene: &Scene| !options.ours_only && peer.scenes.contains(&scene.name);
     let (mut peers, mut missing) = (Vec::new(), Vec::new());
@@ -66,17 +73,8 @@ fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Va
     }
 
     println!("{} (threads: {}, rounds: {})", scene.name, options.threads, options.rounds);
-    let time = |scores: &[Score]| median(scores.iter().map(|score| score.milliseconds));
     for (engine, scores) in &runs {
-        println!("  {}: {:.2} ms a {}", engine.name, time(scores), scores[0].per);
-        for measure in &scores[0].measures {
-            let limit = match measure.rule {
-                Rule::AtMost(limit) => format!(" (at most {limit})"),
-                Rule::OursAtMost(limit) => format!(" (ours at most {limit})"),
-                _ => String::new(),
-            };
-            println!("    {}: {:.3}{limit}", measure.label, measure.value);
-        }
+        print_scores(engine.name, scores);
     }
     let ours = &runs[0].1;
     let entries = runs[1..].iter().map(|(peer, theirs)| {
@@ -88,13 +86,30 @@ fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Va
         json!({
             "scene": scene.name,
             "peer": peer.name,
-            "ours_ms": time(ours),
-            "peer_ms": time(theirs),
+            "ours_ms": median_time(ours),
+            "peer_ms": median_time(theirs),
             "ratio": ratio,
             "quality_ok": quality_ok,
         })
     });
     Ok(entries.collect())
+}
+
+/// The median time, and the quality of the first run.
+fn print_scores(name: &str, scores: &[Score]) {
+    println!("  {}: {:.2} ms a {}", name, median_time(scores), scores[0].per);
+    for measure in &scores[0].measures {
+        let limit = match measure.rule {
+            Rule::AtMost(limit) => format!(" (at most {limit})"),
+            Rule::OursAtMost(limit) => format!(" (ours at most {limit})"),
+            _ => String::new(),
+        };
+        println!("    {}: {:.3}{limit}", measure.label, measure.value);
+    }
+}
+
+fn median_time(scores: &[Score]) -> f64 {
+    median(scores.iter().map(|score| score.milliseconds))
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {

@@ -14,6 +14,7 @@ Usage: benches/run [OPTIONS] [SCENE...]
   --threads N    threads for every engine (default 2)
   --rounds N     times that each engine runs each scene (default 3)
   --ours-only    run no peers
+  --score FILE   run nothing, and score this recording of the one scene named
 ";
 
 pub struct Options {
@@ -21,12 +22,14 @@ pub struct Options {
     pub threads: usize,
     pub rounds: usize,
     pub ours_only: bool,
+    pub score: Option<PathBuf>,
     pub scenes: Vec<Scene>,
 }
 
 impl Options {
     pub fn parse() -> Result<Self> {
-        let mut options = Self { json: None, threads: 2, rounds: 3, ours_only: false, scenes: Vec::new() };
+        let mut options =
+            Self { json: None, threads: 2, rounds: 3, ours_only: false, score: None, scenes: Vec::new() };
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
             match argument {
@@ -34,6 +37,7 @@ impl Options {
                 Long("threads") => options.threads = parser.value()?.parse::<NonZero<usize>>()?.get(),
                 Long("rounds") => options.rounds = parser.value()?.parse::<NonZero<usize>>()?.get(),
                 Long("ours-only") => options.ours_only = true,
+                Long("score") => options.score = Some(parser.value()?.into()),
                 Long("help") | Short('h') => {
                     println!("{HELP}\nScenes: {}", NAMES.join(", "));
                     std::process::exit(0);
@@ -41,6 +45,9 @@ impl Options {
                 Value(name) => options.scenes.push(Scene::named(&name.string()?)?),
                 _ => return Err(argument.unexpected().into()),
             }
+        }
+        if options.score.is_some() && options.scenes.len() != 1 {
+            return Err("--score needs exactly one scene".into());
         }
         if options.scenes.is_empty() {
             options.scenes = NAMES.into_iter().map(Scene::named).collect::<Result<_>>()?;

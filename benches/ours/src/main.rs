@@ -2,25 +2,32 @@
 
 mod stages;
 
-use bench_scenes::{Contents, Frame, Hit, Job, JointKind, Liquid, Result, Rigid, STEP, Simulation};
-use ripplet::{Body, BodyId, Fill, Fluid, Joint, Quat, Ray, Shape, StepStats, Vec3, World};
+use bench_scenes::{Contents, Frame, Hit, Job, JointKind, Liquid, Result, Rigid, STEP, Simulation, SoftPile};
+use ripplet::{
+    Body, BodyId, Cloth, DeformableId, Fill, Fluid, Joint, Pins, Quat, Ray, Shape, SoftBody, StepStats, Vec3,
+    World,
+};
 
 struct Ripplet {
     world: World,
     bodies: Vec<BodyId>,
+    deformables: Vec<DeformableId>,
     /// Of every step so far.
     stats: Vec<StepStats>,
 }
 
 fn main() -> Result<()> {
     let job = Job::from_arguments()?;
-    let mut ripplet = Ripplet { world: World::new(), bodies: Vec::new(), stats: Vec::new() };
+    let mut ripplet =
+        Ripplet { world: World::new(), bodies: Vec::new(), deformables: Vec::new(), stats: Vec::new() };
     ripplet.world.set_threads(job.threads)?;
     ripplet.world.set_gravity([0.0, -job.scene.gravity, 0.0])?;
     ripplet.world.set_sleeping(false);
     match &job.scene.contents {
         Contents::Rigid(rigid) => ripplet.add_rigid(rigid)?,
         Contents::Liquid(liquid) => ripplet.add_liquid(liquid)?,
+        Contents::Cloth(cloth) => ripplet.add_cloth(cloth)?,
+        Contents::SoftPile(pile) => ripplet.add_soft_pile(pile)?,
     }
     job.record(&mut ripplet)?;
     if std::env::var_os("RIPPLET_STAGES").is_some() {
@@ -67,6 +74,31 @@ impl Ripplet {
         Ok(())
     }
 
+    fn add_cloth(&mut self, cloth: &bench_scenes::Cloth) -> Result<()> {
+        let sheet = Cloth::grid([cloth.side; 2], [cloth.resolution - 1; 2])
+            .position([0.5 * cloth.side, 0.0, 0.5 * cloth.side])
+            .area_density(cloth.mass / (cloth.side * cloth.side))
+            .stretch_stiffness(1e9)
+            .bend_stiffness(1e-6);
+        let sheet = sheet.self_collision(false).pin(Pins::Vertices(cloth.pinned.to_vec()));
+        self.deformables.push(self.world.add_cloth(sheet)?);
+        Ok(())
+    }
+
+    fn add_soft_pile(&mut self, pile: &SoftPile) -> Result<()> {
+        self.add_rigid(&pile.pit)?;
+        let cube = SoftBody::new(Shape::cuboid([pile.side; 3])?)
+            .cell(pile.side / pile.cells as f32)
+            .density(pile.density)
+            .youngs_modulus(pile.young_modulus)
+            .poissons_ratio(pile.poisson_ratio)
+            .friction(pile.pit.friction);
+        for &centre in &pile.centres {
+            self.deformables.push(self.world.add_soft_body(cube.clone().position(centre))?);
+        }
+        Ok(())
+    }
+
     fn add_liquid(&mut self, liquid: &Liquid) -> Result<()> {
         let (tank, block) = (Vec3::from(liquid.tank), Vec3::from(liquid.block));
         self.world.add_body(Body::fixed(Shape::cuboid(tank)?.hollow()?).position(tank * 0.5))?;
@@ -97,6 +129,10 @@ impl Simulation for Ripplet {
             [at.x, at.y, at.z, turn.xyz.x, turn.xyz.y, turn.xyz.z, turn.w]
         }));
         frame.particles.extend(self.world.particle_positions().iter().map(|position| position.to_array()));
+        for deformable in self.deformables.iter().flat_map(|&id| self.world.deformable(id)) {
+            let surface = if deformable.tetrahedra().is_empty() { &[] } else { deformable.triangles() };
+            frame.add_soft_body(deformable.positions().iter().map(|position| position.to_array()), surface);
+        }
     }
 
     fn compression(&self) -> f32 {

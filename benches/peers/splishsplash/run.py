@@ -91,7 +91,7 @@ def record(scene: Path, job: dict[str, Any], recording: BinaryIO) -> None:
         particles = (
             field("position") if steps % round(job["sample_interval"] / STEP) == 0 else np.empty((0, 3))
         )
-        header = [steps * STEP, milliseconds, compression, 0, len(particles)]
+        header = [steps * STEP, milliseconds, compression, 0, len(particles), 0]
         recording.write(np.concatenate([header, particles.ravel()]).astype("<f4").tobytes())
         started = time.perf_counter()
 

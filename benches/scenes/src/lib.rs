@@ -1,20 +1,33 @@
 //! The benchmark scenes in terms that no engine owns, and the recording that every engine writes.
 
+mod cloth;
 mod joint;
 mod pit;
 mod ragdolls;
 mod recording;
 pub mod rotation;
+mod soft_pile;
 
+pub use cloth::Cloth;
 pub use joint::{Joint, JointKind};
 pub use ragdolls::ground_height;
 pub use recording::{Frame, Hit, Job, Simulation, cast_on_threads, read_recording, start_of};
+pub use soft_pile::SoftPile;
 
 /// The length of a step, in seconds, for every engine that can take one so long.
 pub const STEP: f32 = 1.0 / 60.0;
 /// The names of all scenes.
-pub const NAMES: [&str; 7] =
-    ["pyramid", "many-pyramids", "pit", "joint-grid", "ragdolls", "rays", "dam-break"];
+pub const NAMES: [&str; 9] = [
+    "pyramid",
+    "many-pyramids",
+    "pit",
+    "joint-grid",
+    "ragdolls",
+    "rays",
+    "dam-break",
+    "hanging-cloth",
+    "soft-pile",
+];
 
 /// Anything that can go wrong, as a message for the user.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -37,6 +50,8 @@ pub struct Scene {
 pub enum Contents {
     Rigid(Rigid),
     Liquid(Liquid),
+    Cloth(Cloth),
+    SoftPile(SoftPile),
 }
 
 /// Bodies of one friction. Recordings hold their poses in this order.
@@ -116,11 +131,17 @@ impl Scene {
             "ragdolls" => Ok(ragdolls::ragdolls()),
             "rays" => Ok(pit::rays()),
             "dam-break" => Ok(dam_break()),
+            "hanging-cloth" => Ok(cloth::hanging_cloth()),
+            "soft-pile" => Ok(soft_pile::soft_pile()),
             _ => Err(format!("there is no scene `{name}`; the scenes are {}", NAMES.join(", ")).into()),
         }
     }
 
     fn rigid(name: &'static str, steps: u16, rigid: Rigid) -> Self {
+        Self::stepped(name, steps, Contents::Rigid(rigid))
+    }
+
+    fn stepped(name: &'static str, steps: u16, contents: Contents) -> Self {
         let duration = f32::from(steps) * STEP;
         Self {
             name,
@@ -128,7 +149,7 @@ impl Scene {
             warm_up: 20.0 * STEP,
             sample_interval: duration,
             gravity: 10.0,
-            contents: Contents::Rigid(rigid),
+            contents,
             rays: Vec::new(),
         }
     }

@@ -1,12 +1,13 @@
 //! A recording is a run of little-endian `f32`. Each step adds its time, its milliseconds, its
-//! compression, a count of poses and a count of particles, and then those poses and particles.
+//! compression, its counts of poses, particles and triangles, and then those poses, particles and
+//! triangles.
 
 use crate::{Contents, Result, STEP, Scene};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Instant;
 
-/// One step. Only steps that end on the scene's sample interval hold poses and particles.
+/// One step. Only steps that end on the scene's sample interval hold poses, particles and triangles.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
     /// At the end of the step, in seconds.
@@ -16,15 +17,25 @@ pub struct Frame {
     pub compression: f32,
     /// Each a position and a quaternion: x, y, z, then x, y, z, w.
     pub poses: Vec<[f32; 7]>,
-    /// Or, in a scene of rays, the two vectors of each [`Hit`].
+    /// Or the vertices of cloth or soft bodies; or, in a scene of rays, the two vectors of each [`Hit`].
     pub particles: Vec<[f32; 3]>,
+    /// The surfaces of soft bodies, as [`Self::add_soft_body`] adds them.
+    pub triangles: Vec<[u32; 3]>,
 }
 
 impl Frame {
+    /// `surface` is closed, is anticlockwise from outside, and indexes this body's `vertices` from 0.
+    /// All bodies of a frame must have as many vertices, and as many triangles, as each other.
+    pub fn add_soft_body(&mut self, vertices: impl IntoIterator<Item = [f32; 3]>, surface: &[[u32; 3]]) {
+        self.particles.extend(vertices);
+        self.triangles.extend(surface);
+    }
+
     fn values(&self) -> impl Iterator<Item = f32> {
-        let counts = [self.poses.len() as f32, self.particles.len() as f32];
+        let counts = [self.poses.len(), self.particles.len(), self.triangles.len()].map(|count| count as f32);
         let rows = self.poses.as_flattened().iter().chain(self.particles.as_flattened());
-        [self.time, self.milliseconds, self.compression].into_iter().chain(counts).chain(rows.copied())
+        let rows = rows.copied().chain(self.triangles.as_flattened().iter().map(|&index| index as f32));
+        [self.time, self.milliseconds, self.compression].into_iter().chain(counts).chain(rows)
     }
 }
 
@@ -32,10 +43,15 @@ pub fn read_recording(path: &Path) -> Result<Vec<Frame>> {
     let bytes = std::fs::read(path)?;
     let values: Vec<f32> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
     let (mut rest, mut frames) = (values.as_slice(), Vec::new());
-    while let Some(([time, milliseconds, compression, poses, particles], rows)) = rest.split_first_chunk() {
+    while let Some(([time, milliseconds, compression, poses, particles, triangles], rows)) =
+        rest.split_first_chunk()
+    {
         let cut_short = || format!("{} is cut short", path.display());
         let (poses, rows) = rows.split_at_checked(7 * *poses as usize).ok_or_else(cut_short)?;
         let (particles, rows) = rows.split_at_checked(3 * *particles as usize).ok_or_else(cut_short)?;
+        let (triangles, rows) = rows.split_at_checked(3 * *triangles as usize).ok_or_else(cut_short)?;
+        let triangles =
+            triangles.as_chunks().0.iter().map(|corners| corners.map(|index| index as u32)).collect();
         let (poses, particles) = (poses.as_chunks().0.to_vec(), particles.as_chunks().0.to_vec());
         frames.push(Frame {
             time: *time,
@@ -43,6 +59,7 @@ pub fn read_recording(path: &Path) -> Result<Vec<Frame>> {
             compression: *compression,
             poses,
             particles,
+            triangles,
         });
         rest = rows;
     }
@@ -87,7 +104,7 @@ pub trait Simulation {
     /// Casts every ray on the job's threads. In a scene of rays this is timed in place of a step.
     fn cast(&self, job: &Job) -> Result<Vec<Hit>>;
 
-    /// Where everything is now: a frame's poses and particles.
+    /// Where everything is now: a frame's poses, particles and triangles.
     fn sample(&self, frame: &mut Frame);
 
     /// Of the liquid, over the last step.

@@ -1,23 +1,46 @@
-//! Runs a rigid scene in Rapier, at its default settings but for sleeping.
+//! Runs a scene in Rapier. Rigid scenes have its default settings but for sleeping.
 
-use bench_scenes::{Contents, Frame, Hit, Job, JointKind, Result, STEP, Shape, Simulation, cast_on_threads};
+mod deformables;
+
+use bench_scenes::{
+    Contents, Frame, Hit, Job, JointKind, Result, Rigid, STEP, Shape, Simulation, cast_on_threads,
+};
 use rapier3d::prelude::{
     ColliderBuilder, GenericJointBuilder, InteractionGroups, JointAxesMask, JointAxis, PhysicsWorld, Pose,
-    Ray, RigidBodyBuilder, RigidBodyHandle, Rotation, Vector,
+    Ray, RigidBodyBuilder, RigidBodyHandle, Rotation, SoftBodyHandle, Vector,
 };
 
 struct Rapier {
     world: PhysicsWorld,
     bodies: Vec<RigidBodyHandle>,
+    cloth: Option<SoftBodyHandle>,
+    cubes: Vec<SoftBodyHandle>,
 }
 
 fn main() -> Result<()> {
     let job = Job::from_arguments()?;
-    let Contents::Rigid(rigid) = &job.scene.contents else { return Err("the scene is not rigid".into()) };
     let mut world = PhysicsWorld::new();
     world.configure_thread_pool(job.threads)?;
     world.gravity = Vector::new(0.0, -job.scene.gravity, 0.0);
     world.integration_parameters.dt = STEP;
+    let (mut bodies, mut cloth, mut cubes) = (Vec::new(), None, Vec::new());
+    match &job.scene.contents {
+        Contents::Rigid(rigid) => bodies = add_rigid(&mut world, rigid)?,
+        Contents::Cloth(sheet) => cloth = Some(deformables::add_cloth(&mut world, sheet)),
+        Contents::SoftPile(pile) => {
+            bodies = add_rigid(&mut world, &pile.pit)?;
+            cubes = deformables::add_cubes(&mut world, pile);
+        }
+        Contents::Liquid(_) => return Err("Rapier has no liquids".into()),
+    }
+    if !job.scene.rays.is_empty() {
+        // Rapier improves its tree a little with each update.
+        (0..60).for_each(|_| world.detect_collisions(&(), &()));
+    }
+    job.record(&mut Rapier { world, bodies, cloth, cubes })
+}
+
+fn add_rigid(world: &mut PhysicsWorld, rigid: &Rigid) -> Result<Vec<RigidBodyHandle>> {
     let colliders = rigid.shapes.iter().map(|shape| match *shape {
         Shape::Cuboid([x, y, z]) => Some(ColliderBuilder::cuboid(0.5 * x, 0.5 * y, 0.5 * z)),
         Shape::Sphere(radius) => Some(ColliderBuilder::ball(radius)),
@@ -48,11 +71,7 @@ fn main() -> Result<()> {
         let made = joint_of(joint.kind).local_frame1(first).local_frame2(second).contacts_enabled(false);
         world.insert_impulse_joint(bodies[joint.bodies[0]], bodies[joint.bodies[1]], made);
     }
-    if !job.scene.rays.is_empty() {
-        // Rapier improves its tree a little with each update.
-        (0..60).for_each(|_| world.detect_collisions(&(), &()));
-    }
-    job.record(&mut Rapier { world, bodies })
+    Ok(bodies)
 }
 
 fn joint_of(kind: JointKind) -> GenericJointBuilder {
@@ -90,5 +109,10 @@ impl Simulation for Rapier {
             let (at, turn) = (self.world.bodies[handle].translation(), self.world.bodies[handle].rotation());
             [at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w]
         }));
+        let vertices = |handle| self.world.soft_bodies[handle].particle_positions().map(<[f32; 3]>::from);
+        frame.particles.extend(self.cloth.into_iter().flat_map(vertices));
+        for &cube in &self.cubes {
+            frame.add_soft_body(vertices(cube), self.world.soft_bodies[cube].boundary());
+        }
     }
 }
