@@ -35,7 +35,18 @@ impl Found {
 
     /// Has `find` list the pairs of each of `count` boxes, in either order.
     pub fn add(&mut self, team: Team, count: usize, find: impl Fn(usize, &mut Pairs) + Sync) {
-        let size = count.div_ceil(MOST_BLOCKS).max(SMALLEST_BLOCK);
+        self.add_runs(team, count, 1, find);
+    }
+
+    /// The same for `count` runs of about `boxes` each.
+    pub fn add_runs(
+        &mut self,
+        team: Team,
+        count: usize,
+        boxes: usize,
+        find: impl Fn(usize, &mut Pairs) + Sync,
+    ) {
+        let size = count.div_ceil(MOST_BLOCKS).max(SMALLEST_BLOCK.div_ceil(boxes));
         let (blocks, ranges) = (count.div_ceil(size), self.sorted.len());
         self.blocks.resize_with(self.blocks.len().max(blocks), Block::default);
         team.for_each(self.blocks[..blocks].iter_mut().enumerate(), |(number, block)| {

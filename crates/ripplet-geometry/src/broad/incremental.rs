@@ -4,12 +4,17 @@ use super::{Boxes, Flags, Found};
 use crate::bvh::{BRANCH, Node};
 use crate::{Aabb, Bvh};
 use ripplet_compute::Team;
+use std::ops::Range;
 
 /// Refitting loosens the tree, so it is rebuilt after this many moves for each box.
 const MOVES_PER_REBUILD: usize = 8;
 /// With more than one box in this many moved, one sweep of the tree beats a walk for each. So many new
 /// ones are worth a rebuild.
 const MANY: usize = 16;
+/// The most nodes in a subtree whose leaves look for pairs together.
+const TWIG: usize = 127;
+/// The size of the branches is that of about this many.
+const SAMPLES: usize = 8192;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Incremental {
@@ -21,6 +26,7 @@ pub(super) struct Incremental {
     built_girth: f64,
     /// The ids that moved, each after its leaf.
     order: Vec<(Option<u32>, u32)>,
+    twigs: Vec<usize>,
 }
 
 impl Incremental {
@@ -52,9 +58,14 @@ impl Incremental {
         self.order.sort_unstable();
     }
 
-    /// The sum of the branches' longest sides, but for those around planes.
+    /// The sum of some branches' longest sides, but for those around planes.
     fn girth(&self) -> f64 {
-        let branches = self.tree.nodes.iter().filter(|node| node.item == BRANCH);
+        let branches = self
+            .tree
+            .nodes
+            .iter()
+            .step_by((self.tree.nodes.len() / SAMPLES) | 1)
+            .filter(|node| node.item == BRANCH);
         branches
             .map(|node| f64::from(node.bounds.size().max_element()))
             .filter(|side| (0.0..1e8).contains(side))
@@ -67,17 +78,11 @@ impl Incremental {
         let flags = |id: u32| boxes.flags[id as usize];
         let is_wanted = |a: Flags, b: Flags| (a.is_dynamic | b.is_dynamic) & (a.has_moved | b.has_moved);
         if 2 * boxes.moved.len() > boxes.fat.len() && self.recent.len() == 0 {
-            // Each leaf needs only the leaves after it, which are near it in memory.
-            return found.add(team, self.tree.nodes.len(), |index, found| {
-                let Node { bounds, item, .. } = self.tree.nodes[index];
-                if item != BRANCH {
-                    let others = self.tree.matching_from(index + 1, |other| other.overlaps(&bounds));
-                    found.extend(
-                        others
-                            .filter(|&other| is_wanted(flags(item), flags(other)))
-                            .map(|other| [item, other]),
-                    );
-                }
+            self.twigs.clear();
+            self.twigs.extend(self.tree.subtrees(0..self.tree.nodes.len(), TWIG, |_| true));
+            return found.add_runs(team, self.twigs.len(), TWIG / 4, |index, found| {
+                self.pairs_of_twig(self.twigs[index], |a, b| found.push([a, b]));
+                found.retain(|&[a, b]| is_wanted(flags(a), flags(b)));
             });
         }
         if self.order.is_empty() {
@@ -92,6 +97,24 @@ impl Incremental {
                 }
             });
         });
+    }
+
+    /// The pairs of a twig's leaves with all leaves after them. One walk of the tree serves the whole twig.
+    fn pairs_of_twig(&self, twig: usize, mut visit: impl FnMut(u32, u32)) {
+        let (tree, nodes) = (&self.tree, &self.tree.nodes);
+        let (Node { bounds, next, .. }, whole) =
+            (nodes[twig], |first: usize| first..nodes[first].next as usize);
+        let mut meet = |leaf: usize, among: Range<usize>| {
+            let others = tree.subtrees(among, 1, |other| other.overlaps(&nodes[leaf].bounds));
+            others.for_each(|other| visit(nodes[leaf].item, nodes[other].item));
+        };
+        whole(twig)
+            .filter(|&index| nodes[index].item != BRANCH)
+            .for_each(|leaf| meet(leaf, leaf + 1..next as usize));
+        for other in tree.subtrees(next as usize..nodes.len(), TWIG, |other| other.overlaps(&bounds)) {
+            let near = tree.subtrees(whole(twig), 1, |own| own.overlaps(&nodes[other].bounds));
+            near.for_each(|leaf| meet(leaf, whole(other)));
+        }
     }
 
     #[inline]

@@ -27,6 +27,8 @@ pub struct Octree {
     sorted: Sorted,
     nodes: Vec<Node>,
     open: Vec<Node>,
+    /// The node of each item.
+    leaves: Vec<u32>,
 }
 
 /// A cube of an [`Octree`] that holds the lowest corner of some box.
@@ -69,6 +71,19 @@ impl Octree {
         self.list(true)
     }
 
+    /// Visits the items from `first` on that overlap `region`, under the nodes before `end`.
+    #[inline]
+    fn search_before(&self, mut end: usize, region: &Aabb, first: usize, mut visit: impl FnMut(&Item)) {
+        while let Some(node) = self.nodes[..end].last().filter(|node| node.items[1] as usize > first) {
+            let overlaps = node.bounds.overlaps(region);
+            if overlaps && node.level == 0 {
+                let items = &self.sorted.items[first.max(node.items[0] as usize)..node.items[1] as usize];
+                items.iter().filter(|item| item.bounds.overlaps(region)).for_each(&mut visit);
+            }
+            end = if overlaps { end - 1 } else { node.first_node as usize };
+        }
+    }
+
     fn list(&self, expands: bool) -> Vec<OctreeCell> {
         let Some(root) = self.nodes.last() else { return Vec::new() };
         // The nodes above the one in hand, each with the index of its cell.
@@ -96,10 +111,12 @@ impl Structure for Octree {
         self.sorted.sort_by(team, items, 3 * lattice.bits(), |bounds| lattice.code(bounds));
         self.lattice = lattice;
         self.nodes.clear();
+        self.leaves.clear();
         let (Sorted { keys, items, .. }, mut start) = (&self.sorted, 0);
         for run in keys.chunk_by(|a, b| a.key == b.key) {
             let end = start + run.len();
             let bounds = items[start..end].iter().fold(Aabb::EMPTY, |all, item| all.union(item.bounds));
+            self.leaves.resize(end, self.nodes.len() as u32);
             let mut done = Node {
                 bounds,
                 level: 0,
@@ -126,16 +143,20 @@ impl Structure for Octree {
     }
 
     #[inline]
-    fn search(&self, region: &Aabb, first: usize, mut visit: impl FnMut(&Item)) {
-        let mut end = self.nodes.len();
-        while let Some(node) = self.nodes[..end].last().filter(|node| node.items[1] as usize > first) {
-            let overlaps = node.bounds.overlaps(region);
-            if overlaps && node.level == 0 {
-                let items = &self.sorted.items[first.max(node.items[0] as usize)..node.items[1] as usize];
-                items.iter().filter(|item| item.bounds.overlaps(region)).for_each(&mut visit);
-            }
-            end = if overlaps { end - 1 } else { node.first_node as usize };
+    fn search(&self, region: &Aabb, first: usize, visit: impl FnMut(&Item)) {
+        self.search_before(self.nodes.len(), region, first, visit);
+    }
+
+    /// No box that overlaps this one has a code beyond that of its highest corner, which is seldom far along the curve.
+    #[inline]
+    fn partners(&self, index: usize, visit: impl FnMut(&Item)) {
+        let (bounds, keys) = (&self.sorted.items[index].bounds, &self.sorted.keys);
+        let (highest, mut stride) = (self.lattice.code(&Aabb { min: bounds.max, max: bounds.max }), 4);
+        while keys.get(index + stride).is_some_and(|later| later.key <= highest) {
+            stride *= 2;
         }
+        let last = (index + stride).min(keys.len()) - 1;
+        self.search_before(self.leaves[last] as usize + 1, bounds, index + 1, visit);
     }
 
     fn visit_structure(&self, visit: &mut impl FnMut(Aabb, u32)) {

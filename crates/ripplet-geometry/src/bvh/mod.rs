@@ -5,6 +5,7 @@ mod build;
 use crate::ray::{ROUNDING, Slabs};
 use crate::{Aabb, Ray, RayHit, Vec3};
 use ripplet_compute::Team;
+use std::ops::Range;
 
 pub(crate) const BRANCH: u32 = u32::MAX;
 
@@ -138,26 +139,28 @@ impl Bvh {
     /// The items whose boxes pass `test`, which must also pass every box around one that it passes.
     #[inline]
     pub(crate) fn matching(&self, test: impl Fn(&Aabb) -> bool) -> impl Iterator<Item = u32> {
-        self.matching_from(0, test)
+        self.subtrees(0..self.nodes.len(), 1, test).map(|leaf| self.nodes[leaf].item)
     }
 
-    /// The same among the nodes from `index` on.
+    /// The same for the largest subtrees of at most `size` nodes, among these nodes. Each is known by its first.
     #[inline]
-    pub(crate) fn matching_from(
+    pub(crate) fn subtrees(
         &self,
-        mut index: usize,
+        mut among: Range<usize>,
+        size: usize,
         test: impl Fn(&Aabb) -> bool,
-    ) -> impl Iterator<Item = u32> {
+    ) -> impl Iterator<Item = usize> {
+        let nodes = &self.nodes[..among.end];
         std::iter::from_fn(move || {
             loop {
-                let node = self.nodes.get(index)?;
+                let (index, node) = (among.start, nodes.get(among.start)?);
                 if !test(&node.bounds) {
-                    index = node.next as usize;
-                    continue;
-                }
-                index += 1;
-                if node.item != BRANCH {
-                    return Some(node.item);
+                    among.start = node.next as usize;
+                } else if node.next as usize - index <= size {
+                    among.start = node.next as usize;
+                    return Some(index);
+                } else {
+                    among.start += 1;
                 }
             }
         })

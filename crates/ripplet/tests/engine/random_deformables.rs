@@ -105,11 +105,15 @@ fn random_calls_on_deformables_break_nothing() {
             let snapshot = (call % 200 == 0).then(|| monkey.world.save());
             monkey.world.step(DT).unwrap();
             let is_frozen = |event: &Event| matches!(event, Event::DeformableFrozen(_));
-assert!(!monkey.world.events().iter().any(is_frozen), "after call {call}");
-for (_, view) in monkey.world.deformables() {
-// None is much over a metre long, and what is torn off a cloth falls no further than the ground.
-assert!(view.bounds().size().y < 4.0, "it has grown to {:?} after call {call}", view.bounds());
-}
+            assert!(!monkey.world.events().iter().any(is_frozen), "after call {call}");
+            for (_, view) in monkey.world.deformables() {
+                // None is much over a metre long, and what is torn off a cloth falls no further than the ground.
+                assert!(
+                    view.bounds().size().y < 4.0,
+                    "it has grown to {:?} after call {call}",
+                    view.bounds()
+                );
+            }
             if let Some(snapshot) = snapshot {
                 let mut twin = new_world();
                 twin.restore(&snapshot);
