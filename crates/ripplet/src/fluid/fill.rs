@@ -2,7 +2,7 @@
 
 use super::description::CHECK;
 use crate::error::{Check, FASTEST};
-use crate::soft::{Deformable, Kind};
+use crate::soft::Deformable;
 use crate::world::State;
 use crate::{Aabb, Error, FluidId, Pose, Quat, Shape, Vec3, World, vec3};
 use ripplet_compute::Real;
@@ -106,7 +106,7 @@ impl<'a> Obstacles<'a> {
         let near = state.deformables.iter().filter(|deformable| deformable.reach(0.0).overlaps(&region));
         let surface = |deformable: &Deformable| {
             let shape = Shape::mesh(&deformable.positions, &deformable.structure.triangles)?;
-            if deformable.structure.kind == Kind::Solid { Ok(shape) } else { shape.hollow() }
+            if deformable.is_sealed() { Ok(shape) } else { shape.hollow() }
         };
         let deformables = near.filter_map(|deformable| surface(deformable).ok()).collect();
         let near = state

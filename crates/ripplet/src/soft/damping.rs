@@ -13,9 +13,6 @@ pub(super) fn lost(rate: f32, h: f32) -> f32 {
 }
 
 pub(super) fn accelerate(team: Team, structure: &Structure, part: &mut Part<'_>, gravity: Vec3, h: f32) {
-    if structure.settings.damping > 0.0 {
-        damp(&structure.masses, part, lost(structure.settings.damping, h));
-    }
     let (fall, lost) = (gravity * h, lost(structure.settings.drag, h));
     let chunks = part.velocities.chunks_mut(BLOCK).zip(part.received.chunks_mut(BLOCK));
     team.for_each(chunks.zip(structure.masses.chunks(BLOCK)), |((velocities, received), masses)| {
@@ -29,27 +26,41 @@ pub(super) fn accelerate(team: Team, structure: &Structure, part: &mut Part<'_>,
     });
 }
 
-/// Takes each vertex towards the rigid motion that has the same momentum and angular momentum.
-fn damp(masses: &[f32], part: &mut Part<'_>, lost: f32) {
-    // Sums are taken about the first vertex and its velocity, so that neither place nor speed adds rounding.
-    let (origin, pace) = (part.positions[0].xyz(), part.velocities[0].xyz());
-    let (mut mass, mut spread) = (0.0, Sym3::default());
-    let [mut moment, mut momentum, mut angular] = [Vec3::ZERO; 3];
-    for ((&own, position), velocity) in masses.iter().zip(part.positions).zip(&*part.velocities) {
-        let (arm, motion) = (position.xyz() - origin, (velocity.xyz() - pace) * own);
-        (mass, spread) = (mass + own, spread + Sym3::outer(arm).scaled(own));
-        (moment, momentum, angular) = (moment + arm * own, momentum + motion, angular + arm.cross(motion));
+/// The rigid motion that has the same momentum and angular momentum as some vertices. It is relative to the first
+/// vertex and its velocity, so that neither place nor speed adds rounding.
+pub(super) struct RigidMotion {
+    center: Vec3,
+    mean: Vec3,
+    pub spin: Vec3,
+}
+
+impl RigidMotion {
+    pub fn of(masses: &[f32], part: &Part<'_>) -> Self {
+        let (origin, pace) = (part.positions[0].xyz(), part.velocities[0].xyz());
+        let (mut mass, mut spread) = (0.0, Sym3::default());
+        let [mut moment, mut momentum, mut angular] = [Vec3::ZERO; 3];
+        for ((&own, position), velocity) in masses.iter().zip(part.positions).zip(&*part.velocities) {
+            let (arm, motion) = (position.xyz() - origin, (velocity.xyz() - pace) * own);
+            (mass, spread) = (mass + own, spread + Sym3::outer(arm).scaled(own));
+            (moment, momentum, angular) =
+                (moment + arm * own, momentum + motion, angular + arm.cross(motion));
+        }
+        let (center, mean) = (moment * mass.inverse_or_zero(), momentum * mass.inverse_or_zero());
+        let spread = spread + Sym3::outer(center).scaled(-mass);
+        // A straight rope has no inertia about its axis, so every axis gets a trace more.
+        let trace = spread.diagonal.dot(Vec3::splat(1.000_01));
+        let inertia = Sym3::from_diagonal(Vec3::splat(trace)) + spread.scaled(-1.0);
+        Self { center, mean, spin: inertia.inverse_or_zero() * (angular - center.cross(momentum)) }
     }
-    let (center, mean) = (moment * mass.inverse_or_zero(), momentum * mass.inverse_or_zero());
-    let spread = spread + Sym3::outer(center).scaled(-mass);
-    // A straight rope has no inertia about its axis, so every axis gets a trace more.
-    let trace = spread.diagonal.dot(Vec3::splat(1.000_01));
-    let inertia = Sym3::from_diagonal(Vec3::splat(trace)) + spread.scaled(-1.0);
-    let spin = inertia.inverse_or_zero() * (angular - center.cross(momentum));
-    for (position, velocity) in part.positions.iter().zip(&mut *part.velocities) {
-        if velocity.w() > 0.0 {
-            let rigid = mean + spin.cross(position.xyz() - origin - center);
-            velocity.add((rigid - (velocity.xyz() - pace)) * lost);
+
+    /// Takes each vertex this share of the way  to it.
+    pub fn damp(&self, part: &mut Part<'_>, lost: f32) {
+        let (origin, pace) = (part.positions[0].xyz(), part.velocities[0].xyz());
+        for (position, velocity) in part.positions.iter().zip(&mut *part.velocities) {
+            if velocity.w() > 0.0 {
+                let rigid = self.mean + self.spin.cross(position.xyz() - origin - self.center);
+                velocity.add((rigid - (velocity.xyz() - pace)) * lost);
+            }
         }
     }
 }

@@ -60,6 +60,12 @@ impl Deformable {
         new
     }
 
+    /// Whether liquid belongs only outside it.
+    pub fn is_sealed(&self) -> bool {
+        self.structure.kind == super::Kind::Solid
+            || matches!(&self.model, Model::Cloth(sheet) if sheet.gas.is_some())
+    }
+
     pub fn is_pinned(&self) -> bool {
         self.frozen || self.structure.is_pinned
     }

@@ -4,6 +4,7 @@
 //! frequencies up to about n/h, and the rest shows as an extra strain of about 0.4·load·(h/n)². So the effort n/h
 //! is the smaller of what resolves the material, and what keeps that strain small under the load that it really carries.
 
+use crate::{Quat, Vec3, vec3};
 use ripplet_compute::{Real, Simd, Wide};
 
 /// The extra strain that the most loaded element may have, as long as that is easy.
@@ -20,6 +21,8 @@ const HANDED_ON: f32 = 0.4;
 const TRUSTED: f32 = 0.3;
 /// The rate at which a load is forgotten, in 1/s.
 const FORGETTING: f32 = 0.5;
+/// It is forgotten only down to this many times the present one.
+const HEADROOM: f32 = 3.0;
 
 /// F·w/L of the elements, in 1/s²: the strain that an element's force would give its own vertices in a second,
 /// were nothing to oppose it.
@@ -47,10 +50,13 @@ impl Load {
         Self { peak: other.peak.at_least(self.peak), mean: self.mean + other.mean }
     }
 
-    /// Follows a rise at once, and a fall over seconds. More effort under load than before it would feed a bounce.
+    /// Follows a rise at once, and a fall over seconds and only if it is deep. A rise of effort stiffens the material
+    /// while it is loaded, so one in every swing would feed a bounce.
     pub fn follow(&mut self, now: Self, h: f32) {
-        self.peak = now.peak.at_least(self.peak / (1.0 + FORGETTING * h));
-        self.mean = now.mean.at_least(self.mean / (1.0 + FORGETTING * h));
+        let next = |held: f32, now: f32| {
+            now.at_least((HEADROOM * now).at_least(held / (1.0 + FORGETTING * h)).at_most(held))
+        };
+        *self = Self { peak: next(self.peak, now.peak), mean: next(self.mean, now.mean) };
     }
 
     /// Passes in a second, for elements whose own frequency has this square. Up to `easy` of them are easy.
@@ -66,6 +72,32 @@ impl Load {
     }
 }
 
+/// A rotation less the identity, by columns.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn([Vec3; 3]);
+
+impl Turn {
+    /// None if it is too small to matter.
+    pub(super) fn new(angle: Vec3) -> Option<Self> {
+        let columns = || Quat::from_axis_angle(angle, angle.length()).axes();
+        (1e-7..1.0)
+            .contains(&angle.length_squared())
+            .then(columns)
+            .map(|[x, y, z]| Self([x - Vec3::X, y - Vec3::Y, z - Vec3::Z]))
+    }
+
+    /// How far it moves the tip of a vector.
+    #[inline(always)]
+    pub(super) fn of<T: Real>(&self, vector: Vec3<T>) -> Vec3<T> {
+        let [x, y, z] = self.0;
+        vec3(
+            vector.x * x.x + vector.y * y.x + vector.z * z.x,
+            vector.x * x.y + vector.y * y.y + vector.z * z.y,
+            vector.x * x.z + vector.y * y.z + vector.z * z.z,
+        )
+    }
+}
+
 /// How one substep is solved.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Schedule {
@@ -77,6 +109,9 @@ pub(crate) struct Schedule {
     pub relaxation: f32,
     /// How many plain passes they are worth.
     pub worth: f32,
+    /// How a free deformable is foreseen to turn as a whole. Implicit Euler would take its forces where it has turned to,
+    /// which brakes a spin, so that turn is left out of the strains, and put into the impulses that are carried.
+    pub turn: Option<Turn>,
 }
 
 impl Schedule {

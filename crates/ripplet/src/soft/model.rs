@@ -51,7 +51,7 @@ impl Model {
             Self::Cloth(sheet) => sheet.run(team, pass, schedule, part),
             Self::Rope(_) => {}
             Self::Elastic(_, cells) => cells.run(team, pass, schedule, part),
-            Self::Matched(_, matching) => matching.run(pass, schedule.h, structure, part),
+            Self::Matched(_, matching) => matching.run(pass, schedule, structure, part),
         }
     }
 

@@ -143,6 +143,7 @@ impl Solver {
                 passes,
                 relaxation,
                 worth: passes as f32 * relaxation / (2.0 - relaxation),
+                turn: None,
             },
             elapsed,
         );

@@ -64,6 +64,26 @@ fn a_net_carries_a_ball_and_its_pins_carry_both() {
 }
 
 #[test]
+fn a_crate_rests_on_a_rug_and_slides_on_it_as_far_as_coulomb_says() {
+    for (mass, speed) in [(1.0, 0.0), (200.0, 0.0), (20.0, 1.0)] {
+        let mut world = new_world();
+        let floor = world.add_body(ground().friction(2.0)).unwrap();
+        let rug = world.add_cloth(Cloth::grid([0.6, 0.4], [15, 10]).position([0.0, 0.0025, 0.0])).unwrap();
+        let load = Body::dynamic(cuboid([0.2; 3]))
+            .mass(mass)
+            .position([-0.09, 0.105, 0.01])
+            .velocity(Vec3::X * speed);
+        let load = world.add_body(load).unwrap();
+        run(&mut world, 0.45);
+        assert_below("speed", velocity(&world, load).length(), 1e-3);
+        assert_near("slide", center(&world, load).x + 0.09, speed * speed / (2.0 * 0.5 * G), 0.005);
+        assert_near("height", center(&world, load).y, 0.105, 3e-4);
+        assert_near("the rug's height", world.deformable(rug).unwrap().bounds().min.y, 0.0025, 3e-4);
+        assert_within_percent("weight", -world.body(floor).unwrap().force().y, (mass + 0.048) * G, 1.0);
+    }
+}
+
+#[test]
 fn a_sheet_slides_over_the_ground_as_far_as_coulomb_says() {
     let mut world = new_world();
     let floor = world.add_body(ground()).unwrap();

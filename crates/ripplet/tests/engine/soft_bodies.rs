@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use crate::surfaces::*;
-use ripplet::{Aabb, Body, DeformableId, Pins, Quat, Shape, SoftBody, SoftModel, Vec3, World, vec3};
+use ripplet::{Aabb, Body, Cloth, DeformableId, Pins, Quat, Shape, SoftBody, SoftModel, Vec3, World, vec3};
 
 /// 0.5 m long, and hung by its top face.
 fn bar(cell: f32) -> SoftBody {
@@ -242,6 +242,43 @@ fn damping_stills_a_wobble_and_leaves_flight_and_spin_alone() {
         // A corner goes round at 0.21 m/s.
         assert_below("wobble, and loss of spin", damped, 0.004);
         assert!(free > 3.0 * damped, "it wobbles at {free} m/s undamped");
+    }
+}
+
+#[test]
+fn a_free_body_and_a_free_cloth_keep_their_spin() {
+    let cube = SoftBody::new(cuboid([0.2; 3])).cell(0.07).angular_velocity([0.0, 10.0, 0.0]).damping(10.0);
+    let mut world = weightless_world();
+    world.add_soft_body(cube.clone()).unwrap();
+    world.add_soft_body(cube.clone().youngs_modulus(1e10).position(Vec3::X * 2.0)).unwrap();
+    world.add_soft_body(cube.model(SoftModel::ShapeMatching).position(Vec3::X * 4.0)).unwrap();
+    world
+        .add_cloth(
+            Cloth::grid([0.5; 2], [8, 8])
+                .angular_velocity([0.0, 10.0, 0.0])
+                .damping(10.0)
+                .position(Vec3::X * 6.0),
+        )
+        .unwrap();
+    let first: Vec<f32> = world.deformables().map(|(id, _)| top_speed(&world, id)).collect();
+    run(&mut world, 3.0);
+    for ((id, _), first) in world.deformables().zip(first) {
+        assert_within_percent("speed of a corner", top_speed(&world, id), first, 2.0);
+    }
+}
+
+#[test]
+fn a_beam_as_stiff_as_plastic_wood_or_steel_stays_where_it_is() {
+    for modulus in [3e9, 1e10, 2e11] {
+        let mut world = new_world();
+        let wall = Pins::Within(Aabb { min: Vec3::splat(-1.0), max: vec3(-0.499, 1.0, 1.0) });
+        let beam = SoftBody::new(cuboid([1.0, 0.1, 0.1])).cell(0.05).youngs_modulus(modulus).pin(wall);
+        let beam = world.add_soft_body(beam).unwrap();
+        let readings = record(&mut world, 2.0, |world| {
+            (world.deformable(beam).unwrap().bounds().size().y, top_speed(world, beam))
+        });
+        assert_below("depth and sag", largest(readings.iter().map(|reading| reading.0)), 0.105);
+        assert_below("speed", largest(readings.iter().map(|reading| reading.1)), (2.0 * G * 0.005f32).sqrt());
     }
 }
 

@@ -66,6 +66,20 @@ fn water_that_hits_a_free_cloth_shares_its_momentum() {
     assert!(world.deformable(cloth).unwrap().velocity().x > 1.0);
 }
 
+#[test]
+fn a_fill_leaves_a_balloon_empty() {
+    let mut world = new_world();
+    let (vertices, triangles) = crate::surfaces::ball(0.1, 2);
+    world.add_cloth(Cloth::mesh(&vertices, &triangles).pressure(1000.0)).unwrap();
+    add_water(&mut world, 0.02, &Fill::new(cuboid([0.3; 3])));
+    assert_near(
+        "the nearest particle",
+        -largest(world.particle_positions().iter().map(|point| -point.length())),
+        0.11,
+        0.01,
+    );
+}
+
 /// 22 kg of water, about to fall into a slack cloth.
 fn sack(area_density: f32, stiffness: f32) -> (World, DeformableId) {
     let mut world = new_world();

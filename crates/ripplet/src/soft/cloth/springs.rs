@@ -147,7 +147,10 @@ impl Springs {
                 Pass::WarmStart => {
                     dispatch!(team.simd, simd => for ((batch, tension), material) in batches.zip(&self.materials[first..]) {
                         let pace = batch.measure(simd, [h, gathering.at_least(SLACK)], material, positions, tension);
-                        let impulse = tension.impulse.load(simd) * schedule.carry(pace);
+                        let mut impulse = tension.impulse.load(simd) * schedule.carry(pace);
+                        if let Some(turn) = &schedule.turn {
+                            impulse += turn.of(impulse);
+                        }
                         tension.impulse = impulse.store();
                         batch.pull(batch.ends.read(simd, velocities), impulse, velocities);
                     });
@@ -155,7 +158,7 @@ impl Springs {
                 Pass::Solve(count) => {
                     let relaxation = schedule.relaxation_of(count);
                     dispatch!(team.simd, simd => for (batch, tension) in batches {
-                        batch.solve(simd, h, relaxation, tension, velocities);
+                        batch.solve(simd, &schedule, relaxation, tension, velocities);
                     })
                 }
             }
@@ -227,7 +230,7 @@ impl Batch {
     fn solve<S: Simd>(
         &self,
         simd: S,
-        h: f32,
+        schedule: &Schedule,
         relaxation: f32,
         tension: &mut Tension,
         velocities: &Shared<'_>,
@@ -235,7 +238,10 @@ impl Batch {
         let (ends @ ([from, to], [first, second]), old) =
             (self.ends.read(simd, velocities), tension.impulse.load(simd));
         let start = tension.span.load(simd);
-        let free = start + (to - from + old * (first + second)) * h;
+        let mut free = start + (to - from + old * (first + second)) * schedule.h;
+        if let Some(turn) = &schedule.turn {
+            free -= turn.of(start);
+        }
         let push = start
             * (tension.floor.load(simd) - free.dot(start) * tension.per_square.load(simd)).positive_part();
         let length = (free + push).length().at_least(first.constant(1e-18));

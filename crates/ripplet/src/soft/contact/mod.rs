@@ -7,6 +7,7 @@ mod guard;
 mod memory;
 mod near;
 mod pairs;
+mod pinch;
 mod points;
 mod rows;
 mod search;

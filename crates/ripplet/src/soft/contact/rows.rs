@@ -1,9 +1,10 @@
 //! Touches of `N` vertices, coloured and solved on lanes with Coulomb friction.
 //!
-//! Rows share a body by splitting its mass. A touch of one vertex is solved in one visit, so only the others start from
-//! the last substep's impulse.
+//! Rows share a body by splitting its mass. Between the times that the body is given their impulses, each row
+//! follows the velocity of its own part of it.
 
 use super::Memory;
+use super::pinch::{Jaw, OPPOSITE, squeeze};
 use super::touch::{Grip, Touch};
 use crate::Vec3;
 use crate::rigid::MovingBodies;
@@ -27,6 +28,8 @@ struct Batch<const N: usize> {
     /// Across the normal and along it. Until the bodies are split, the first is the vertices' response.
     mass: Lanes,
     normal_mass: Lanes,
+    /// The response of its part of the body, likewise.
+    give: [Lanes; 2],
     friction: Lanes,
     /// The most impulse across the normal beyond friction's: all that it takes for a tie, and none for a contact.
     hold: Lanes,
@@ -43,12 +46,15 @@ pub(in crate::soft) struct Rows<const N: usize> {
     colouring: Colouring,
     batches: Vec<Batch<N>>,
     ends: Vec<Ends>,
+    /// Pairs of rows, each as its batch times sixteen plus its lane.
+    pinches: Vec<[usize; 2]>,
+    by_vertex: Vec<(u32, usize)>,
     meets_dynamic: bool,
 }
 
 impl<const N: usize> Default for Batch<N> {
     fn default() -> Self {
-        let (corners, normal, goal, mass, normal_mass, friction, hold, impulse, meets_dynamic) =
+        let (corners, normal, goal, mass, normal_mass, give, friction, hold, impulse, meets_dynamic) =
             Default::default();
         Self {
             corners,
@@ -57,6 +63,7 @@ impl<const N: usize> Default for Batch<N> {
             goal,
             mass,
             normal_mass,
+            give,
             friction,
             hold,
             impulse,
@@ -73,6 +80,7 @@ impl<const N: usize> Rows<N> {
             std::array::from_fn::<_, N, _>(|corner| touches[index].vertices[corner])
         });
         let count = self.colouring.batches().len();
+        self.pinches.clear();
         self.batches.resize_with(count, Batch::default);
         self.ends.resize(count, [None; LANES]);
         self.blocks()
@@ -113,8 +121,10 @@ impl<const N: usize> Rows<N> {
                     ends[..batch.corners.count].iter().enumerate().filter(|_| batch.meets_dynamic)
                 {
                     if let Some((grip, ..)) = end {
-                        batch.mass[lane] += grip.split(reactions);
-                        batch.normal_mass[lane] += grip.split(reactions) * grip.along_normal;
+                        batch.give[0][lane] = grip.split(reactions);
+                        batch.give[1][lane] = grip.split(reactions) * grip.along_normal;
+                        batch.mass[lane] += batch.give[0][lane];
+                        batch.normal_mass[lane] += batch.give[1][lane];
                     }
                 }
                 for masses in [&mut batch.mass, &mut batch.normal_mass] {
@@ -158,7 +168,6 @@ impl<const N: usize> Rows<N> {
     }
 
     pub fn remember(&self, memory: &mut Memory, h: f32) {
-        memory.forces.clear();
         for (batch, members) in self.batches.iter().zip(self.colouring.batches()) {
             let rows = members[..batch.corners.count].iter().enumerate();
             let forces = rows.map(|(lane, &member)| {
@@ -166,38 +175,57 @@ impl<const N: usize> Rows<N> {
             });
             memory.forces.extend(forces.filter(|&(name, force)| name != 0 && force != Vec3::ZERO));
         }
-        memory.index();
     }
 
     pub fn solve(
         &mut self,
         team: Team,
+        sweeps: u32,
         velocities: &mut [Record],
         bodies: &MovingBodies,
         shares: &mut [Shares],
     ) {
-        let ends = &self.ends;
-        sweep(
-            team,
-            self.colouring.colours(),
-            &mut self.batches,
-            BLOCK,
-            velocities,
-            |first, batches, velocities| {
-                for (batch, ends) in
-                    batches.iter_mut().zip(&ends[first..]).filter(|(batch, _)| batch.meets_dynamic)
-                {
-                    for (lane, end) in ends[..batch.corners.count].iter().enumerate() {
-                        end.inspect(|(grip, target, _)| {
-                            batch.goal.set_lane(lane, *target + grip.velocity(bodies))
-                        });
-                    }
+        let (ends, colours) = (&self.ends, self.colouring.colours());
+        for count in 0..sweeps {
+            sweep(team, colours, &mut self.batches, BLOCK, velocities, |first, batches, velocities| {
+                if count == 0 {
+                    batches
+                        .iter_mut()
+                        .zip(&ends[first..])
+                        .for_each(|(batch, ends)| batch.follow(ends, bodies));
                 }
                 dispatch!(team.simd, simd => for batch in batches { batch.solve(simd, velocities) });
-            },
-        );
+            });
+        }
+        for &rows in &self.pinches {
+            let change = squeeze(rows.map(|row| self.batches[row / LANES].jaw(row % LANES)));
+            for (row, change) in rows.into_iter().zip([change, -change]) {
+                let impulse = &mut self.batches[row / LANES].impulse;
+                impulse.set_lane(row % LANES, impulse.lane(row % LANES) + change);
+            }
+        }
         if self.meets_dynamic {
             self.push_bodies(team, false, shares);
+        }
+    }
+
+    /// For each vertex that a dynamic body touches, finds the nearest contact that opposes it.
+    pub fn find_pinches(&mut self) {
+        self.by_vertex.clear();
+        for (batch, number) in self.batches.iter().zip(0..).filter(|_| self.colouring.colours().len() > 1) {
+            self.by_vertex.extend(
+                (0..batch.corners.count).map(|lane| (batch.corners.vertices[0][lane], number * LANES + lane)),
+            );
+        }
+        self.by_vertex.sort_unstable();
+        let jaw = |row: usize| self.batches[row / LANES].jaw(row % LANES);
+        for rows in self.by_vertex.chunk_by(|a, b| a.0 == b.0) {
+            let pairs =
+                rows.iter().flat_map(|&(_, first)| rows.iter().map(move |&(_, second)| [first, second]));
+            let opposed =
+                pairs.filter(|&[a, b]| jaw(a).give[0] > 0.0 && jaw(a).normal.dot(jaw(b).normal) < OPPOSITE);
+            let closing = |&[a, b]: &[usize; 2]| (jaw(a).goal - jaw(b).goal).dot(jaw(a).normal);
+            self.pinches.extend(opposed.max_by(|a, b| closing(a).total_cmp(&closing(b))));
         }
     }
 
@@ -256,6 +284,24 @@ impl<const N: usize> Batch<N> {
         self.hold[lane] = if touch.normal == Vec3::ZERO { f32::MAX } else { 0.0 };
     }
 
+    /// Takes its goals from the bodies as they now move.
+    fn follow(&mut self, ends: &Ends, bodies: &MovingBodies) {
+        for (lane, end) in ends[..if self.meets_dynamic { self.corners.count } else { 0 }].iter().enumerate()
+        {
+            end.inspect(|(grip, target, _)| self.goal.set_lane(lane, *target + grip.velocity(bodies)));
+        }
+    }
+
+    fn jaw(&self, lane: usize) -> Jaw {
+        Jaw {
+            normal: self.normal.lane(lane),
+            goal: self.goal.lane(lane),
+            give: [self.give[0][lane], self.give[1][lane]],
+            friction: self.friction[lane],
+            impulse: self.impulse.lane(lane),
+        }
+    }
+
     #[inline(always)]
     fn solve<S: Simd>(&mut self, simd: S, velocities: &Shared<'_>) {
         let (state @ (before, _), mut lacking) = (self.corners.read(simd, velocities), self.goal.load(simd));
@@ -268,6 +314,12 @@ impl<const N: usize> Batch<N> {
         let limit = push * self.friction.load(simd) + self.hold.load(simd);
         let impulse = normal * push + (stopping - normal * stopping.dot(normal)).clamp_length(limit);
         self.impulse = impulse.store();
+        if self.meets_dynamic {
+            let (change, across, along) = (impulse - old, self.give[0].load(simd), self.give[1].load(simd));
+            self.goal =
+                (self.goal.load(simd) - change * across - normal * (change.dot(normal) * (along - across)))
+                    .store();
+        }
         self.push_vertices(simd, state, impulse - old, velocities);
     }
 

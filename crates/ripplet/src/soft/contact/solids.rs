@@ -4,8 +4,9 @@
 //! vertex has moved across the body.
 
 use super::Neighbour;
+use super::memory::name_of;
 use super::touch::Touch;
-use crate::soft::Partner;
+use crate::soft::{Member, Partner};
 use crate::solver::Solids;
 use crate::world::State;
 use crate::{Aabb, Vec3};
@@ -105,7 +106,10 @@ impl Candidate {
         let arm = position.xyz() - neighbour.center;
         let velocity = solids.vertices.velocities[self.vertex as usize].xyz()
             - solids.bodies.velocities[neighbour.slot as usize].at(arm);
-        let touch = || Touch { body: Some((neighbour.slot, arm)), ..Touch::at(self.vertex) };
+        let Member { index, vertices } = &neighbour.member;
+        let name =
+            name_of([*index as u64, u64::from(self.vertex) - vertices.start as u64, neighbour.body.into()]);
+        let touch = || Touch { body: Some((neighbour.slot, arm)), name, ..Touch::at(self.vertex) };
         // The solve may yet turn the vertex towards the body, and speed it up.
         (gap(self) < 2.0 * velocity.length() * h + radius + 0.05 * neighbour.cell).then(|| {
             touch().facing(neighbour.pose.rotation.rotate(self.normal), gap(self), neighbour.friction, h)

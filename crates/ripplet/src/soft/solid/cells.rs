@@ -27,6 +27,8 @@ use std::sync::Arc;
 
 /// The most that one visit may change F by.
 const LONGEST_STEP: f32 = 0.5;
+/// Above this ω²h², the passes would leave a torque in the cells.
+const STIFF: f32 = 15.0;
 /// A cell stops yielding when |B|² has grown this many times, before it becomes a sliver.
 const MOST_DISTORTION: f32 = 6.0;
 
@@ -99,6 +101,24 @@ fn trace<T: Real>(matrix: Sym3<T>) -> T {
 #[inline(always)]
 fn columns<T: Real>(Sym3 { diagonal: d, off_diagonal: o }: Sym3<T>) -> Matrix<T> {
     [vec3(d.x, o.z, o.y), vec3(o.z, d.y, o.x), vec3(o.y, o.x, d.z)]
+}
+
+/// The bound on the slope resists turning, which the material does not, so a step leaves a torque Σ fₖ × Πₖ that a
+/// stiff cell is slow to lose. This is the change [a]ₓ·F·A that takes it away, and that turns the cell without straining it.
+#[inline(always)]
+fn balancing<T: Real>(gradient: &Matrix<T>, inverse: &Matrix<T>, impulse: &Matrix<T>) -> Matrix<T> {
+    let torque =
+        gradient[0].cross(impulse[0]) + gradient[1].cross(impulse[1]) + gradient[2].cross(impulse[2]);
+    let arms = product(gradient, inverse);
+    let arms = scaled(&arms, contract(&arms, gradient).inverse_or_zero());
+    let [x, y, z] = product(&arms, &transposed(gradient));
+    // A cell that is crushed to a line has no leverage about it.
+    let leverage = Sym3 {
+        diagonal: Vec3::splat(x.x.constant(1.01)) - vec3(x.x, y.y, z.z),
+        off_diagonal: -vec3(y.z, z.x, x.y),
+    };
+    let turn = leverage.inverse_or_zero() * torque;
+    [arms[0].cross(turn), arms[1].cross(turn), arms[2].cross(turn)]
 }
 
 impl Cells {
@@ -180,26 +200,32 @@ impl Cells {
                         dispatch!(team.simd, simd => for (batch, strain) in batches {
                             let (state, volume) = (batch.corners.read(simd, velocities), batch.volume.load(simd));
                             let (corners, mut slopes) = (batch.corners.gather(simd, positions).0, load(simd, &strain.slopes));
-                            let impulse = load(simd, &strain.impulse);
+                            let mut impulse = load(simd, &strain.impulse);
+                            if let Some(turn) = &schedule.turn {
+                                impulse = plus(&impulse, &[turn.of(impulse[0]), turn.of(impulse[1]), turn.of(impulse[2])], volume.constant(1.0));
+                            }
                             if mesh.yield_stress.is_finite() {
                                 let stress = scaled(&impulse, (volume * h).inverse_or_zero() * schedule.rescale);
                                 slopes = mesh.flow(&slopes, &gradient(corners, &slopes), &stress, batch.flattest.load(simd));
                                 strain.slopes = store(slopes);
                             }
-                            let now = gradient(corners, &slopes);
+                            let mut now = gradient(corners, &slopes);
+                            if let Some(turn) = &schedule.turn {
+                                now = plus(&now, &[turn.of(now[0]), turn.of(now[1]), turn.of(now[2])], volume.constant(-1.0));
+                            }
                             strain.gradient = store(now);
                             let response = response(&slopes, state.1).scaled(volume * (h * h));
                             let pace = (trace(response) * mesh.material.stiffest(&now) + 1.0).inverse_or_zero();
-                            let impulse = scaled(&impulse, schedule.carry(pace * 1.0));
+                            let impulse = scaled(&impulse, schedule.carry(pace));
                             strain.response = response.store();
                             strain.impulse = store(impulse);
                             batch.push(state, &impulse, &slopes, velocities);
                         })
                     }
                     Pass::Solve(count) => {
-                        let relaxation = schedule.relaxation_of(count);
+                        let (relaxation, is_stiff) = (schedule.relaxation_of(count), mesh.frequency_squared * h * h > STIFF);
                         dispatch!(team.simd, simd => for (batch, strain) in batches {
-                            batch.solve(simd, material, [h, relaxation], strain, velocities);
+                            batch.solve(simd, (material, is_stiff), [h, relaxation], strain, velocities);
                         })
                     }
                 }
@@ -234,7 +260,13 @@ impl Cells {
             (0..batch.corners.count).map(|lane| {
                 let corners = batch.corners.lane(lane).map(|vertex| positions[vertex as usize]);
                 let slopes = strain.slopes.each_ref().map(|slope| slope.lane(lane));
-                f64::from(batch.volume[lane]) * self.mesh.material.energy(&gradient(corners, &slopes))
+                let (volume, force) =
+                    (batch.volume[lane], strain.impulse.each_ref().map(|column| column.lane(lane)));
+                let by_strain = f64::from(volume) * self.mesh.material.energy(&gradient(corners, &slopes));
+                // A cell too stiff for the passes is strained by more than its stress says, and holds only their product.
+                let by_stress =
+                    f64::from(contract(&force, &force)) / f64::from(2.0 * self.mesh.material.mu * volume);
+                if by_stress < by_strain { (by_stress * by_strain).sqrt() } else { by_strain }
             })
         });
         cells.sum()
@@ -279,7 +311,7 @@ impl Batch {
     fn solve<S: Simd>(
         &self,
         simd: S,
-        material: NeoHookean,
+        (material, is_stiff): (NeoHookean, bool),
         [h, relaxation]: [f32; 2],
         strain: &mut Strain,
         velocities: &Shared<'_>,
@@ -288,11 +320,8 @@ impl Batch {
             (self.corners.read(simd, velocities), load(simd, &strain.slopes), load(simd, &strain.impulse));
         let (scale, response) = (self.volume.load(simd) * h, strain.response.load(simd));
         let (one, minus_one) = (scale.constant(1.0), scale.constant(-1.0));
-        let now = material.respond(&plus(
-            &load(simd, &strain.gradient),
-            &gradient(state.0, &slopes),
-            scale.constant(h),
-        ));
+        let ahead = plus(&load(simd, &strain.gradient), &gradient(state.0, &slopes), scale.constant(h));
+        let now = material.respond(&ahead);
         let residual = plus(&scaled(&now.stress, scale), &old, minus_one);
 
         let inverse = columns(
@@ -301,7 +330,10 @@ impl Batch {
         let resisted = plus(&now.cofactors, &product(&now.cofactors, &inverse), minus_one);
         let swelling = now.bulk * contract(&residual, &resisted)
             / (now.stiffness + now.bulk * contract(&now.cofactors, &resisted).positive_part());
-        let change = product(&plus(&residual, &now.cofactors, -swelling), &inverse);
+        let mut change = product(&plus(&residual, &now.cofactors, -swelling), &inverse);
+        if is_stiff {
+            change = plus(&change, &balancing(&ahead, &inverse, &plus(&old, &change, one)), one);
+        }
         let reach = contract(&change, &change).sqrt() * trace(response);
         let change = scaled(
             &change,

@@ -4,6 +4,7 @@
 
 use super::neo_hookean::{Matrix, contract};
 use crate::soft::Structure;
+use crate::soft::effort::Schedule;
 use crate::soft::model::Pass;
 use crate::soft::vertices::Part;
 use crate::{Quat, Vec3};
@@ -60,14 +61,20 @@ impl Matching {
         (rotation, center / total - rotation.rotate(rest_center))
     }
 
-    pub fn run(&mut self, pass: Pass, h: f32, structure: &Structure, part: &mut Part<'_>) {
+    pub fn run(
+        &mut self,
+        pass: Pass,
+        Schedule { h, turn, .. }: Schedule,
+        structure: &Structure,
+        part: &mut Part<'_>,
+    ) {
         if pass == Pass::WarmStart {
             return self.pulls.fill(Vec3::ZERO);
         }
         let unpulled = |part: &Part<'_>, pull: Vec3, vertex: usize| {
-            let velocity = part.velocities[vertex];
-            part.positions[vertex].xyz() - part.positions[0].xyz()
-                + (velocity.xyz() - pull * velocity.w()) * h
+            let (velocity, arm) =
+                (part.velocities[vertex], part.positions[vertex].xyz() - part.positions[0].xyz());
+            arm - turn.map_or(Vec3::ZERO, |turn| turn.of(arm)) + (velocity.xyz() - pull * velocity.w()) * h
         };
         let (rotation, offset) = self.fit(structure, |vertex| unpulled(part, self.pulls[vertex], vertex));
         let (axes, gain) =

@@ -5,8 +5,8 @@ mod store;
 mod touches;
 
 use super::contact::{Collisions, Memory, Rows, Touch};
-use super::damping::accelerate;
-use super::effort::Schedule;
+use super::damping::{RigidMotion, accelerate, lost};
+use super::effort::{Schedule, Turn};
 use super::model::{Model, Pass};
 use super::rope::RopeSystem;
 use super::vertices::Part;
@@ -34,6 +34,7 @@ struct Work {
     rope: RopeSystem,
     areas: Vec<Vec3>,
     has_failed_constraint: bool,
+    turn: Option<Turn>,
 }
 
 #[derive(Default)]
@@ -138,12 +139,17 @@ impl SoftSolver {
                 }
                 _ => {}
             }
+            let (damping, is_free) =
+                (structure.settings.damping, !structure.is_pinned && structure.kind != Kind::Rope);
+            let rigid = (is_free || damping > 0.0).then(|| RigidMotion::of(&structure.masses, &part));
+            rigid.iter().filter(|_| damping > 0.0).for_each(|rigid| rigid.damp(&mut part, lost(damping, h)));
+            work.turn = rigid.filter(|_| is_free).and_then(|rigid| Turn::new(rigid.spin * h));
             accelerate(team, structure, &mut part, gravity, h);
             if let Model::Rope(rod) = model {
                 work.rope.begin_substep(rod, structure, &part, h);
             }
             work.rows.prepare(&part, h);
-            model.run(team, Pass::WarmStart, schedule, structure, &mut part);
+            model.run(team, Pass::WarmStart, Schedule { turn: work.turn, ..schedule }, structure, &mut part);
         });
     }
 
@@ -171,15 +177,19 @@ impl SoftSolver {
                 work.rows.solve(&mut part, h);
                 match &mut deformable.model {
                     Model::Rope(rod) => work.rope.solve(rod, &mut part, bodies, shares, h),
-                    model => model.run(team, pass, schedule, &deformable.structure, &mut part),
+                    model => model.run(
+                        team,
+                        pass,
+                        Schedule { turn: work.turn, ..schedule },
+                        &deformable.structure,
+                        &mut part,
+                    ),
                 }
             },
         );
         let (of_singles, of_pairs) = shares.split_at_mut(self.singles.blocks());
-        for _ in 0..self.pair_sweeps {
-            self.pairs.solve(team, &mut vertices.velocities, bodies, of_pairs);
-        }
-        self.singles.solve(team, &mut vertices.velocities, bodies, of_singles);
+        self.pairs.solve(team, self.pair_sweeps, &mut vertices.velocities, bodies, of_pairs);
+        self.singles.solve(team, 1, &mut vertices.velocities, bodies, of_singles);
         if self.meets_dynamic {
             self.push_bodies(team, solids);
         }
@@ -200,7 +210,10 @@ impl SoftSolver {
             self.singles.add_received(vertices);
             self.pairs.add_received(vertices);
         }
+        self.memory.forces.clear();
+        self.singles.remember(&mut self.memory, h);
         self.pairs.remember(&mut self.memory, h);
+        self.memory.index();
         vertices.plan_moves(team, h);
         for (member, work) in self.members.iter().zip(&self.works) {
             let Deformable { structure, model, leash, frozen: false, .. } =

@@ -101,7 +101,14 @@ impl SoftSolver {
         }
         let (of_singles, of_pairs) = reactions.blocks[members.len()..].split_at_mut(singles.blocks());
         pairs.warm_start(team, memory, h, &mut solids.vertices.velocities, of_pairs);
-        singles.solve(team, &mut solids.vertices.velocities, &solids.bodies, of_singles);
+        if self.meets_dynamic {
+            singles.warm_start(team, memory, h, &mut solids.vertices.velocities, of_singles);
+            singles.find_pinches();
+        }
+        self.push_bodies(team, solids);
+        let Self { members, singles, reactions, .. } = self;
+        let of_singles = &mut reactions.blocks[members.len()..][..singles.blocks()];
+        singles.solve(team, 1, &mut solids.vertices.velocities, &solids.bodies, of_singles);
         self.push_bodies(team, solids);
     }
 }
