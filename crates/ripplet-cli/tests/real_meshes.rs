@@ -121,7 +121,7 @@ fn real_mesh_soft_spot_floats_with_two_fifths_of_its_volume_under_water() {
 
 #[test]
 #[ignore = "needs spot.obj in the folder that RIPPLET_MESHES names"]
-fn real_mesh_soft_spot_drops_and_comes_to_rest_in_its_own_shape() {
+fn real_mesh_soft_spot_drops_and_keeps_its_shape_and_its_weight() {
     let scene = r#"
         duration = 4
         body.ground = { motion = "fixed", shape.plane = [0, 1, 0] }

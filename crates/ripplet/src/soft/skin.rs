@@ -5,6 +5,10 @@ use super::structure::area_vectors;
 use crate::{Aabb, Vec3, vec3};
 use ripplet_compute::Real;
 use ripplet_geometry::{Bvh, closest_on_triangle};
+use std::sync::Arc;
+
+/// Vertices and triangles, as a description holds them.
+pub(super) type SharedMesh = Arc<(Vec<Vec3>, Vec<[u32; 3]>)>;
 
 /// How far a point is drawn towards the tangent planes at its triangle's corners. This is Phong tessellation
 /// (Boubekeur and Alexa 2008), and a half puts the middle of a chord on its circle.

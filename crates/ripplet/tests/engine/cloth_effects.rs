@@ -29,9 +29,8 @@ fn fine_cloth(vertices: u32, seconds: f32) {
     });
     let worst = |reading: usize| largest(readings.iter().map(|readings| readings[reading]));
     let lowest = readings.iter().scan(0f32, |lowest, readings| {
-        Some(readings[2] - std::mem::replace(lowest, lowest.min(readings[2])))
+        Some(readings[2] - std::mem::replace(lowest, -largest([-*lowest, -readings[2]])))
     });
-    println!("{} {} {}", worst(0), worst(1), largest(lowest.clone()));
     assert_below("mean strain", worst(0), 0.01);
     assert_below("worst strain", worst(1), 0.05);
     assert_below("rise of energy", largest(lowest), 0.01 * 0.6 * G * 2.0);

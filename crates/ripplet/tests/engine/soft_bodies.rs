@@ -87,7 +87,7 @@ fn a_bar_stays_stretched_only_if_its_stress_passed_the_yield_stress() {
             .collect();
         let dt = 1.0 / 2400.0;
         for step in 0..2400 {
-            let force = share * 1e4 * 0.01 * (step as f32 / 1200.0).min(1.0);
+            let force = share * 1e4 * 0.01 * (step.min(1200) as f32 / 1200.0);
             end.iter()
                 .for_each(|&vertex| world.push_vertex(bar, vertex, Vec3::Y * (-force / 24.0 * dt)).unwrap());
             world.step(dt).unwrap();

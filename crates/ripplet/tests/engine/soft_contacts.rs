@@ -45,7 +45,7 @@ fn drop_soft_ball(seconds: f32) -> (f32, f32) {
         SoftBody::new(sphere(0.1)).youngs_modulus(5e4).density(1.0 / (4.0 / 3.0 * PI * 1e-3)).drag(1.0);
     let ball = world.add_soft_body(ball.position([0.0, 1.1, 0.0])).unwrap();
     run_uncrossed(&mut world, &[sheet, ball], seconds);
-    let speed = top_speed(&world, sheet).max(top_speed(&world, ball));
+    let speed = largest([sheet, ball].map(|id| top_speed(&world, id)));
     let [sheet, ball] = [sheet, ball].map(|id| world.deformable(id).unwrap());
     assert!(ball.bounds().min.y > sheet.bounds().min.y);
     (speed, -sheet.pin_force().y / ((0.2 + ball.mass()) * G))

@@ -76,7 +76,7 @@ fn pins_follow_an_animated_pose_and_other_vertices_stay_within_their_distances()
             distances.iter().zip(&limits).all(|(distance, limit)| *distance < limit + 1e-4),
             "in step {step}"
         );
-        furthest = furthest.max(largest(distances));
+        furthest = largest([furthest, largest(distances)]);
     }
     assert_near("the hem's widest swing", furthest, 0.2, 1e-3);
 }

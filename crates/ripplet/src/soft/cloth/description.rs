@@ -7,7 +7,7 @@ use super::pattern::Pattern;
 use crate::error::Check;
 use crate::soft::model::Model;
 use crate::soft::settings::{MAX_VERTICES, Pins, Settings, common_settings};
-use crate::soft::skin::Skin;
+use crate::soft::skin::{SharedMesh, Skin};
 use crate::soft::{Deformable, Kind, Structure};
 use crate::{Error, Vec3, vec3};
 use ripplet_compute::Real;
@@ -15,12 +15,10 @@ use std::sync::Arc;
 
 const CHECK: Check = Check("cloth");
 
-type Mesh = Arc<(Vec<Vec3>, Vec<[u32; 3]>)>;
-
 #[derive(Clone, Debug, PartialEq)]
 enum Cut {
     Grid { size: [f32; 2], cells: [u32; 2] },
-    Mesh(Mesh),
+    Mesh(SharedMesh),
 }
 
 /// Describes a cloth for [`World::add_cloth`](crate::World::add_cloth).
@@ -32,7 +30,7 @@ pub struct Cloth {
     pub(super) material: Material,
     pressure: Option<f32>,
     ambient_pressure: f32,
-    skin: Option<Mesh>,
+    skin: Option<SharedMesh>,
     settings: Settings,
 }
 

@@ -118,8 +118,8 @@ impl Touches {
         dispatch!(dispatcher, simd => for PairBatch { kind, points: pairs, clearance } in pairs {
             let (closest, moves) = (kind.closest(pairs.gather(simd, &points.positions).0), pairs.gather(simd, &points.moves).0);
             let (mut closing, margins) = (closest.distance.constant(0.0), pairs.gather(simd, &points.rest).1);
-            for corner in 0..4 {
-                closing -= moves[corner].dot(closest.normal) * closest.weights[corner];
+            for (step, weight) in moves.iter().zip(&closest.weights) {
+                closing -= step.dot(closest.normal) * *weight;
             }
             let reach = clearance.load(simd) + closing.positive_part() * 1.5 + (margins[0] + margins[3]) * SLACK;
             // Nearer than this, the normal is rounding noise.

@@ -5,7 +5,7 @@ use super::{Cells, Matching};
 use crate::error::Check;
 use crate::soft::model::Model;
 use crate::soft::settings::{Settings, common_settings};
-use crate::soft::skin::{Binding, Skin};
+use crate::soft::skin::{Binding, SharedMesh, Skin};
 use crate::soft::{Deformable, Kind, Structure};
 use crate::{Error, Shape, Vec3};
 use ripplet_geometry::TetrahedralMesh;
@@ -34,7 +34,7 @@ pub enum SoftModel {
 #[must_use]
 pub struct SoftBody {
     shape: Shape,
-    skin: Option<Arc<(Vec<Vec3>, Vec<[u32; 3]>)>>,
+    skin: Option<SharedMesh>,
     cell: Option<f32>,
     model: SoftModel,
     density: f32,
