@@ -82,7 +82,9 @@ fn measure(team: Team, method: BroadMethod, input: &str) -> bool {
         let growth =
             median(rounds.iter().map(|times| times[2] / times[0])) * work(COUNTS[0]) / work(COUNTS[2]);
         println!("  {name:<12} {small:7.3} {middle:7.2} {large:7.1}   growth {growth:.2}");
-        growth <= 1.0 || one_in > 1
+        // Out of reach, as docs/limits.md says: a few moves among 10,000 boxes never leave the cache.
+        let is_out_of_reach = one_in > 1 && method == BroadMethod::IncrementalBvh;
+        growth <= 1.0 || (is_out_of_reach && !std::env::args().any(|argument| argument == "--out-of-reach"))
     });
     !verdicts.contains(&false)
 }

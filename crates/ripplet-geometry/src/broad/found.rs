@@ -24,6 +24,7 @@ struct Block {
 pub(super) struct Found {
     blocks: Vec<Block>,
     sorted: Vec<Pairs>,
+    merged: Vec<Pairs>,
 }
 
 impl Found {
@@ -58,6 +59,29 @@ impl Found {
                 }
             }
         });
+    }
+
+    /// [`Self::sorted`], with those of the sorted `old` pairs that are `kept`.
+    pub fn merge(
+        &mut self,
+        team: Team,
+        old: &[[u32; 2]],
+        kept: impl Fn(&[u32; 2]) -> bool + Sync,
+    ) -> &[Pairs] {
+        self.sorted(team);
+        self.merged.resize_with(self.sorted.len(), Vec::new);
+        team.for_each(self.merged.iter_mut().zip(&self.sorted).enumerate(), |(range, (merged, found))| {
+            let [start, end] = [range, range + 1]
+                .map(|range| old.partition_point(|pair| (pair[0] as usize) < range << RANGE_BITS));
+            let mut old = old[start..end].iter().filter(|pair| kept(pair)).peekable();
+            merged.clear();
+            for pair in found {
+                merged.extend(std::iter::from_fn(|| old.next_if(|&old| old < pair)));
+                merged.push(*pair);
+            }
+            merged.extend(old);
+        });
+        &self.merged
     }
 
     /// The pairs, lower id first, in runs that follow each other.

@@ -24,8 +24,8 @@ pub(super) struct Incremental {
     moves_since_rebuild: usize,
     /// The size of the tree's branches when it was built.
     built_girth: f64,
-    /// The ids that moved, each after its leaf.
-    order: Vec<(Option<u32>, u32)>,
+    /// The ids that moved, each after its leaf. A recent one comes last.
+    order: Vec<(u32, u32)>,
     twigs: Vec<usize>,
 }
 
@@ -42,8 +42,8 @@ impl Incremental {
             is_worn = self.girth() > 2.0 * self.built_girth;
         } else if !is_worn {
             self.sort(moved);
-            let settled = self.order.iter().filter(|(leaf, _)| leaf.is_some());
-            settled.for_each(|&(_, id)| self.tree.refit_one(id, fat[id as usize]));
+            let settled = &self.order[..self.order.partition_point(|&(leaf, _)| leaf != u32::MAX)];
+            self.tree.refit_some(team, settled, fat);
         }
         if is_worn {
             self.tree.rebuild_on(Some(team), fat);
@@ -54,7 +54,7 @@ impl Incremental {
 
     /// In the tree's order, one walk leaves in the cache what the next needs.
     fn sort(&mut self, moved: &[u32]) {
-        self.order.extend(moved.iter().map(|&id| (self.tree.leaf_of(id), id)));
+        self.order.extend(moved.iter().map(|&id| (self.tree.leaf_of(id).unwrap_or(u32::MAX), id)));
         self.order.sort_unstable();
     }
 

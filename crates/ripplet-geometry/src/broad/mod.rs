@@ -166,19 +166,14 @@ impl BroadPhase {
         }
         found.start(boxes.fat.len());
         each_finder!(finder, finder => finder.find_pairs(team, boxes, found));
-        let found = found.sorted(team);
-        spare.clear();
-        if matches!(finder, Finder::Incremental(_)) && boxes.moved.len() < boxes.fat.len() {
-            let has_moved = |id: u32| boxes.flags[id as usize].has_moved;
-            let mut kept = pairs.iter().filter(|&&[a, b]| !(has_moved(a) | has_moved(b))).peekable();
-            for pair in found.iter().flatten() {
-                spare.extend(std::iter::from_fn(|| kept.next_if(|&kept| kept < pair)));
-                spare.push(*pair);
-            }
-            spare.extend(kept);
+        let has_moved = |id: u32| boxes.flags[id as usize].has_moved;
+        let runs = if matches!(finder, Finder::Incremental(_)) && boxes.moved.len() < boxes.fat.len() {
+            found.merge(team, pairs, |&[a, b]| !(has_moved(a) | has_moved(b)))
         } else {
-            found.iter().for_each(|run| spare.extend(run));
-        }
+            found.sorted(team)
+        };
+        spare.clear();
+        runs.iter().for_each(|run| spare.extend(run));
         boxes.moved.drain(..).for_each(|id| boxes.flags[id as usize].has_moved = false);
         std::mem::swap(pairs, spare);
         pairs != spare

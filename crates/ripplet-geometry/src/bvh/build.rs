@@ -8,6 +8,8 @@ use ripplet_compute::Team;
 const SPATIAL_DEPTH: u32 = 32;
 /// A subtree of fewer nodes is not worth waking another thread for.
 const SHARED: usize = 32_768;
+/// Nor is one in which fewer leaves have moved.
+const SHARED_LEAVES: usize = 1024;
 
 /// Makes `nodes`, whose first has the index `first`, the subtree of these centres and their items.
 pub(super) fn grow(
@@ -51,6 +53,29 @@ pub(super) fn fit(team: Option<Team>, nodes: &mut [Node], first: usize, boxes: &
     for index in (0..nodes.len()).rev() {
         if nodes[index].item == BRANCH {
             nodes[index].bounds = around_children(nodes, first, index);
+        }
+    }
+}
+
+/// Gives some leaves of a subtree their boxes, and fits the nodes above them. Each leaf comes with its item, in
+/// rising order.
+pub(super) fn fit_some(team: Team, nodes: &mut [Node], first: usize, leaves: &[(u32, u32)], boxes: &[Aabb]) {
+    match (&mut *nodes, leaves) {
+        (_, []) => {}
+        ([leaf], [(_, item), ..]) => leaf.bounds = boxes[*item as usize],
+        _ => {
+            let second = nodes[1].next as usize;
+            let (low, high) = nodes[1..].split_at_mut(second - first - 1);
+            let (before, after) =
+                leaves.split_at(leaves.partition_point(|&(leaf, _)| (leaf as usize) < second));
+            let halves = [(low, first + 1, before), (high, second, after)].into_iter();
+            let fit = |(half, first, leaves)| fit_some(team, half, first, leaves, boxes);
+            if leaves.len() > SHARED_LEAVES {
+                team.for_each(halves, fit)
+            } else {
+                halves.for_each(fit)
+            }
+            nodes[0].bounds = around_children(nodes, first, 0);
         }
     }
 }

@@ -66,19 +66,9 @@ impl Bvh {
         }
     }
 
-    /// Moves one box, at the cost of the tree's depth.
-    pub(crate) fn refit_one(&mut self, item: u32, bounds: Aabb) {
-        let leaf = self.leaf_of_item[item as usize] as usize;
-        self.nodes[leaf].bounds = bounds;
-        self.refit_path(0, leaf);
-    }
-
-    fn refit_path(&mut self, index: usize, leaf: usize) {
-        if index != leaf {
-            let [first, second] = self.children(index);
-            self.refit_path(if leaf < second { first } else { second }, leaf);
-            self.nodes[index].bounds = build::around_children(&self.nodes, 0, index);
-        }
+    /// Moves some boxes, at the cost of the nodes above them. Each item comes after its leaf, in rising order.
+    pub(crate) fn refit_some(&mut self, team: Team, leaves: &[(u32, u32)], boxes: &[Aabb]) {
+        build::fit_some(team, &mut self.nodes, 0, leaves, boxes);
     }
 
     #[inline]

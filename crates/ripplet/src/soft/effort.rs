@@ -133,7 +133,8 @@ impl Schedule {
     }
 
     /// The over-relaxation of a pass, by Chebyshev's sequence (Golub and Varga 1961). Starting at its full value would
-    /// first swell the roughest error, which is enough to make taut cloth flutter. The last is plain, and smooths what is left.
+    /// first swell the roughest error, which is enough to make taut cloth flutter. The last is plain, and smooths
+    /// what is left.
     pub(super) fn relaxation_of(&self, pass: u32) -> f32 {
         let rising = 1.0 + pass as f32 / (pass as f32 + 1.0);
         if pass + 1 == self.passes { 1.0 } else { rising.at_most(self.relaxation) }

@@ -45,7 +45,8 @@ pub fn seamed_cube(side: f32) -> Mesh {
     (vertices, triangles)
 }
 
-/// The side of the plane through three points that a fourth is on. Coordinates are whole numbers of 2⁻³⁴ m, so it is exact.
+/// The side of the plane through three points that a fourth is on. Coordinates are whole numbers of 2⁻³⁴ m, so it is
+/// exact.
 fn side(points: [Vec3; 4]) -> i128 {
     let [origin, a, b, c] =
         points.map(|point| point.to_array().map(|x| (f64::from(x) * (1u64 << 34) as f64) as i128));

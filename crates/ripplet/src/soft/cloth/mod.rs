@@ -24,7 +24,8 @@ use ripplet_compute::{Real, Team};
 use springs::Tension;
 use std::sync::Arc;
 
-/// The most passes in a second that a few loaded edges may ask for. In a solid their strain would be a sag, but in cloth it is local.
+/// The most passes in a second that a few loaded edges may ask for. In a solid their strain would be a sag, but in
+/// cloth it is local.
 const EASY_EFFORT: f32 = 7680.0;
 /// The strain that a gathered cloth recovers in a second, so that it billows and does not burst out.
 const BILLOWING: f32 = 1.0;

@@ -18,7 +18,8 @@ use std::sync::Arc;
 /// The most that a segment may turn in a substep, in radians.
 const MOST_TURN: f32 = 0.2;
 
-/// The share of the load of its contacts with other deformables that counts, since a contact may give more than a cell may.
+/// The share of the load of its contacts with other deformables that counts, since a contact may give more than a
+/// cell may.
 const CONTACT_SHARE: f32 = 0.025;
 
 #[derive(Clone)]
@@ -123,7 +124,8 @@ impl Rod {
         self.frames.iter_mut().filter(|frame| !frame.is_finite()).for_each(|frame| *frame = Quat::IDENTITY);
     }
 
-    /// How far the hinge after a segment is turned from rest, the rod's direction there, and the length that it stands for.
+    /// How far the hinge after a segment is turned from rest, the rod's direction there, and the length that it
+    /// stands for.
     fn hinge(&self, segment: usize) -> (Vec3, Vec3, f32) {
         let (before, after) = (self.frames[segment], self.frames[segment + 1]);
         let along = (before.rotate(Vec3::Z) + after.rotate(Vec3::Z)).normalize_or_zero();

@@ -217,7 +217,8 @@ impl RopeSystem {
             let tautness = h * h * f64::from(rod.tensions[at]) / rest;
             for gradient in &sideways {
                 self.matrix.add(gradient, tautness.abs());
-                // Implicit Euler pulls along where a segment will be, which brakes a swing. So the pull is turned back by the
+                // Implicit Euler pulls along where a segment will be, which brakes a swing. So the pull is turned
+                // back by the
                 // segment's recent rate, and only what is too quick for the substep is braked.
                 let recent = (0..3)
                     .map(|axis| gradient.slopes[4 + axis] * f64::from(rod.swings[at][axis]))

@@ -104,7 +104,8 @@ fn columns<T: Real>(Sym3 { diagonal: d, off_diagonal: o }: Sym3<T>) -> Matrix<T>
 }
 
 /// The bound on the slope resists turning, which the material does not, so a step leaves a torque Σ fₖ × Πₖ that a
-/// stiff cell is slow to lose. This is the change [a]ₓ·F·A that takes it away, and that turns the cell without straining it.
+/// stiff cell is slow to lose. This is the change [a]ₓ·F·A that takes it away, and that turns the cell without
+/// straining it.
 #[inline(always)]
 fn balancing<T: Real>(gradient: &Matrix<T>, inverse: &Matrix<T>, impulse: &Matrix<T>) -> Matrix<T> {
     let torque =
@@ -184,7 +185,8 @@ impl Cells {
     }
 
     pub fn run(&mut self, team: Team, pass: Pass, schedule: Schedule, part: &mut Part<'_>) {
-        // Cells that keep their volume cannot pass each other, and would lock a tangle in. So while many are inside out they may shrink.
+        // Cells that keep their volume cannot pass each other, and would lock a tangle in. So while many are inside
+        // out they may shrink.
         let material = NeoHookean {
             lambda: self.mesh.material.lambda * (1.0 - 10.0 * self.inverted).positive_part(),
             ..self.mesh.material

@@ -18,7 +18,8 @@ use crate::world::State;
 use ripplet_compute::Team;
 use std::ops::Range;
 
-/// Sweeps over the touches of several vertices in each pass, if there is cloth. Its vertices are so light that they chatter with fewer.
+/// Sweeps over the touches of several vertices in each pass, if there is cloth. Its vertices are so light that they
+/// chatter with fewer.
 const CLOTH_SWEEPS: u32 = 4;
 /// A deformable of the world, and where its vertices are in [`Vertices`].
 #[derive(Clone)]
