@@ -34,7 +34,10 @@ fn run(options: &Options) -> Result<()> {
         return Ok(());
     }
     OURS.prepare()?;
-    let takes_part = |peer: &Engine, scene: &Scene| !options.ours_only && peer.scenes.contains(&scene.name);
+    let takes_part = |peer: &Engine, scene: &Scene| {
+        let is_chosen = !options.ours_only && options.peer.as_ref().is_none_or(|name| name == peer.name);
+        is_chosen && peer.scenes.contains(&scene.name)
+    };
     let (mut peers, mut missing) = (Vec::new(), Vec::new());
     for peer in PEERS.iter().filter(|peer| options.scenes.iter().any(|scene| takes_part(peer, scene))) {
         match peer.prepare() {

@@ -1,5 +1,6 @@
 //! The command line.
 
+use crate::engines::PEERS;
 use bench_scenes::{NAMES, Result, Scene};
 use lexopt::prelude::*;
 use std::num::NonZero;
@@ -13,6 +14,7 @@ Usage: benches/run [OPTIONS] [SCENE...]
   --json FILE    write a list of {scene, peer, ours_ms, peer_ms, ratio, quality_ok}
   --threads N    threads for every engine (default 2)
   --rounds N     times that each engine runs each scene (default 3)
+  --peer NAME    run only this peer
   --ours-only    run no peers
   --score FILE   run nothing, and score this recording of the one scene named
 ";
@@ -21,6 +23,7 @@ pub struct Options {
     pub json: Option<PathBuf>,
     pub threads: usize,
     pub rounds: usize,
+    pub peer: Option<String>,
     pub ours_only: bool,
     pub score: Option<PathBuf>,
     pub scenes: Vec<Scene>,
@@ -28,14 +31,32 @@ pub struct Options {
 
 impl Options {
     pub fn parse() -> Result<Self> {
-        let mut options =
-            Self { json: None, threads: 2, rounds: 3, ours_only: false, score: None, scenes: Vec::new() };
+        let mut options = Self {
+            json: None,
+            threads: 2,
+            rounds: 3,
+            peer: None,
+            ours_only: false,
+            score: None,
+            scenes: Vec::new(),
+        };
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
             match argument {
                 Long("json") => options.json = Some(parser.value()?.into()),
                 Long("threads") => options.threads = parser.value()?.parse::<NonZero<usize>>()?.get(),
                 Long("rounds") => options.rounds = parser.value()?.parse::<NonZero<usize>>()?.get(),
+                Long("peer") => {
+                    let name = parser.value()?.string()?;
+                    if !PEERS.iter().any(|peer| peer.name == name) {
+                        return Err(format!(
+                            "there is no peer `{name}`; the peers are {}",
+                            PEERS.each_ref().map(|peer| peer.name).join(", ")
+                        )
+                        .into());
+                    }
+                    options.peer = Some(name);
+                }
                 Long("ours-only") => options.ours_only = true,
                 Long("score") => options.score = Some(parser.value()?.into()),
                 Long("help") | Short('h') => {
