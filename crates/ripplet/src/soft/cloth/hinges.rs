@@ -141,7 +141,7 @@ impl Hinges {
                             let (slopes, impulse, change);
                             match pass {
                                 Pass::WarmStart => {
-                                    slopes = batch.measure(simd, h, batch.corners.gather(simd, positions).0, state.1, moment);
+                                    slopes = batch.measure(simd, (h, is_stiff), batch.corners.gather(simd, positions).0, state.1, moment);
                                     let pace = -moment.gain.load(simd) * moment.response.load(simd) + 1.0;
             impulse = if is_stiff { old * schedule.carry(pace) } else { moment.wanted(simd, &slopes, &state.0, old * 0.0) };
                                     change = impulse;
@@ -197,7 +197,7 @@ impl Batch {
     fn measure<S: Simd>(
         &self,
         simd: S,
-        h: f32,
+        (h, is_stiff): (f32, bool),
         positions: [Vec3<Wide<S>>; 4],
         inverse_masses: [Wide<S>; 4],
         moment: &mut Moment,
@@ -210,7 +210,9 @@ impl Batch {
         let bent = bent - lap.only(bent.above(bent.constant(PI))) + lap.only(bent.below(bent.constant(-PI)));
         let most = (gain * response).inverse_or_zero() * MOST_TURN;
         moment.bias = (bent.at_most(most).at_least(-most) * (1.0 / h)).store();
-        moment.wings = [(left.store(), at_left.store()), (right.store(), at_right.store())];
+        if is_stiff {
+            moment.wings = [(left.store(), at_left.store()), (right.store(), at_right.store())];
+        }
         (moment.response, moment.gain) = (response.store(), gain.store());
         slopes
     }

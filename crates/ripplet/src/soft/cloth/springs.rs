@@ -43,6 +43,8 @@ pub(super) struct Spring {
 
 struct Batch {
     ends: Corners<2>,
+    /// Whether it shares no vertex with the batch after it.
+    is_apart_from_next: bool,
     rest_length: Lanes,
 }
 
@@ -68,8 +70,8 @@ pub(super) struct Tension {
     /// 1/|s|², and the length below which it pushes over |s|.
     per_square: Lanes,
     floor: Lanes,
-    /// How far its rest length has crept.
-    creep: Lanes,
+    /// Its rest length with the creep, or zero before it is measured.
+    relaxed: Lanes,
 }
 
 pub(super) struct Springs {
@@ -89,6 +91,7 @@ impl Springs {
             springs.filter(|spring| spring.stiffness > 1e-20 && response(spring) > 0.0).collect();
         let (tiles, members) = Tiles::new(rest, springs.iter().map(|spring| spring.ends));
         let batch = |members| Batch {
+            is_apart_from_next: false,
             ends: Corners::new(members, |index| springs[index].ends),
             rest_length: lanes(members, |index| springs[index].rest_length),
         };
@@ -101,8 +104,14 @@ impl Springs {
                 response(&springs[index]) * springs[index].rest_length.inverse_or_zero()
             }),
         };
+        let mut batches: Vec<Batch> = members.iter().map(batch).collect();
+        for next in 1..batches.len() {
+            let [own, other] = [next - 1, next].map(|index| batches[index].ends.vertices);
+            batches[next - 1].is_apart_from_next =
+                !own.as_flattened().iter().any(|vertex| other.as_flattened().contains(vertex));
+        }
         Self {
-            batches: members.iter().map(batch).collect(),
+            batches,
             materials: members.iter().map(material).collect(),
             tiles,
             count: springs.len(),
@@ -157,8 +166,19 @@ impl Springs {
                 }
                 Pass::Solve(count) => {
                     let relaxation = schedule.relaxation_of(count);
-                    dispatch!(team.simd, simd => for (batch, tension) in batches {
-                        batch.solve(simd, &schedule, relaxation, tension, velocities);
+                    let mut batches = batches;
+                    dispatch!(team.simd, simd => while let Some((batch, tension)) = batches.next() {
+                        let ends = batch.ends.read(simd, velocities);
+                        // Each is one long chain of arithmetic, so the processor is given two at a time.
+                        if batch.is_apart_from_next  && let Some((next, next_tension)) = batches.next() {
+                            let next_ends = next.ends.read(simd, velocities);
+                            let change = tension.solve(simd, &schedule, relaxation, ends);
+                            let next_change = next_tension.solve(simd, &schedule, relaxation, next_ends);
+                            batch.pull(ends, change, velocities);
+                            next.pull(next_ends, next_change, velocities);
+                        } else {
+                            batch.pull(ends, tension.solve(simd, &schedule, relaxation, ends), velocities);
+                        }
                     })
                 }
             }
@@ -195,6 +215,30 @@ impl Springs {
 }
 
 impl Tension {
+    /// Returns the change of its impulse, for these velocities and inverse masses of its ends.
+    #[inline(always)]
+    fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        schedule: &Schedule,
+        relaxation: f32,
+        ([from, to], [first, second]): ([Vec3<Wide<S>>; 2], [Wide<S>; 2]),
+    ) -> Vec3<Wide<S>> {
+        let old = self.impulse.load(simd);
+        let start = self.span.load(simd);
+        let mut free = start + (to - from + old * (first + second)) * schedule.h;
+        if let Some(turn) = &schedule.turn {
+            free -= turn.of(start);
+        }
+        let push =
+            start * (self.floor.load(simd) - free.dot(start) * self.per_square.load(simd)).positive_part();
+        let length = (free + push).length().at_least(first.constant(1e-18));
+        let pull = (free + push) * ((length - self.relaxed.load(simd)).positive_part() / length);
+        let change = ((pull - push) * self.gain.load(simd) - old) * relaxation;
+        self.impulse = (old + change).store();
+        change
+    }
+
     pub fn store_force(&mut self, h: f32) {
         (0..3).for_each(|axis| self.impulse[axis].iter_mut().for_each(|impulse| *impulse *= 1.0 / h));
     }
@@ -217,39 +261,14 @@ impl Batch {
             (material.response.load(simd) * h + give).inverse_or_zero(),
             span.length_squared().inverse_or_zero(),
         );
-        let (creep, stretch) =
-            (tension.creep.load(simd), (span.length() - self.rest_length.load(simd)).positive_part());
-        tension.creep = (creep + (stretch * CREEP - creep) * (h / (CREEP_TIME + h))).store();
-        let floor = self.rest_length.load(simd) * per_square.sqrt() * (1.0 - slack);
+        let rest = self.rest_length.load(simd);
+        let (relaxed, stretch) =
+            (tension.relaxed.load(simd).at_least(rest), (span.length() - rest).positive_part());
+        tension.relaxed = (relaxed + (stretch * CREEP - (relaxed - rest)) * (h / (CREEP_TIME + h))).store();
+        let floor = rest * per_square.sqrt() * (1.0 - slack);
         (tension.span, tension.gain, tension.per_square) = (span.store(), gain.store(), per_square.store());
         tension.floor = floor.at_most((floor - 1.0) * RECOVERY + 1.0).store();
         give * gain
-    }
-
-    #[inline(always)]
-    fn solve<S: Simd>(
-        &self,
-        simd: S,
-        schedule: &Schedule,
-        relaxation: f32,
-        tension: &mut Tension,
-        velocities: &Shared<'_>,
-    ) {
-        let (ends @ ([from, to], [first, second]), old) =
-            (self.ends.read(simd, velocities), tension.impulse.load(simd));
-        let start = tension.span.load(simd);
-        let mut free = start + (to - from + old * (first + second)) * schedule.h;
-        if let Some(turn) = &schedule.turn {
-            free -= turn.of(start);
-        }
-        let push = start
-            * (tension.floor.load(simd) - free.dot(start) * tension.per_square.load(simd)).positive_part();
-        let length = (free + push).length().at_least(first.constant(1e-18));
-        let pull = (free + push)
-            * ((length - self.rest_length.load(simd) - tension.creep.load(simd)).positive_part() / length);
-        let change = ((pull - push) * tension.gain.load(simd) - old) * relaxation;
-        tension.impulse = (old + change).store();
-        self.pull(ends, change, velocities);
     }
 
     #[inline(always)]
