@@ -203,3 +203,28 @@ fn a_lattice_too_large_for_brute_force_pairs_each_box_with_its_neighbour() {
         }
     }
 }
+
+#[test]
+fn a_few_moves_among_many_boxes_give_the_pairs_that_a_fresh_sweep_finds() {
+    for threads in [1, 3] {
+        let (pool, mut rng) = (Pool::new(threads, Dispatcher::default()), Rng::with_seed(9));
+        let mut anywhere = || cube(Vec3::from([(); 3].map(|()| 35.0 * rng.f32())), 0.4);
+        let mut both = [BroadMethod::IncrementalBvh, BroadMethod::SweepAndPrune].map(with_method);
+        // All come; then in each round about 1,500 of them jump or go, and ten more come.
+        for (round, stride) in (0..).zip([1, 18, 19, 20]) {
+            let count = 27_000 + 10 * round;
+            for id in (0..count).filter(|id| id % stride == 0 || *id >= count - 10) {
+                let bounds = anywhere();
+                for broad in &mut both {
+                    if round > 0 && id % 7 == 0 {
+                        broad.remove(id)
+                    } else {
+                        broad.set(id, bounds, 0.0, id % 5 > 0)
+                    }
+                }
+            }
+            both.iter_mut().for_each(|broad| assert!(pool.run(|team| broad.update(team))));
+            assert!(both[0].pairs().len() > 10_000 && both[0].pairs() == both[1].pairs(), "in round {round}");
+        }
+    }
+}
