@@ -4,7 +4,7 @@
 //! disjoint. Atomics would be safe, but cannot move a 16-byte record in one instruction.
 #![allow(unsafe_code)]
 
-use crate::sparse::all_below;
+use crate::sparse::{all_below, index_in};
 use crate::{LANES, Record, Simd, Vec3, Wide, gather, scatter};
 use fearless_simd::{prelude::*, u32x16};
 use std::cell::UnsafeCell;
@@ -67,7 +67,7 @@ impl SharedSlice<'_, Record> {
         gather(
             simd,
             #[inline(always)]
-            |lane| unsafe { *self.0.get_unchecked(indices[lane] as usize).get() },
+            |lane| unsafe { *self.0.get_unchecked(index_in(indices, lane)).get() },
         )
     }
 
@@ -78,7 +78,7 @@ impl SharedSlice<'_, Record> {
         let records = scatter(vector, w);
         for lane in (0..LANES).rev() {
             // SAFETY: the indices are in bounds, and the rest is as for `set`.
-            unsafe { *self.0.get_unchecked(indices[lane] as usize).get() = records[lane] }
+            unsafe { *self.0.get_unchecked(index_in(indices, lane)).get() = records[lane] }
         }
     }
 }

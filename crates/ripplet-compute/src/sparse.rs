@@ -37,6 +37,13 @@ pub(crate) fn all_below<S: Simd>(indices: u32x16<S>, bound: u32) -> bool {
     indices.simd_lt(u32x16::splat(indices.simd, bound)).all_true()
 }
 
+/// A plain read is merged into the load that checks the bounds, and extracted at twice the cost.
+#[inline(always)]
+pub(crate) fn index_in(indices: &[u32; LANES], lane: usize) -> usize {
+    // SAFETY: a reference is valid to read.
+    unsafe { std::ptr::read_volatile(&indices[lane]) as usize }
+}
+
 impl SparseLanes {
     /// Removes all terms. New ones will index a slice of `records` records, mostly round `middle`.
     pub fn clear(&mut self, records: usize, middle: usize) {
@@ -124,7 +131,7 @@ impl Term {
 pub fn gather_at<S: Simd>(simd: S, records: &[Record], indices: &[u32; LANES]) -> (Vec3<Wide<S>>, Wide<S>) {
     assert!(all_below(u32x16::load_array_ref(simd, indices), records.len().min(u32::MAX as usize) as u32));
     // SAFETY: every index was checked just above.
-    gather(simd, |lane| unsafe { *records.get_unchecked(indices[lane] as usize) })
+    gather(simd, |lane| unsafe { *records.get_unchecked(index_in(indices, lane)) })
 }
 
 /// Asks for a value to be brought into the cache. Any address will do.

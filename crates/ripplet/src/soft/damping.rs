@@ -28,8 +28,10 @@ pub(super) fn accelerate(team: Team, structure: &Structure, part: &mut Part<'_>,
 
 /// The rigid motion that has the same momentum and angular momentum as some vertices. It is relative to the first
 /// vertex and its velocity, so that neither place nor speed adds rounding.
+#[derive(Clone, Copy)]
 pub(super) struct RigidMotion {
     center: Vec3,
+    inverse_inertia: Sym3,
     mean: Vec3,
     pub spin: Vec3,
 }
@@ -50,10 +52,19 @@ impl RigidMotion {
         // A straight rope has no inertia about its axis, so every axis gets a trace more.
         let trace = spread.diagonal.dot(Vec3::splat(1.000_01));
         let inertia = Sym3::from_diagonal(Vec3::splat(trace)) + spread.scaled(-1.0);
-        Self { center, mean, spin: inertia.inverse_or_zero() * (angular - center.cross(momentum)) }
+        let inverse_inertia = inertia.inverse_or_zero();
+        Self { center, inverse_inertia, mean, spin: inverse_inertia * (angular - center.cross(momentum)) }
     }
 
-    /// Takes each vertex this share of the way  to it.
+    /// Gives the vertices an angular impulse, as if they were one body.
+    pub fn twist(&self, part: &mut Part<'_>, impulse: Vec3) {
+        let (origin, spin) = (part.positions[0].xyz(), self.inverse_inertia * impulse);
+        for (position, velocity) in part.positions.iter().zip(&mut *part.velocities) {
+            velocity.add(spin.cross(position.xyz() - origin - self.center));
+        }
+    }
+
+    /// Takes each vertex this share of the way to it.
     pub fn damp(&self, part: &mut Part<'_>, lost: f32) {
         let (origin, pace) = (part.positions[0].xyz(), part.velocities[0].xyz());
         for (position, velocity) in part.positions.iter().zip(&mut *part.velocities) {

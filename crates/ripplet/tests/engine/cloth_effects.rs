@@ -94,6 +94,11 @@ fn a_balloon_swells_until_its_skin_holds_its_pressure() {
         assert_within_percent("strain", libm::cbrtf(balloon.volume() / first) - 1.0, stretch - 1.0, 5.0);
         assert_within_percent("pressure", balloon.pressure(), gas(stretch), 5.0);
         assert_below("drift", balloon.velocity().length(), 1e-3);
+        assert_below(
+            "spin of its skin",
+            largest(balloon.velocities().iter().map(|velocity| velocity.length())),
+            0.01,
+        );
     }
 }
 

@@ -109,6 +109,7 @@ impl Fabric {
         Self {
             edges: Springs::new(
                 edges().map(|sides| shape.edge(sides, &cloth.material)),
+                &structure.triangles,
                 &structure.rest,
                 &structure.inverse_masses,
             ),

@@ -11,13 +11,16 @@ use crate::soft::model::Pass;
 use crate::soft::structure::quantile;
 use crate::soft::tiles::Tiles;
 use crate::soft::vertices::Part;
-use ripplet_compute::{Lanes, Real, Simd, Team, Wide, dispatch};
+use ripplet_compute::{Lanes, Real, Simd, Team, Wide, dispatch, prefetch};
 use std::f32::consts::{PI, TAU};
 
 /// The most that a hinge alone turns in one substep, in radians, so that its gradients stay true.
 const MOST_TURN: f32 = 0.25;
 /// The most passes in a second. Stretch that is left unresolved is a small strain, but in a plate it is a sag.
 const MOST_EFFORT: f32 = 122_880.0;
+
+/// How many batches ahead memory is asked for.
+const AHEAD: usize = 3;
 
 pub(super) struct Hinge {
     pub corners: [u32; 4],
@@ -35,12 +38,19 @@ struct Batch {
 pub(super) struct Moment {
     /// Between steps this is the torque.
     impulse: Lanes,
+    /// Only hinges that take several passes keep this.
+    row: Row<Lanes>,
+}
+
+/// Hinges as they were at the start of the substep.
+#[derive(Clone, Copy, Default)]
+struct Row<T> {
     /// The gradient at each wing, and how far along the edge that wing stands.
-    wings: [(Vec3<Lanes>, Lanes); 2],
+    wings: [(Vec3<T>, T); 2],
     /// (θ − θ₀)/h
-    bias: Lanes,
-    response: Lanes,
-    gain: Lanes,
+    bias: T,
+    response: T,
+    gain: T,
 }
 
 pub(super) struct Hinges {
@@ -137,25 +147,29 @@ impl Hinges {
         };
         self.tiles.sweep(team, moments, part.velocities, |first, moments, velocities| {
             dispatch!(team.simd, simd => for (batch, moment) in self.batches[first..].iter().zip(moments) {
-                            let (state, old) = (batch.corners.read(simd, velocities), moment.impulse.load(simd));
-                            let (slopes, impulse, change);
-                            match pass {
-                                Pass::WarmStart => {
-                                    slopes = batch.measure(simd, (h, is_stiff), batch.corners.gather(simd, positions).0, state.1, moment);
-                                    let pace = -moment.gain.load(simd) * moment.response.load(simd) + 1.0;
-            impulse = if is_stiff { old * schedule.carry(pace) } else { moment.wanted(simd, &slopes, &state.0, old * 0.0) };
-                                    change = impulse;
-                                }
-                                Pass::Solve(_) => {
-                                    let [(left, at_left), (right, at_right)] = &moment.wings;
-                                    slopes = gradients([(left.load(simd), at_left.load(simd)), (right.load(simd), at_right.load(simd))]);
-                                    change = (moment.wanted(simd, &slopes, &state.0, old) - old) * relaxation;
-                                    impulse = old + change;
-                                }
-                            }
-                            moment.impulse = impulse.store();
-                            batch.turn(&slopes, state, change, velocities);
-                        });
+                prefetch(std::ptr::from_ref(batch).wrapping_add(AHEAD));
+                prefetch(std::ptr::from_ref(&moment.impulse).wrapping_byte_add(AHEAD * size_of::<Moment>()));
+                let state = batch.corners.read(simd, velocities);
+                let row = match pass {
+                    Pass::WarmStart => batch.measure(simd, h, batch.corners.gather(simd, positions).0, state.1),
+                    Pass::Solve(_) => moment.row.load(simd),
+                };
+                let (slopes, old) = (gradients(row.wings), moment.impulse.load(simd));
+                let (impulse, change);
+                if pass != Pass::WarmStart {
+                    change = (row.wanted(&slopes, &state.0, old) - old) * relaxation;
+                    impulse = old + change;
+                } else if is_stiff {
+                    moment.row = row.store();
+                    impulse = old * schedule.carry(-row.gain * row.response + 1.0);
+                    change = impulse;
+                } else {
+                    impulse = row.wanted(&slopes, &state.0, old.constant(0.0));
+                    change = impulse;
+                }
+                moment.impulse = impulse.store();
+                batch.turn(&slopes, state, change, velocities);
+            });
         });
     }
 
@@ -174,21 +188,41 @@ impl Moment {
     pub fn store_torque(&mut self, h: f32) {
         self.impulse.iter_mut().for_each(|impulse| *impulse /= h);
     }
+}
+
+impl Row<Lanes> {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> Row<Wide<S>> {
+        let [(left, at_left), (right, at_right)] = &self.wings;
+        Row {
+            wings: [(left.load(simd), at_left.load(simd)), (right.load(simd), at_right.load(simd))],
+            bias: self.bias.load(simd),
+            response: self.response.load(simd),
+            gain: self.gain.load(simd),
+        }
+    }
+}
+
+impl<S: Simd> Row<Wide<S>> {
+    #[inline(always)]
+    fn store(self) -> Row<Lanes> {
+        let [(left, at_left), (right, at_right)] = self.wings;
+        Row {
+            wings: [(left.store(), at_left.store()), (right.store(), at_right.store())],
+            bias: self.bias.store(),
+            response: self.response.store(),
+            gain: self.gain.store(),
+        }
+    }
 
     /// The impulse that solves each row, of which `old` has been applied.
     #[inline(always)]
-    fn wanted<S: Simd>(
-        &self,
-        simd: S,
-        slopes: &[Vec3<Wide<S>>; 4],
-        velocities: &[Vec3<Wide<S>>; 4],
-        old: Wide<S>,
-    ) -> Wide<S> {
-        let mut rate = self.bias.load(simd) + old * self.response.load(simd);
+    fn wanted(&self, slopes: &[Vec3<Wide<S>>; 4], velocities: &[Vec3<Wide<S>>; 4], old: Wide<S>) -> Wide<S> {
+        let mut rate = self.bias + old * self.response;
         for corner in 1..4 {
             rate += slopes[corner].dot(velocities[corner] - velocities[0]);
         }
-        rate * self.gain.load(simd)
+        rate * self.gain
     }
 }
 
@@ -197,24 +231,18 @@ impl Batch {
     fn measure<S: Simd>(
         &self,
         simd: S,
-        (h, is_stiff): (f32, bool),
+        h: f32,
         positions: [Vec3<Wide<S>>; 4],
         inverse_masses: [Wide<S>; 4],
-        moment: &mut Moment,
-    ) -> [Vec3<Wide<S>>; 4] {
-        let (angle, wings @ [(left, at_left), (right, at_right)]) = measure(positions);
-        let slopes = gradients(wings);
-        let (response, stiffness) = (response(&slopes, inverse_masses), self.stiffness.load(simd) * (h * h));
+    ) -> Row<Wide<S>> {
+        let (angle, wings) = measure(positions);
+        let (response, stiffness) =
+            (response(&gradients(wings), inverse_masses), self.stiffness.load(simd) * (h * h));
         let gain = stiffness / (stiffness * response + 1.0);
         let (bent, lap) = (angle - self.rest_angle.load(simd), angle.constant(TAU));
         let bent = bent - lap.only(bent.above(bent.constant(PI))) + lap.only(bent.below(bent.constant(-PI)));
         let most = (gain * response).inverse_or_zero() * MOST_TURN;
-        moment.bias = (bent.at_most(most).at_least(-most) * (1.0 / h)).store();
-        if is_stiff {
-            moment.wings = [(left.store(), at_left.store()), (right.store(), at_right.store())];
-        }
-        (moment.response, moment.gain) = (response.store(), gain.store());
-        slopes
+        Row { wings, bias: bent.at_most(most).at_least(-most) * (1.0 / h), response, gain }
     }
 
     #[inline(always)]

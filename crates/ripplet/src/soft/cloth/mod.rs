@@ -7,6 +7,7 @@ mod hinges;
 mod pattern;
 mod springs;
 mod tear;
+mod trios;
 
 pub use description::Cloth;
 pub(super) use tear::tear;
@@ -96,6 +97,11 @@ impl Sheet {
             *gathering -= BILLOWING * schedule.h;
         }
         self.fabric.edges.sweep(team, pass, schedule, *gathering, &mut self.tensions, part);
+    }
+
+    /// The angular impulse that its edges have wrongly given it in this substep.
+    pub fn twist(&mut self, team: Team) -> Vec3 {
+        self.fabric.edges.twist(team, &mut self.tensions)
     }
 
     pub fn load(&mut self, team: Team, h: f32) -> Load {

@@ -14,6 +14,7 @@
 //! That holds for a pull. A push along d̂ would turn the span further from where it began, and the passes would run away
 //! with it. So a span that is too short is first moved out along s, and P is whatever then makes up both moves.
 
+use super::trios::{SIDES, Trio, trios};
 use crate::Vec3;
 use crate::soft::batch::{Corners, Shared, lanes};
 use crate::soft::effort::{Load, Schedule};
@@ -22,6 +23,7 @@ use crate::soft::structure::quantile;
 use crate::soft::tiles::Tiles;
 use crate::soft::vertices::Part;
 use ripplet_compute::{Lanes, Real, Record, Simd, Team, Wide, dispatch};
+use std::array::from_fn;
 
 /// How much an edge may shorten freely, as the real cloth would wrinkle within a cell.
 const SLACK: f32 = 0.002;
@@ -31,52 +33,71 @@ const RECOVERY: f32 = 0.2;
 /// with a loss factor of about 0.1. Without it a taut sheet would ring for longer the shorter its substeps were.
 const CREEP: f32 = 0.2;
 const CREEP_TIME: f32 = 0.05;
+/// A trio is one long chain of arithmetic, so the processor is given up to this many batches side by side.
+const ABREAST: usize = 4;
 
 pub(super) struct Spring {
     pub ends: [u32; 2],
     pub rest_length: f32,
     pub stiffness: f32,
-
     /// Of the strip of cloth that it stands for.
     pub width: f32,
 }
 
 struct Batch {
-    ends: Corners<2>,
-    /// Whether it shares no vertex with the batch after it.
-    is_apart_from_next: bool,
-    rest_length: Lanes,
+    corners: Corners<3>,
+    /// How many batches from this one on share no vertex.
+    abreast: usize,
 }
 
-/// What a solving pass does not read.
+/// One side of a batch, as far as a solving pass does not read it. It is all zero where there is no spring.
 struct Material {
+    rest_length: Lanes,
     compliance: Lanes,
     /// w, above.
     response: Lanes,
-
     width: Lanes,
     /// w/L
     load_per_force: Lanes,
 }
 
-/// The changing part of a batch.
+/// The changing part of one side of a batch.
 #[derive(Clone, Default)]
-pub(super) struct Tension {
+struct Pull {
     /// Between steps this is the force.
     impulse: Vec3<Lanes>,
-    span: Vec3<Lanes>,
     /// 1 / (h·w + 1/(k·h))
     gain: Lanes,
-    /// 1/|s|², and the length below which it pushes over |s|.
-    per_square: Lanes,
+    /// The length below which it pushes, over |s|.
     floor: Lanes,
     /// Its rest length with the creep, or zero before it is measured.
     relaxed: Lanes,
 }
 
+/// The changing part of a batch. Memory sets the speed of a pass over a large cloth, so it holds little.
+#[derive(Clone, Default)]
+pub(super) struct Tension {
+    /// Of the first two sides. The third closes the triangle.
+    spans: [Vec3<Lanes>; 2],
+    sides: [Pull; 3],
+}
+
+/// The velocity and the inverse mass at each corner of a batch.
+type Motion<S> = ([Vec3<Wide<S>>; 3], [Wide<S>; 3]);
+
+/// One side of a batch, part of the way through its solve.
+#[derive(Clone, Copy)]
+struct Trial<S: Simd> {
+    /// d, once it has been moved out by `push`.
+    span: Vec3<Wide<S>>,
+    push: Vec3<Wide<S>>,
+    /// (|d| − L)/|d|
+    excess: Wide<S>,
+}
+
 pub(super) struct Springs {
     batches: Vec<Batch>,
-    materials: Vec<Material>,
+    materials: Vec<[Material; 3]>,
     tiles: Tiles,
     count: usize,
     /// k·w, the square of the frequency of a stiff spring alone. A tenth are stiffer.
@@ -84,35 +105,42 @@ pub(super) struct Springs {
 }
 
 impl Springs {
-    pub fn new(springs: impl Iterator<Item = Spring>, rest: &[Vec3], inverse_masses: &[f32]) -> Self {
+    /// The `springs` lie along sides of the `triangles`, and are sorted by their ends.
+    pub fn new(
+        springs: impl Iterator<Item = Spring>,
+        triangles: &[[u32; 3]],
+        rest: &[Vec3],
+        inverse_masses: &[f32],
+    ) -> Self {
         let response =
             |spring: &Spring| spring.ends.iter().map(|&end| inverse_masses[end as usize]).sum::<f32>();
         let springs: Vec<_> =
             springs.filter(|spring| spring.stiffness > 1e-20 && response(spring) > 0.0).collect();
-        let (tiles, members) = Tiles::new(rest, springs.iter().map(|spring| spring.ends));
-        let batch = |members| Batch {
-            is_apart_from_next: false,
-            ends: Corners::new(members, |index| springs[index].ends),
-            rest_length: lanes(members, |index| springs[index].rest_length),
+        let trios: Vec<Trio> = trios(triangles, springs.len(), |ends| {
+            springs.binary_search_by_key(&ends, |spring| spring.ends).ok()
+        });
+        let (tiles, members) = Tiles::new(rest, trios.iter().map(|trio| trio.corners));
+        let material = |members, side: usize| {
+            let each = |value: &dyn Fn(&Spring) -> f32| {
+                lanes(members, |trio| trios[trio].edges[side].map_or(0.0, |edge| value(&springs[edge])))
+            };
+            Material {
+                rest_length: each(&|spring| spring.rest_length),
+                compliance: each(&|spring| (1.0 - CREEP) / spring.stiffness),
+                response: each(&response),
+                width: each(&|spring| spring.width),
+                load_per_force: each(&|spring| response(spring) * spring.rest_length.inverse_or_zero()),
+            }
         };
-        let material = |members| Material {
-            compliance: lanes(members, |index| (1.0 - CREEP) / springs[index].stiffness),
-            response: lanes(members, |index| response(&springs[index])),
-
-            width: lanes(members, |index| springs[index].width),
-            load_per_force: lanes(members, |index| {
-                response(&springs[index]) * springs[index].rest_length.inverse_or_zero()
-            }),
+        let corners: Vec<_> =
+            members.iter().map(|members| Corners::new(members, |trio| trios[trio].corners)).collect();
+        let batch = |first: usize| Batch {
+            corners: corners[first],
+            abreast: count_apart(&corners[first..corners.len().min(first + ABREAST)]),
         };
-        let mut batches: Vec<Batch> = members.iter().map(batch).collect();
-        for next in 1..batches.len() {
-            let [own, other] = [next - 1, next].map(|index| batches[index].ends.vertices);
-            batches[next - 1].is_apart_from_next =
-                !own.as_flattened().iter().any(|vertex| other.as_flattened().contains(vertex));
-        }
         Self {
-            batches,
-            materials: members.iter().map(material).collect(),
+            batches: (0..corners.len()).map(batch).collect(),
+            materials: members.iter().map(|members| from_fn(|side| material(members, side))).collect(),
             tiles,
             count: springs.len(),
             frequency_squared: quantile(
@@ -126,14 +154,21 @@ impl Springs {
         vec![Tension::default(); self.batches.len()]
     }
 
+    /// The batch, the side, the lane and the ends of each spring.
+    fn places(&self) -> impl Iterator<Item = (usize, usize, usize, [u32; 2])> {
+        self.batches.iter().zip(&self.materials).enumerate().flat_map(|(index, (batch, materials))| {
+            let places = (0..3).flat_map(|side| (0..batch.corners.count).map(move |lane| (side, lane)));
+            places.filter(|&(side, lane)| materials[side].response[lane] > 0.0).map(move |(side, lane)| {
+                (index, side, lane, SIDES[side].map(|corner| batch.corners.vertices[corner][lane]))
+            })
+        })
+    }
+
     /// The most that any edge is shortened by, as a share of its length.
     pub fn gathering(&self, positions: &[Record]) -> f32 {
-        let lanes = self.batches.iter().flat_map(|batch| {
-            (0..batch.ends.count).map(move |lane| (batch.ends.lane(lane), batch.rest_length[lane]))
-        });
-        lanes.fold(0.0, |most, ([from, to], rest)| {
-            (1.0 - (positions[to as usize].xyz() - positions[from as usize].xyz()).length() / rest)
-                .at_least(most)
+        self.places().fold(0.0, |most, (batch, side, lane, [from, to])| {
+            let length = (positions[to as usize].xyz() - positions[from as usize].xyz()).length();
+            (1.0 - length / self.materials[batch][side].rest_length[lane]).at_least(most)
         })
     }
 
@@ -147,39 +182,21 @@ impl Springs {
         tensions: &mut [Tension],
         part: &mut Part<'_>,
     ) {
-        let (schedule @ Schedule { h, .. }, positions) =
-            (schedule.suited_to(self.frequency_squared), part.positions);
-
+        let (schedule, positions) = (&schedule.suited_to(self.frequency_squared), part.positions);
         self.tiles.sweep(team, tensions, part.velocities, |first, tensions, velocities| {
-            let batches = self.batches[first..].iter().zip(tensions);
+            let (batches, slack) = (&self.batches[first..], gathering.at_least(SLACK));
             match pass {
-                Pass::WarmStart => {
-                    dispatch!(team.simd, simd => for ((batch, tension), material) in batches.zip(&self.materials[first..]) {
-                        let pace = batch.measure(simd, [h, gathering.at_least(SLACK)], material, positions, tension);
-                        let mut impulse = tension.impulse.load(simd) * schedule.carry(pace);
-                        if let Some(turn) = &schedule.turn {
-                            impulse += turn.of(impulse);
-                        }
-                        tension.impulse = impulse.store();
-                        batch.pull(batch.ends.read(simd, velocities), impulse, velocities);
-                    });
-                }
+                Pass::WarmStart => dispatch!(team.simd, simd => {
+                    for ((batch, tension), materials) in batches.iter().zip(tensions).zip(&self.materials[first..]) {
+                        let mut motion = batch.corners.read(simd, velocities);
+                        let corners = batch.corners.gather(simd, positions).0;
+                        tension.warm_start(simd, schedule, slack, materials, corners, &mut motion);
+                        batch.write(&motion, velocities);
+                    }
+                }),
                 Pass::Solve(count) => {
                     let relaxation = schedule.relaxation_of(count);
-                    let mut batches = batches;
-                    dispatch!(team.simd, simd => while let Some((batch, tension)) = batches.next() {
-                        let ends = batch.ends.read(simd, velocities);
-                        // Each is one long chain of arithmetic, so the processor is given two at a time.
-                        if batch.is_apart_from_next  && let Some((next, next_tension)) = batches.next() {
-                            let next_ends = next.ends.read(simd, velocities);
-                            let change = tension.solve(simd, &schedule, relaxation, ends);
-                            let next_change = next_tension.solve(simd, &schedule, relaxation, next_ends);
-                            batch.pull(ends, change, velocities);
-                            next.pull(next_ends, next_change, velocities);
-                        } else {
-                            batch.pull(ends, tension.solve(simd, &schedule, relaxation, ends), velocities);
-                        }
-                    })
+                    dispatch!(team.simd, simd => solve(simd, schedule, relaxation, batches, tensions, velocities));
                 }
             }
         });
@@ -187,98 +204,200 @@ impl Springs {
 
     pub fn load(&self, team: Team, tensions: &mut [Tension], h: f32) -> Load {
         let tiles = self.tiles.map(team, tensions, |first, tensions| {
-            dispatch!(team.simd, simd => Load::tally(simd, self.count, tensions.len(), #[inline(always)] |batch| {
-                tensions[batch].impulse.load(simd).length() * self.materials[first + batch].load_per_force.load(simd) * (1.0 / h)
+            let materials = self.materials[first..].as_flattened();
+            dispatch!(team.simd, simd => Load::tally(simd, self.count, 3 * tensions.len(), #[inline(always)] |side| {
+                let impulse = tensions[side / 3].sides[side % 3].impulse.load(simd);
+                impulse.length() * materials[side].load_per_force.load(simd) * (1.0 / h)
             }))
-});
+        });
         tiles.into_iter().fold(Load::default(), Load::join)
+    }
+
+    /// The angular impulse that they have given in this substep, which would be none if the passes had converged.
+    pub fn twist(&self, team: Team, tensions: &mut [Tension]) -> Vec3 {
+        let tiles = self.tiles.map(team, tensions, |_, tensions| {
+            let sum = dispatch!(team.simd, simd => {
+                let mut sum = Vec3::ZERO.widen(simd);
+                for Tension { spans, sides } in &*tensions {
+                    let closing = sides[2].impulse.load(simd);
+                    for side in 0..2 {
+                        sum += (sides[side].impulse.load(simd) - closing).cross(spans[side].load(simd));
+                    }
+                }
+                sum.store()
+            });
+            Vec3::from([0, 1, 2].map(|axis| sum[axis].sum()))
+        });
+        tiles.into_iter().sum()
     }
 
     /// The ends of each spring and its tension for each width, between steps.
     pub fn line_loads(&self, tensions: &[Tension]) -> impl Iterator<Item = ([u32; 2], f32)> {
-        self.batches.iter().zip(&self.materials).zip(tensions).flat_map(|((batch, material), tension)| {
-            (0..batch.ends.count).map(|lane| {
-                let pull = tension.impulse.lane(lane).dot(tension.span.lane(lane).normalize_or_zero());
-                (batch.ends.lane(lane), pull / material.width[lane])
-            })
+        self.places().map(|(batch, side, lane, [from, to])| {
+            let Tension { spans: [first, second], sides } = &tensions[batch];
+            let span = span_of(side, [first.lane(lane), second.lane(lane)]);
+            let pull = sides[side].impulse.lane(lane).dot(span.normalize_or_zero());
+            ([from.min(to), from.max(to)], pull / self.materials[batch][side].width[lane])
         })
     }
 
     /// Σ F²/2k, between steps. It leaves out what the creep holds.
     pub fn energy(&self, tensions: &[Tension]) -> f64 {
-        let energies = self.materials.iter().zip(tensions).flat_map(|(material, tension)| {
-            (material.compliance.iter().enumerate())
-                .map(|(lane, compliance)| 0.5 * tension.impulse.lane(lane).length_squared() * compliance)
+        let energies = self.places().map(|(batch, side, lane, _)| {
+            let force = tensions[batch].sides[side].impulse.lane(lane);
+            0.5 * force.length_squared() * self.materials[batch][side].compliance[lane]
         });
         energies.map(f64::from).sum()
     }
 }
 
-impl Tension {
-    /// Returns the change of its impulse, for these velocities and inverse masses of its ends.
-    #[inline(always)]
-    fn solve<S: Simd>(
-        &mut self,
-        simd: S,
-        schedule: &Schedule,
-        relaxation: f32,
-        ([from, to], [first, second]): ([Vec3<Wide<S>>; 2], [Wide<S>; 2]),
-    ) -> Vec3<Wide<S>> {
-        let old = self.impulse.load(simd);
-        let start = self.span.load(simd);
-        let mut free = start + (to - from + old * (first + second)) * schedule.h;
+/// How many of the first `batches` share no vertex.
+fn count_apart(batches: &[Corners<3>]) -> usize {
+    let meet = |a: &Corners<3>, b: &Corners<3>| {
+        a.vertices.as_flattened().iter().any(|vertex| b.vertices.as_flattened().contains(vertex))
+    };
+    (0..batches.len())
+        .take_while(|&last| !batches[..last].iter().any(|own| meet(own, &batches[last])))
+        .count()
+}
+
+#[inline(always)]
+fn span_of<T: Real>(side: usize, [first, second]: [Vec3<T>; 2]) -> Vec3<T> {
+    match side {
+        0 => first,
+        1 => second,
+        _ => -(first + second),
+    }
+}
+
+#[inline(always)]
+fn apply<S: Simd>(side: usize, impulse: Vec3<Wide<S>>, (velocities, inverse_masses): &mut Motion<S>) {
+    let [from, to] = SIDES[side];
+    velocities[from] += impulse * inverse_masses[from];
+    velocities[to] -= impulse * inverse_masses[to];
+}
+
+#[inline(always)]
+fn solve<S: Simd>(
+    simd: S,
+    schedule: &Schedule,
+    relaxation: f32,
+    mut batches: &[Batch],
+    mut tensions: &mut [Tension],
+    velocities: &Shared<'_>,
+) {
+    let zero = Wide::splat(simd, 0.0);
+    let mut motions = [([Vec3::splat(zero); 3], [zero; 3]); ABREAST];
+    let mut trials = [Trial { span: Vec3::splat(zero), push: Vec3::splat(zero), excess: zero }; ABREAST];
+    while !tensions.is_empty() {
+        let count = batches[0].abreast.min(tensions.len());
+        let (run, own);
+        ((run, batches), (own, tensions)) = (batches.split_at(count), tensions.split_at_mut(count));
+        for (batch, motion) in run.iter().zip(&mut motions) {
+            *motion = batch.corners.read(simd, velocities);
+        }
+        solve_side::<S, 0>(simd, schedule, relaxation, own, (&mut motions, &mut trials));
+        solve_side::<S, 1>(simd, schedule, relaxation, own, (&mut motions, &mut trials));
+        solve_side::<S, 2>(simd, schedule, relaxation, own, (&mut motions, &mut trials));
+        for (batch, motion) in run.iter().zip(&motions) {
+            batch.write(motion, velocities);
+        }
+    }
+}
+
+#[inline(always)]
+fn solve_side<S: Simd, const SIDE: usize>(
+    simd: S,
+    schedule: &Schedule,
+    relaxation: f32,
+    tensions: &mut [Tension],
+    (motions, trials): (&mut [Motion<S>], &mut [Trial<S>]),
+) {
+    let ([from, to], zero) = (SIDES[SIDE], Wide::splat(simd, 0.0));
+    // In one loop, the processor would wait for each root before it looked at the next batch.
+    for ((Tension { spans, sides }, (velocities, inverse_masses)), trial) in
+        tensions.iter().zip(&*motions).zip(&mut *trials)
+    {
+        let (pull, start) = (&sides[SIDE], span_of(SIDE, [spans[0].load(simd), spans[1].load(simd)]));
+        let own = pull.impulse.load(simd) * (inverse_masses[from] + inverse_masses[to]);
+        let mut free = start + (velocities[to] - velocities[from] + own) * schedule.h;
         if let Some(turn) = &schedule.turn {
             free -= turn.of(start);
         }
-        let push =
-            start * (self.floor.load(simd) - free.dot(start) * self.per_square.load(simd)).positive_part();
-        let length = (free + push).length().at_least(first.constant(1e-18));
-        let pull = (free + push) * ((length - self.relaxed.load(simd)).positive_part() / length);
-        let change = ((pull - push) * self.gain.load(simd) - old) * relaxation;
-        self.impulse = (old + change).store();
-        change
+        let share = free.dot(start) / start.length_squared().at_least(zero.constant(1e-36));
+        trial.push = start * (pull.floor.load(simd) - share).positive_part();
+        trial.span = free + trial.push;
+    }
+    for (tension, trial) in tensions.iter().zip(&mut *trials) {
+        let length = trial.span.length().at_least(zero.constant(1e-18));
+        trial.excess = (length - tension.sides[SIDE].relaxed.load(simd)).positive_part() / length;
+    }
+    for ((tension, motion), trial) in tensions.iter_mut().zip(motions).zip(&*trials) {
+        let pull = &mut tension.sides[SIDE];
+        let old = pull.impulse.load(simd);
+        let change = ((trial.span * trial.excess - trial.push) * pull.gain.load(simd) - old) * relaxation;
+        pull.impulse = (old + change).store();
+        apply(SIDE, change, motion);
+    }
+}
+
+impl Tension {
+    /// Measures the springs, and applies what they carry of their last impulses.
+    #[inline(always)]
+    fn warm_start<S: Simd>(
+        &mut self,
+        simd: S,
+        schedule: &Schedule,
+        slack: f32,
+        materials: &[Material; 3],
+        [a, b, c]: [Vec3<Wide<S>>; 3],
+        motion: &mut Motion<S>,
+    ) {
+        self.spans = [(b - a).store(), (c - b).store()];
+        for (side, (pull, material)) in self.sides.iter_mut().zip(materials).enumerate() {
+            let length = span_of(side, [b - a, c - b]).length();
+            let pace = pull.measure(simd, [schedule.h, slack], material, length);
+            let mut impulse = pull.impulse.load(simd) * schedule.carry(pace);
+            if let Some(turn) = &schedule.turn {
+                impulse += turn.of(impulse);
+            }
+            pull.impulse = impulse.store();
+            apply(side, impulse, motion);
+        }
     }
 
     pub fn store_force(&mut self, h: f32) {
-        (0..3).for_each(|axis| self.impulse[axis].iter_mut().for_each(|impulse| *impulse *= 1.0 / h));
+        for pull in &mut self.sides {
+            (0..3).for_each(|axis| pull.impulse[axis].iter_mut().for_each(|impulse| *impulse *= 1.0 / h));
+        }
+    }
+}
+
+impl Pull {
+    /// Returns the pace at which it converges.
+    #[inline(always)]
+    fn measure<S: Simd>(
+        &mut self,
+        simd: S,
+        [h, slack]: [f32; 2],
+        material: &Material,
+        length: Wide<S>,
+    ) -> Wide<S> {
+        let (rest, give) = (material.rest_length.load(simd), material.compliance.load(simd) * (1.0 / h));
+        let gain = (material.response.load(simd) * h + give).inverse_or_zero();
+        let (relaxed, stretch) = (self.relaxed.load(simd).at_least(rest), (length - rest).positive_part());
+        let floor = rest * length.inverse_or_zero() * (1.0 - slack);
+        self.relaxed = (relaxed + (stretch * CREEP - (relaxed - rest)) * (h / (CREEP_TIME + h))).store();
+        (self.gain, self.floor) = (gain.store(), floor.at_most((floor - 1.0) * RECOVERY + 1.0).store());
+        give * gain
     }
 }
 
 impl Batch {
-    /// Returns the pace at which it converges.
     #[inline(always)]
-    fn measure<S: Simd>(
-        &self,
-        simd: S,
-        [h, slack]: [f32; 2],
-        material: &Material,
-        positions: &[Record],
-        tension: &mut Tension,
-    ) -> Wide<S> {
-        let ([from, to], _) = self.ends.gather(simd, positions);
-        let (span, give) = (to - from, material.compliance.load(simd) * (1.0 / h));
-        let (gain, per_square) = (
-            (material.response.load(simd) * h + give).inverse_or_zero(),
-            span.length_squared().inverse_or_zero(),
-        );
-        let rest = self.rest_length.load(simd);
-        let (relaxed, stretch) =
-            (tension.relaxed.load(simd).at_least(rest), (span.length() - rest).positive_part());
-        tension.relaxed = (relaxed + (stretch * CREEP - (relaxed - rest)) * (h / (CREEP_TIME + h))).store();
-        let floor = rest * per_square.sqrt() * (1.0 - slack);
-        (tension.span, tension.gain, tension.per_square) = (span.store(), gain.store(), per_square.store());
-        tension.floor = floor.at_most((floor - 1.0) * RECOVERY + 1.0).store();
-        give * gain
-    }
-
-    #[inline(always)]
-    fn pull<S: Simd>(
-        &self,
-        ([from, to], [first, second]): ([Vec3<Wide<S>>; 2], [Wide<S>; 2]),
-        impulse: Vec3<Wide<S>>,
-        velocities: &Shared<'_>,
-    ) {
-        self.ends.write(0, from + impulse * first, first, velocities);
-        self.ends.write(1, to - impulse * second, second, velocities);
+    fn write<S: Simd>(&self, (motion, inverse_masses): &Motion<S>, velocities: &Shared<'_>) {
+        for corner in 0..3 {
+            self.corners.write(corner, motion[corner], inverse_masses[corner], velocities);
+        }
     }
 }

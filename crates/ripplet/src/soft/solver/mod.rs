@@ -35,6 +35,8 @@ struct Work {
     rope: RopeSystem,
     areas: Vec<Vec3>,
     has_failed_constraint: bool,
+    /// If it is free, its motion as a whole, and how far that turns it.
+    rigid: Option<RigidMotion>,
     turn: Option<Turn>,
 }
 
@@ -144,7 +146,8 @@ impl SoftSolver {
                 (structure.settings.damping, !structure.is_pinned && structure.kind != Kind::Rope);
             let rigid = (is_free || damping > 0.0).then(|| RigidMotion::of(&structure.masses, &part));
             rigid.iter().filter(|_| damping > 0.0).for_each(|rigid| rigid.damp(&mut part, lost(damping, h)));
-            work.turn = rigid.filter(|_| is_free).and_then(|rigid| Turn::new(rigid.spin * h));
+            work.rigid = rigid.filter(|_| is_free);
+            work.turn = work.rigid.and_then(|rigid| Turn::new(rigid.spin * h));
             accelerate(team, structure, &mut part, gravity, h);
             if let Model::Rope(rod) = model {
                 work.rope.begin_substep(rod, structure, &part, h);
@@ -201,6 +204,13 @@ impl SoftSolver {
         if self.members.is_empty() {
             return;
         }
+        let lists = (&self.members[..], &mut self.works[..], &mut self.reactions.blocks[..]);
+        for_members(team, lists, state, &mut solids.vertices, |deformable, work, mut part, _| {
+            // However small, the error has the same sense in every substep, and would spin a taut balloon up.
+            if let (Model::Cloth(sheet), Some(rigid)) = (&mut deformable.model, work.rigid) {
+                rigid.twist(&mut part, -sheet.twist(team));
+            }
+        });
         let (of_singles, of_pairs) =
             self.reactions.blocks[self.members.len()..].split_at_mut(self.singles.blocks());
         self.singles.push_bodies(team, true, of_singles);
