@@ -91,6 +91,21 @@ impl SparseLanes {
         self.far.extend(earlier.map(whole).chain([*indices]));
     }
 
+    /// The indices and the weights of one term.
+    #[inline(always)]
+    pub fn term<S: Simd>(&self, simd: S, index: usize) -> ([u32; LANES], Wide<S>) {
+        let term = &self.terms[index];
+        prefetch(std::ptr::from_ref(term).wrapping_add(12));
+        let near = (((term.packed(simd) & 0xffff) >> 1) + self.base).to_array();
+        (if self.far.is_empty() { near } else { self.far[index] }, Wide(term.steps(simd)) * (1.0 / STEPS))
+    }
+
+    /// The index in one lane of a term, unless it has no weight.
+    pub fn index(&self, term: usize, lane: usize) -> Option<u32> {
+        let [offset, weight] = [0, 1].map(|half| u32::from(self.terms[term].0[2 * lane + half]));
+        (weight > 0).then(|| self.far.get(term).map_or(self.base + offset / 2, |far| far[lane]))
+    }
+
     /// Σ weight · record over some terms: the sums of the vectors, and of the fourth numbers.
     #[inline(always)]
     pub fn sum<S: Simd>(&self, simd: S, terms: Range<usize>, records: &[Record]) -> (Vec3<Wide<S>>, Wide<S>) {
@@ -120,9 +135,13 @@ impl SparseLanes {
 
 impl Term {
     #[inline(always)]
+    fn packed<S: Simd>(&self, simd: S) -> u32x16<S> {
+        fearless_simd::u16x32::load_array_ref(simd, &self.0).bitcast()
+    }
+
+    #[inline(always)]
     fn steps<S: Simd>(&self, simd: S) -> f32x16<S> {
-        let packed: u32x16<S> = fearless_simd::u16x32::load_array_ref(simd, &self.0).bitcast();
-        (packed >> 16).bitcast::<i32x16<S>>().to_float()
+        (self.packed(simd) >> 16).bitcast::<i32x16<S>>().to_float()
     }
 }
 
@@ -164,10 +183,12 @@ mod tests {
                     let rising = Lanes(from_fn(|lane| lane as f32 / 16.0)).load(simd);
                     sparse.push(&from_fn(|lane| 50_000 + lane as u32), rising);
                     sparse.push(&[other; LANES], Wide::splat(simd, 0.5));
+                    assert_eq!((sparse.term(simd, 1).0, sparse.term(simd, 1).1.store().0), ([other; LANES], [0.5; LANES]));
                     let (vector, w) = sparse.sum(simd, 0..2, &records);
                     (vector.y.store(), w.store())
                 });
                 assert_eq!(y.0, from_fn(|lane| ((50_000 + lane) * lane + 8 * other as usize) as f32 / 16.0));
+                assert_eq!([0, 3].map(|lane| sparse.index(0, lane)), [None, Some(50_003)]);
                 assert_eq!(w.0, from_fn(|lane| (lane + 8) as f32 / 16.0));
             }
         }

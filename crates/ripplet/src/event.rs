@@ -1,6 +1,6 @@
 //! What a step has to report.
 
-use crate::{BodyId, Contact, DeformableId, JointId, Object, TriggerId};
+use crate::{BodyId, Contact, DeformableId, EmitterId, JointId, Object, TriggerId};
 use std::fmt;
 
 /// Something that happened in the last step.
@@ -30,6 +30,15 @@ pub enum Event {
         /// The mean compression that it left, as a fraction of the rest density.
         compression: f32,
     },
+    /// The viscous solver used all its iterations without reaching its tolerance.
+    ViscosityUnresolved {
+        /// The force that it left unbalanced, as a fraction of the viscous force.
+        error: f32,
+    },
+    /// A user's stage gave accelerations that were not finite, or beyond 1e9 m/s². Those were left out.
+    LiquidStageFailed,
+    /// An emitter was held back: by a solid in its mouth, by crushed liquid, or by the limit on particles.
+    EmitterBlocked(EmitterId),
     /// A liquid needed more substeps than a step may take, so its speed or viscosity was capped.
     SubstepLimit,
     /// A joint passed its breaking load, and holds nothing any more.
@@ -69,6 +78,20 @@ impl fmt::Display for Event {
             Self::LiquidCompressed { compression } => {
                 write!(out, "the pressure solver left the liquid compressed by {:.2}%", compression * 100.0)
             }
+            Self::ViscosityUnresolved { error } => {
+                write!(
+                    out,
+                    "the viscous solver left {:.0}% of the force unbalanced; take shorter steps",
+                    error * 100.0
+                )
+            }
+            Self::LiquidStageFailed => {
+                write!(out, "a liquid stage gave accelerations that were not finite or too large")
+            }
+            Self::EmitterBlocked(_) => write!(
+                out,
+                "the emitter was held back by a solid, by crushed liquid or by the limit on particles"
+            ),
             Self::ContactBegan(contact) => {
                 write!(out, "two bodies met with {} N·s", contact.impulse.length())
             }

@@ -11,7 +11,7 @@ pub(crate) struct Key {
 
 macro_rules! handles {
     ($($name:ident $object:literal),*) => {$(
-        #[doc = concat!("Names a ", $object, " of a world.")]
+        #[doc = concat!("Names one ", $object, " of a world.")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub(crate) Key);
 
@@ -23,7 +23,7 @@ macro_rules! handles {
         }
     )*};
 }
-handles!(BodyId "body", JointId "joint", DeformableId "deformable", FluidId "fluid");
+handles!(BodyId "body", JointId "joint", DeformableId "deformable", FluidId "fluid", EmitterId "emitter", DrainId "drain");
 
 pub(crate) trait Handle {
     const OBJECT: &str;

@@ -36,8 +36,11 @@ mod world;
 pub use debug::DebugLayer;
 pub use error::Error;
 pub use event::Event;
-pub use fluid::{Fill, Fluid, FluidView, LiquidStats, MAX_PARTICLES, Particle};
-pub use handle::{BodyId, DeformableId, FluidId, JointId};
+pub use fluid::{
+    Drain, Emitter, Fill, Fluid, FluidView, LiquidParticles, LiquidStage, LiquidStats, MAX_PARTICLES,
+    NeighbourSearch, Particle, PressureSolver, ViscosityModel,
+};
+pub use handle::{BodyId, DeformableId, DrainId, EmitterId, FluidId, JointId};
 pub use query::{Contact, Hit, Object, Query, Trigger, TriggerId};
 pub use rigid::{Body, BodyView, Joint, JointAxis, JointView, Motion};
 pub use ripplet_compute::{Pose, Quat, SimdLevel, Vec3, vec3};

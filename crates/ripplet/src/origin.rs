@@ -28,7 +28,7 @@ impl World {
             }
         }
         state.deformables.iter_mut().for_each(|deformable| deformable.translate(offset));
-        state.liquid.particles.positions.iter_mut().for_each(|position| *position += offset);
+        state.liquid.translate(offset);
         shift(&mut state.liquid.last_reach);
         state.triggers.translate(offset);
         state.broad_phase.translate(offset);

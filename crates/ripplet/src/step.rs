@@ -3,7 +3,7 @@
 use crate::solver::{Islands, Solver};
 use crate::stats::{StepStats, Stopwatch};
 use crate::world::{CHECK, State};
-use crate::{Error, World, query, rigid};
+use crate::{Error, World, fluid, query, rigid};
 use ripplet_compute::Team;
 
 /// Below this many awake bodies, vertices and particles, waking other threads costs more than it saves.
@@ -39,6 +39,7 @@ fn run_stages(
     state.events.clear();
     state.forces.take();
     rigid::steer_kinematic_bodies(state, dt);
+    fluid::open_taps(state, dt);
     rigid::find_pairs(team, state, dt);
     rigid::match_pairs(state);
     stats.pairs = watch.lap();
@@ -87,7 +88,7 @@ impl State {
         self.bodies.recycle();
         self.joints.all.recycle();
         self.deformables.recycle();
-        self.liquid.materials.recycle();
+        self.liquid.recycle();
         self.time += f64::from(dt);
     }
 }

@@ -1,6 +1,7 @@
 //! Triangle meshes.
 
 mod adjacency;
+mod coarsen;
 mod height_field;
 mod query;
 mod repair;

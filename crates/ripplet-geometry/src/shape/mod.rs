@@ -13,7 +13,7 @@ use crate::double::Double;
 use crate::error::{ShapeError, check_length, check_points};
 use crate::polytope::Polytope;
 use crate::{Aabb, ConvexHull, Field, MassProperties, Pose, TriangleMesh, Vec3, vec3};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The form of a body, in its own frame. It is always valid, and cheap to clone.
 ///
@@ -28,6 +28,14 @@ struct Parts {
     /// No point is further than this from the origin.
     radius: f32,
     mass: Option<MassProperties>,
+    coarse: Mutex<Coarse>,
+}
+
+/// The last cell that [`Shape::coarse_surface`] was asked for, and its answer.
+#[derive(Default)]
+struct Coarse {
+    cell: f32,
+    surface: Option<Arc<TriangleMesh>>,
 }
 
 #[derive(Clone)]
@@ -224,7 +232,7 @@ impl Shape {
             Form::Hull(hull) => largest(hull.vertices().iter().map(|vertex| vertex.length())).1,
             _ => bounds.min.abs().max(bounds.max.abs()).length(),
         };
-        Self(Arc::new(Parts { form, is_solid, bounds, radius, mass }))
+        Self(Arc::new(Parts { form, is_solid, bounds, radius, mass, coarse: Mutex::default() }))
     }
 
     /// What the shape is, and its dimensions.
@@ -273,6 +281,17 @@ impl Shape {
             Form::Mesh(mesh) => Some(mesh),
             Form::Compound(compound) => Some(compound.surface()),
         }
+    }
+
+    /// A mesh's surface without the detail that is finer than `cell` metres. Its vertices are some of the mesh's own. There is
+    /// none if that would not halve the triangles. The last answer is kept.
+    pub fn coarse_surface(&self, cell: f32) -> Option<Arc<TriangleMesh>> {
+        let (Form::Mesh(mesh), true) = (&self.0.form, cell > 0.0) else { return None };
+        let mut last = self.0.coarse.lock().unwrap_or_else(PoisonError::into_inner);
+        if last.cell != cell {
+            *last = Coarse { cell, surface: mesh.coarsened(cell).map(Arc::new) };
+        }
+        last.surface.clone()
     }
 
     #[inline]

@@ -1,14 +1,18 @@
 //! The solver's working data: particles in packs of sixteen lanes, and packs in blocks of parallel work.
 
+use super::holds::Hold;
 use super::touches::Touch;
+use super::walls::Walls;
+use super::{Liquid, projection, viscosity};
 use crate::Vec3;
-use ripplet_compute::{LANES, Lanes, SparseLanes};
+use ripplet_compute::{LANES, Lanes, Record, SparseLanes, Team};
+use std::ops::Range;
 
 pub(super) const PACKS: usize = 16;
 /// Particles in a block.
 pub(super) const BLOCK: usize = PACKS * LANES;
 
-/// Lanes past the last particle have no inverse mass, and stay at zero pressure.
+/// Lanes past the last particle, and particles that an emitter drives, have no inverse mass and no pressure.
 #[derive(Clone, Default)]
 #[repr(C)]
 pub(super) struct Pack {
@@ -30,8 +34,8 @@ pub(super) struct Pack {
     pub target: Lanes,
     /// λ of the divergence solve, once that is over.
     pub divergence_impulse: Lanes,
-    /// The change of velocity that viscosity makes in this substep.
-    pub drag: Vec3<Lanes>,
+    /// The change of velocity that explicit forces make in this substep, gravity aside.
+    pub kick: Vec3<Lanes>,
 }
 
 #[derive(Default)]
@@ -47,7 +51,38 @@ pub(super) struct Block {
     pub coupled: bool,
     /// What the last stage summed over the block.
     pub sum: f32,
+    /// The viscous solve's sums of the squares of its errors and of its forces.
+    pub squares: [f32; 2],
     /// The sum of the Ċ that the last coupled pass found unresolved, and how many particles it pressed.
     pub shortfall: f32,
     pub pressed: f32,
+    /// One for each touch, while a liquid is viscous.
+    pub holds: Vec<Hold>,
+    /// One for each pack, while that solver is in use.
+    pub viscous: Vec<viscosity::Row>,
+    pub projected: Vec<projection::Row>,
+}
+
+impl Block {
+    /// The terms of the lists of a pack.
+    #[inline(always)]
+    pub fn terms(&self, pack: usize) -> Range<usize> {
+        self.list_starts[pack]..self.list_starts[pack + 1]
+    }
+}
+
+/// What the stages of a substep read.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub team: Team,
+    pub liquid: &'a Liquid,
+    pub walls: &'a Walls,
+    /// In solver units, with the inverse masses.
+    pub positions: &'a [Record],
+    pub h: f32,
+}
+
+/// The sum of what the last stage left in each block.
+pub(super) fn total(blocks: &[Block]) -> f32 {
+    blocks.iter().map(|block| block.sum).sum()
 }

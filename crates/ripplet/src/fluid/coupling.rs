@@ -39,7 +39,7 @@ pub(super) enum Anchor {
 }
 
 impl Touch {
-    fn is_coupled(&self) -> bool {
+    pub fn is_coupled(&self) -> bool {
         matches!(self.anchor, Anchor::Body { .. } | Anchor::Cloth { .. })
     }
 
@@ -84,7 +84,7 @@ impl Touch {
 
     /// The wall's part in Ċ, and the bound on how much a unit of λ changes that.
     #[inline]
-    fn rate_and_split(&self, solids: &Solids, relaxation: f32) -> (f32, f32) {
+    pub fn rate_and_split(&self, solids: &Solids, relaxation: f32) -> (f32, f32) {
         match self.anchor {
             Anchor::Body { slot, arm, split, .. } => {
                 (-self.gradient.dot(solids.bodies.velocities[slot as usize].at(arm)), split)

@@ -178,18 +178,14 @@ impl World {
         let mut nearby = Vec::new();
         let free =
             sites.map(|site| pose.to_world(site)).filter(|&point| !obstacles.occupy(point, &mut nearby));
-        let mut points: Vec<Vec3> = free.take(MAX_PARTICLES - before + 1).collect();
+        let points: Vec<Vec3> = free.take(MAX_PARTICLES - before + 1).collect();
         let (added, after) = (points.len(), before + points.len());
         if after > MAX_PARTICLES {
             return refuse_count(after as f64);
         }
         self.state.index.outdate();
         self.state.wake_liquid();
-        let particles = &mut self.state.liquid.particles;
-        particles.positions.append(&mut points);
-        particles.velocities.resize(after, velocity);
-        particles.materials.resize(after, material);
-        particles.resize(after);
+        points.into_iter().for_each(|point| self.state.liquid.particles.push(material, point, velocity));
         Ok(added)
     }
 }

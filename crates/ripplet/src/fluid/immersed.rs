@@ -66,8 +66,8 @@ impl Immersion<'_> {
             let (share, wet) = (weight / total, weight / total.at_least(FULL));
             flow += self.velocities[particle].xyz() * share;
             fluid = [
-                fluid[0] + material(particle).density * wet,
-                fluid[1] + material(particle).given_viscosity * wet,
+                fluid[0] + material(particle).fluid.density * wet,
+                fluid[1] + material(particle).fluid.viscosity * wet,
             ];
             yielding += share * share / material(particle).mass;
         }

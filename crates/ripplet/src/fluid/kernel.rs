@@ -39,6 +39,10 @@ pub(super) struct Lattice {
     pub second_moment: f32,
     /// Σ |∇w|²: the solver's diagonal, for particles of unit mass.
     pub diagonal: f32,
+    /// Σ f
+    pub factors: f32,
+    /// Σ f·r⁴/15, which is Σ f·x²·y² averaged over all axes.
+    pub fourth_moment: f32,
 }
 
 /// The coefficients of w/t² and of f/t, for the factor f in ∇ᵢw = f·(xⱼ − xᵢ).
@@ -56,8 +60,15 @@ impl Series {
     }
 
     const fn on_lattice(&self) -> Lattice {
-        let mut sums =
-            Lattice { density: 0.0, own_weight: 0.0, side_weight: 0.0, second_moment: 0.0, diagonal: 0.0 };
+        let mut sums = Lattice {
+            density: 0.0,
+            own_weight: 0.0,
+            side_weight: 0.0,
+            second_moment: 0.0,
+            diagonal: 0.0,
+            factors: 0.0,
+            fourth_moment: 0.0,
+        };
         let mut site = 0_i32;
         while site < 125 {
             let [x, y, z] = [site % 5 - 2, site / 5 % 5 - 2, site / 25 - 2];
@@ -73,6 +84,8 @@ impl Series {
             sums.side_weight += if x > 0 { weight } else { 0.0 };
             sums.second_moment += weight * square;
             sums.diagonal += factor * factor * square;
+            sums.factors += if square == 0.0 { 0.0 } else { factor };
+            sums.fourth_moment += factor * square * square / 15.0;
             site += 1;
         }
         sums
@@ -98,10 +111,15 @@ fn series<const K: usize, T: Real>(t: T) -> T {
     low + ((t * c[5][K] + c[4][K]) + (t * c[7][K] + c[6][K]) * t2) * (t2 * t2)
 }
 
+/// The speed of a wave one particle high, under Earth's gravity and a surface tension over density in m³/s².
+pub(super) fn ripple_speed(spacing: f32, capillarity: f32) -> f32 {
+    (9.81 * spacing + capillarity / spacing).sqrt()
+}
+
 /// The least kinematic viscosity, in m²/s. It damps motion too fine for the particles to represent, and
-/// vanishes with the spacing: √(g·spacing) is the speed of a wave one particle high under Earth's gravity.
-pub(super) fn numerical_viscosity(spacing: f32) -> f32 {
-    0.02 * spacing * (9.81 * spacing).sqrt()
+/// vanishes with the spacing.
+pub(super) fn numerical_viscosity(spacing: f32, capillarity: f32) -> f32 {
+    0.02 * spacing * ripple_speed(spacing, capillarity)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Liquids: divergence-free SPH (Bender and Koschier 2015) with walls that carry no particles.
+//! Liquids: SPH with walls that carry no particles.
 //!
 //! Inside the solver, lengths are in particle spacings from a nearby origin, velocities are in m/s and
 //! a particle's pressure is an impulse λ in N s. Each particle has one constraint on its number density:
@@ -12,26 +12,45 @@
 mod block;
 mod coupling;
 mod description;
+mod drain;
+mod emitter;
 mod fill;
 mod grid;
 mod guard;
+mod holds;
 mod immersed;
 mod kernel;
+mod methods;
+mod mount;
 mod neighbours;
 mod pace;
+mod particles;
+mod position_based;
 mod pressure;
 mod probes;
+mod projection;
+mod run_tree;
 mod solver;
+mod stage;
 mod state;
 mod survey;
+mod tension;
+mod thinning;
 mod touches;
 mod view;
+mod viscosity;
 mod wall_kernel;
 mod walls;
 
-pub use description::Fluid;
+pub use description::{Fluid, ViscosityModel};
+pub use drain::Drain;
+pub use emitter::Emitter;
+pub(crate) use emitter::open_taps;
 pub use fill::{Fill, MAX_PARTICLES};
+pub use methods::{NeighbourSearch, PressureSolver};
 pub(crate) use solver::LiquidSolver;
+pub use stage::{LiquidParticles, LiquidStage};
 pub(crate) use state::Liquid;
 pub(crate) use survey::{Horizon, Survey};
 pub use view::{FluidView, LiquidStats, Particle};
+pub(crate) use walls::Wetting;

@@ -4,6 +4,7 @@
 use super::block::{BLOCK, Block, Pack};
 use super::grid::{Grid, Surroundings};
 use super::kernel::{self, LATTICE, SUPPORT};
+use super::run_tree::RunTree;
 use crate::{Aabb, Vec3, vec3};
 use ripplet_compute::{
     LANES, Lanes, Mask, Real, Record, Simd, SparseLanes, Wide, gather, gather_at, transpose_indices,
@@ -18,6 +19,8 @@ const MOST_NEIGHBOURS: usize = 128;
 /// What the stage reads of every particle, in sorted order.
 pub(super) struct Neighbourhood<'a> {
     pub grid: &'a Grid,
+    /// If there is one, it is searched in place of the grid.
+    pub tree: Option<&'a RunTree>,
     /// With the inverse mass.
     pub positions: &'a [Record],
     /// With the viscosity.
@@ -41,39 +44,54 @@ struct Lists {
 }
 
 impl Candidates {
+    /// Adds those of `length` particles from `first` on, sixteen at most, that are near a box. Returns the new count.
+    #[inline(always)]
+    fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        count: usize,
+        grid: &Grid,
+        [first, length]: [usize; 2],
+        [low, high]: [Vec3<Wide<S>>; 2],
+    ) -> usize {
+        let at = &grid.coordinates;
+        let position = vec3(
+            Wide::from_slice(simd, &at.x[first..]),
+            Wide::from_slice(simd, &at.y[first..]),
+            Wide::from_slice(simd, &at.z[first..]),
+        );
+        let outside = position - position.max(low).min(high);
+        let near =
+            outside.length_squared().below(Wide::splat(simd, SUPPORT * SUPPORT)) & Mask::first(simd, length);
+        let indices: [u32; LANES] = std::array::from_fn(|lane| (first + lane) as u32);
+        near.pack(position.x, &mut self.coordinates[0][count..]);
+        near.pack(position.y, &mut self.coordinates[1][count..]);
+        near.pack(position.z, &mut self.coordinates[2][count..]);
+        (count + near.pack_indices(&indices, &mut self.indices[count..])).min(MOST_CANDIDATES)
+    }
+
     #[inline(always)]
     fn collect<S: Simd>(
         &mut self,
         simd: S,
-        grid: &Grid,
+        from: &Neighbourhood<'_>,
         run: &Range<usize>,
         bounds: Aabb,
         around: &mut Surroundings,
     ) {
-        let (low, high, zero) = (bounds.min.widen(simd), bounds.max.widen(simd), Wide::splat(simd, 0.0));
-        let mut count = 0;
-        grid.visit_candidates(
-            run,
-            around,
-            #[inline(always)]
-            |first, length| {
-                let at = &grid.coordinates;
-                let position = vec3(
-                    Wide::from_slice(simd, &at.x[first..]),
-                    Wide::from_slice(simd, &at.y[first..]),
-                    Wide::from_slice(simd, &at.z[first..]),
-                );
-                let outside = position - position.max(low).min(high);
-                let near =
-                    outside.length_squared().below(zero + SUPPORT * SUPPORT) & Mask::first(simd, length);
-                let indices: [u32; LANES] = std::array::from_fn(|lane| (first + lane) as u32);
-                near.pack(position.x, &mut self.coordinates[0][count..]);
-                near.pack(position.y, &mut self.coordinates[1][count..]);
-                near.pack(position.z, &mut self.coordinates[2][count..]);
-                count =
-                    (count + near.pack_indices(&indices, &mut self.indices[count..])).min(MOST_CANDIDATES);
-            },
-        );
+        let (corners, mut count) = ([bounds.min.widen(simd), bounds.max.widen(simd)], 0);
+        if let Some(tree) = from.tree {
+            for batch in tree.runs_near(bounds) {
+                count = self.add(simd, count, from.grid, batch, corners);
+            }
+        } else {
+            from.grid.visit_candidates(
+                run,
+                around,
+                #[inline(always)]
+                |first, length| count = self.add(simd, count, from.grid, [first, length], corners),
+            );
+        }
         self.coordinates[0][count..count + LANES].fill(f32::MAX);
         self.count = count;
     }
@@ -112,7 +130,7 @@ impl Neighbourhood<'_> {
             let first = index * BLOCK + number * LANES;
             lists.counts = [0; LANES];
             for (run, bounds) in self.grid.runs(first) {
-                candidates.collect(simd, self.grid, &run, bounds, &mut around);
+                candidates.collect(simd, self, &run, bounds, &mut around);
                 for particle in run {
                     let lane = particle % LANES;
                     lists.counts[lane] =
@@ -190,7 +208,7 @@ impl Neighbourhood<'_> {
         let diagonal = diagonal.at_least(inverse_mass * LATTICE.diagonal);
         pack.mass = (diagonal + gradient.length_squared() * inverse_mass).inverse_or_zero().store();
         pack.target = rate.store();
-        pack.drag = (drag * (inverse_mass * self.viscous_scale)).store();
+        pack.kick = (drag * (inverse_mass * self.viscous_scale)).store();
         (pack.impulse, pack.change) = Default::default();
     }
 }

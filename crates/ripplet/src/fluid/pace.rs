@@ -3,7 +3,7 @@
 //! An unconverged pressure solve acts as a slightly compressible liquid, whose stiffness depends on both.
 //! Changing either at every substep would shake still water, so both change only when they must.
 
-use super::kernel::LATTICE;
+use super::kernel::{LATTICE, ripple_speed};
 use super::{Liquid, Survey};
 use ripplet_compute::Real;
 
@@ -13,10 +13,14 @@ const COURANT: f32 = 0.8;
 const COUPLED_COURANT: f32 = 0.6;
 /// The same for the speed at which pressure rattles a particle among its neighbours.
 const PRESSURE_COURANT: f32 = 0.35;
+/// The same for the speed of the shortest capillary wave.
+const CAPILLARY_COURANT: f32 = 0.5;
 /// The mean compression that a solve may leave.
 pub(super) const TOLERANCE: f32 = 1e-3;
 /// The same for the layer at a moving wall, beyond what the bulk leaves there.
 const COUPLING_TOLERANCE: f32 = 5e-3;
+/// The liquid has no room left if it is compressed by this much, under a pressure that neither its flow nor its weight explains.
+const OVERFULL: f32 = 3e-3;
 const MOST_COUPLING_EFFORT: f32 = 30_720.0;
 /// The part of the last pressure that starts a density solve, and the most of a compression that the
 /// solve removes. An unconverged solve rings unless carry ≤ 1/(1 + correction).
@@ -37,6 +41,9 @@ pub(crate) struct Pace {
     pub iterations: u32,
     /// The fewest coupled passes in a second.
     pub coupling_effort: f32,
+    pub is_overfull: bool,
+    /// How many there have been. It wraps.
+    pub substeps: u32,
 }
 
 impl Default for Pace {
@@ -47,6 +54,8 @@ impl Default for Pace {
             has_spare_iteration: false,
             iterations: FEWEST_ITERATIONS,
             coupling_effort: 0.0,
+            is_overfull: false,
+            substeps: 0,
         }
     }
 }
@@ -64,9 +73,12 @@ pub(super) fn safe_substep(liquid: &Liquid, survey: &Survey, wall_speed: f32, gr
     let flow = if wall_speed > 0.0 { COUPLED_COURANT } else { COURANT } * spacing
         / (survey.top_speed + wall_speed).at_least(1e-6);
     let rattle = PRESSURE_COURANT * spacing / survey.pressure_speed.at_least(falling).at_least(1e-6);
-    let thickest = liquid.materials.iter().fold(0.0, |most, material| material.viscosity.at_least(most));
-    let lightest = liquid.materials.iter().fold(f32::MAX, |least, material| material.density.at_most(least));
-    flow.at_most(rattle).at_most(stable_viscosity(lightest, spacing, 1.0) / thickest)
+    let thickest =
+        liquid.materials.iter().fold(0.0, |most, material| material.explicit_viscosity.at_least(most));
+    let lightest =
+        liquid.materials.iter().fold(f32::MAX, |least, material| material.fluid.density.at_most(least));
+    let capillary = CAPILLARY_COURANT * spacing / (liquid.capillarity() / spacing).sqrt();
+    flow.at_most(rattle).at_most(capillary).at_most(stable_viscosity(lightest, spacing, 1.0) / thickest)
 }
 
 /// How a substep undoes compression.
@@ -87,10 +99,15 @@ pub(super) struct Recovery {
 
 impl Recovery {
     /// For a substep `h` that begins with this mean `compression`.
-    pub fn new(liquid: &mut Liquid, survey: &Survey, compression: f32, h: f32) -> Self {
-        liquid.pace.stirring = survey.stirring_speed.at_most(liquid.pace.stirring + 9.81 * h);
-        // The speed of a wave one particle high under Earth's gravity.
-        let ripple = (9.81 * liquid.spacing).sqrt();
+    pub fn new(liquid: &mut Liquid, survey: &Survey, compression: f32, [h, gravity]: [f32; 2]) -> Self {
+        // A nozzle under water adds its volume as compression, which must go as fast as it comes.
+        let inflow = liquid.inflows().fold(0.0, |most, (_, speed)| speed.at_least(most));
+        liquid.pace.stirring =
+            survey.stirring_speed.at_most(liquid.pace.stirring + 9.81 * h).at_least(inflow);
+        let explained = 3.0 * liquid.pace.stirring + (gravity * survey.bounds.size().length()).sqrt();
+        liquid.pace.is_overfull = compression > OVERFULL && survey.pressure_speed > explained;
+
+        let ripple = ripple_speed(liquid.spacing, liquid.capillarity());
         let speed = 0.5 * liquid.pace.stirring.at_least(ripple);
         let most = speed * h / (liquid.spacing * libm::cbrtf(liquid.particles.len() as f32));
         let share = most / compression.at_least(most / CORRECTION);
@@ -98,6 +115,7 @@ impl Recovery {
         let undone = TOLERANCE / most * (2.0 - share / CORRECTION);
         // A solve is linear in the motion, so fast flow ends up more compressed than it foresaw.
         let strictness = undone.at_least((compression / TOLERANCE).clamp(1.0, 2.0));
+
         Self { share, speed: (0.25 * liquid.pace.stirring).at_least(0.5 * ripple), strictness }
     }
 }

@@ -12,6 +12,7 @@
 //! Unlike those of the first kind they need no estimate of the smallest eigenvalue, and may be stopped
 //! after any iteration; n of them do the work of about n²/3 plain ones.
 
+use super::PressureSolver;
 use super::block::Block;
 use super::pace::{Recovery, TOLERANCE};
 use crate::Vec3;
@@ -19,6 +20,8 @@ use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, scatter
 
 /// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.95.
 const LARGEST_EIGENVALUE: f32 = 3.6;
+/// The same for the projection's operator, which has about 1.2.
+const LARGEST_PROJECTED: f32 = 1.5;
 
 /// The weights of one iteration: Δλ = momentum·(last Δλ) + gain·residual/diagonal.
 #[derive(Clone, Copy, Default)]
@@ -32,17 +35,19 @@ pub(super) struct Iteration {
     momentum: f32,
     pub gain: f32,
     /// The spacing over the substep: the rate that changes C by one within the substep.
-    pace: f32,
+    pub pace: f32,
     /// There is none in the divergence solve.
     recovery: Recovery,
+    pub solver: PressureSolver,
 }
 
 impl Iteration {
-    pub fn before_first(spacing: f32, h: f32, recovery: Recovery) -> Self {
+    pub fn before_first(solver: PressureSolver, spacing: f32, h: f32, recovery: Recovery) -> Self {
         Self {
             pace: spacing / h,
             recovery,
-            bound: LARGEST_EIGENVALUE,
+            solver,
+            bound: if solver == PressureSolver::Projection { LARGEST_PROJECTED } else { LARGEST_EIGENVALUE },
             least_residual: f32::MAX,
             ..Self::default()
         }
@@ -69,9 +74,27 @@ impl Iteration {
         self.least_residual = self.least_residual.at_most(residual);
     }
 
-    /// The neighbour stage has already measured Ċ for the very first iteration of a substep.
+    /// Whether the packs hold Ċ already. The other solvers measure their own, and the neighbour stage has
+    /// measured it for the very first iteration of a substep.
     fn has_rates(&self) -> bool {
-        self.number == 1 && self.recovery.share == 0.0
+        self.solver != PressureSolver::Dfsph || (self.number == 1 && self.recovery.share == 0.0)
+    }
+}
+
+impl Block {
+    /// Ċ of a pack whose velocities are `own`, if the walls stood still.
+    #[inline(always)]
+    pub(super) fn rate<S: Simd>(
+        &self,
+        simd: S,
+        number: usize,
+        own: &[Record; LANES],
+        velocities: &[Record],
+    ) -> Wide<S> {
+        let (pack, (velocity_sum, moment_sum)) =
+            (&self.packs[number], self.neighbours.sum(simd, self.terms(number), velocities));
+        pack.gradient.load(simd).dot(gather(simd, |lane| own[lane]).0)
+            + (pack.position.load(simd).dot(velocity_sum) - moment_sum)
     }
 }
 
@@ -89,20 +112,14 @@ pub(super) fn update_impulses<S: Simd>(
     let zero = Wide::splat(simd, 0.0);
     let mut compression = zero;
     let records = own.as_chunks::<LANES>().0.iter().zip(changes.as_chunks_mut::<LANES>().0);
-    for (number, (pack, (own, changes))) in block.packs.iter_mut().zip(records).enumerate() {
-        prefetch(pack);
-        let position = pack.position.load(simd);
-        let rate = if iteration.has_rates() {
-            pack.target.load(simd)
-        } else {
-            let (velocity_sum, moment_sum) = block.neighbours.sum(
-                simd,
-                block.list_starts[number]..block.list_starts[number + 1],
-                velocities,
-            );
-            pack.gradient.load(simd).dot(gather(simd, |lane| own[lane]).0)
-                + (position.dot(velocity_sum) - moment_sum)
+    for (number, (own, changes)) in records.enumerate() {
+        prefetch(&raw const block.packs[number]);
+        let rate = match iteration.has_rates() {
+            true => block.packs[number].target.load(simd),
+            false => block.rate(simd, number, own, velocities),
         };
+        let pack = &mut block.packs[number];
+        let position = pack.position.load(simd);
         // Where there is room, the liquid may fill it within the substep.
         let error = pack.error.load(simd);
         let residual = rate
@@ -138,8 +155,7 @@ pub(super) fn push_particles<S: Simd>(
         prefetch(&pack.position);
         prefetch(&pack.gradient);
         prefetch(&pack.inverse_mass);
-        let (moment_sum, change_sum) =
-            block.neighbours.sum(simd, block.list_starts[number]..block.list_starts[number + 1], changes);
+        let (moment_sum, change_sum) = block.neighbours.sum(simd, block.terms(number), changes);
         let position = pack.position.load(simd);
         let impulse = (position * change_sum - moment_sum)
             - pack.gradient.load(simd) * gather(simd, |lane| own[lane]).1;
@@ -148,7 +164,7 @@ pub(super) fn push_particles<S: Simd>(
     }
 }
 
-/// Ends the divergence solve and begins the density solve: adds viscosity and `fall` to the velocities,
+/// Ends the divergence solve and begins the density solve: adds the kicks and `fall` to the velocities,
 /// and starts λ at `carry` times the last `pressures`. The particles have yet to take the divergence
 /// solve's last change, so that one pass gives them both.
 #[inline(always)]
@@ -166,7 +182,11 @@ pub(super) fn warm_start<S: Simd>(
         block.packs.iter_mut().zip(records).zip(pressures.chunks(LANES))
     {
         let (velocity, moment) = gather(simd, |lane| velocities[lane]);
-        *velocities = scatter(velocity + pack.drag.load(simd) + fall.widen(simd), moment);
+        let is_free = pack.inverse_mass.load(simd).above(moment.constant(0.0));
+        *velocities = scatter(
+            Vec3::select(is_free, velocity + pack.kick.load(simd) + fall.widen(simd), velocity),
+            moment,
+        );
 
         pack.divergence_impulse = std::mem::take(&mut pack.impulse);
         pack.impulse[..pressures.len()].copy_from_slice(pressures);

@@ -1,6 +1,6 @@
 //! Pressure and surface height at a point. Both work where a wall cuts off the particles around it.
 
-use super::state::Particles;
+use super::particles::Particles;
 use crate::{Vec3, vec3};
 use ripplet_compute::{Real, Sym3};
 

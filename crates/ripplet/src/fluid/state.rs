@@ -1,61 +1,17 @@
 //! The state of all liquid in a world.
 
+use super::description::Material;
+use super::drain::Sink;
+use super::emitter::Source;
 use super::pace::Pace;
-use super::{LiquidStats, Survey};
+use super::particles::Particles;
+use super::{LiquidStage, LiquidStats, NeighbourSearch, PressureSolver, Survey};
 use crate::handle::Arena;
 use crate::solver::Rest;
 use crate::totals::PointMass;
 use crate::{Aabb, Vec3};
 use ripplet_compute::Real;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Material {
-    pub density: f32,
-    /// Of one particle.
-    pub mass: f32,
-    pub viscosity: f32,
-    /// Before it was raised to what the spacing resolves.
-    pub given_viscosity: f32,
-    pub groups: u32,
-}
-
-/// Particles of every fluid, in the order of the last neighbour search.
-#[derive(Clone, Default)]
-pub(crate) struct Particles {
-    pub positions: Vec<Vec3>,
-    pub velocities: Vec<Vec3>,
-    /// In pascals, from the last substep. They start the next.
-    pub pressures: Vec<f32>,
-    /// Whether a wall bore on it in the last substep.
-    pub at_wall: Vec<bool>,
-    pub materials: Vec<u16>,
-}
-
-impl Particles {
-    pub fn len(&self) -> usize {
-        self.positions.len()
-    }
-
-    pub fn remove_fluid(&mut self, material: u16) {
-        fn keep<T>(items: &mut Vec<T>, materials: &[u16], removed: u16) {
-            let mut materials = materials.iter();
-            items.retain(|_| materials.next() != Some(&removed));
-        }
-        keep(&mut self.positions, &self.materials, material);
-        keep(&mut self.velocities, &self.materials, material);
-        keep(&mut self.pressures, &self.materials, material);
-        keep(&mut self.at_wall, &self.materials, material);
-        self.materials.retain(|&other| other != material);
-    }
-
-    pub fn resize(&mut self, count: usize) {
-        self.positions.resize(count, Vec3::ZERO);
-        self.velocities.resize(count, Vec3::ZERO);
-        self.pressures.resize(count, 0.0);
-        self.at_wall.resize(count, false);
-        self.materials.resize(count, 0);
-    }
-}
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub(crate) struct Liquid {
@@ -67,6 +23,11 @@ pub(crate) struct Liquid {
     pub particles: Particles,
     pub pace: Pace,
     pub stats: LiquidStats,
+    pub(super) solver: PressureSolver,
+    pub(super) search: NeighbourSearch,
+    pub(super) stages: Vec<Arc<dyn LiquidStage>>,
+    pub(super) sources: Arena<Source>,
+    pub(super) sinks: Arena<Sink>,
 }
 
 impl Default for Liquid {
@@ -79,18 +40,63 @@ impl Default for Liquid {
             particles: Particles::default(),
             pace: Pace::default(),
             stats: LiquidStats::default(),
+            solver: PressureSolver::default(),
+            search: NeighbourSearch::default(),
+            stages: Vec::new(),
+            sources: Arena::default(),
+            sinks: Arena::default(),
         }
     }
 }
 
 impl Liquid {
+    /// Whether it has particles, or is given some in this step.
+    pub fn is_present(&self) -> bool {
+        self.particles.len() > 0 || self.inflows().next().is_some()
+    }
+
+    /// Where emitters may put particles in this step, and how fast.
+    pub fn inflows(&self) -> impl Iterator<Item = (Aabb, f32)> {
+        self.sources.iter().filter_map(|source| source.inflow)
+    }
+
+    /// The largest surface tension over density, in m³/s².
+    pub(super) fn capillarity(&self) -> f32 {
+        self.materials.iter().fold(0.0, |most, material| material.fluid.capillarity().at_least(most))
+    }
+
+    /// That of so many particles, in m³.
+    pub(super) fn volume_of(&self, count: u64) -> f32 {
+        count as f32 * (self.spacing * self.spacing * self.spacing)
+    }
+
+    /// Moves the emitters' jets on by a substep.
+    pub fn advance_jets(&mut self, h: f32) {
+        self.sources.iter_mut().for_each(|source| source.advance(h));
+    }
+
+    pub fn translate(&mut self, offset: Vec3) {
+        self.particles.positions.iter_mut().for_each(|position| *position += offset);
+        self.sources.iter_mut().for_each(|source| source.emitter.mount.translate(offset));
+        self.sinks.iter_mut().for_each(|sink| sink.drain.mount.translate(offset));
+    }
+
+    /// Lets new objects have the slots of removed ones.
+    pub fn recycle(&mut self) {
+        self.materials.recycle();
+        self.sources.recycle();
+        self.sinks.recycle();
+    }
+
     /// Whether no particle would go a spacing in a second, and most not a fifth of that. Honey on a slope is faster.
     pub fn is_still(&self, survey: &Survey) -> bool {
         let squares = || {
             self.particles.velocities.iter().map(|velocity| f64::from(velocity.length_squared())).sum::<f64>()
         };
         let most = self.spacing.at_most(0.05);
-        survey.top_speed < most && squares() < f64::from(0.04 * most * most) * self.particles.len() as f64
+        self.stages.is_empty()
+            && survey.top_speed < most
+            && squares() < f64::from(0.04 * most * most) * self.particles.len() as f64
     }
 
     /// Each particle with the index of its fluid.

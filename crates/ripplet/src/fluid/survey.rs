@@ -86,7 +86,7 @@ impl Survey {
                         velocity -= horizon.down * (velocity.dot(horizon.down) - FREE_FALL).positive_part();
                     }
                     let head = particles.pressures[index]
-                        / liquid.materials[usize::from(particles.materials[index])].density;
+                        / liquid.materials[usize::from(particles.materials[index])].fluid.density;
                     region.bounds = region.bounds.including(position);
                     region.speed_squared = velocity.length_squared().at_least(region.speed_squared);
                     region.head_squared += head * head;
@@ -114,6 +114,12 @@ impl Survey {
         self.stirring_speed =
             (all.flow_squared / all.weight - (all.flow / all.weight).length_squared()).positive_part().sqrt();
         self.origin = (all.moment / all.weight).max(all.bounds.min).min(all.bounds.max);
+    }
+
+    /// Counts in liquid that is about to appear within `bounds`, at this speed.
+    pub fn expect(&mut self, bounds: Aabb, speed: f32) {
+        self.regions.push(Region { bounds, ..NOWHERE });
+        (self.bounds, self.top_speed) = (self.bounds.union(bounds), self.top_speed.at_least(speed));
     }
 
     /// Boxes that together hold every particle, more tightly than `bounds`.

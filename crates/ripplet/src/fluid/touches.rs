@@ -23,7 +23,10 @@ const RADIUS: f32 = 1.11;
 const SCALE: f32 = LATTICE.side_weight / wall_kernel::half_space(0.5 / RADIUS).value;
 /// Walls within this many spacings are noted, so that the guard knows of all that a substep can reach.
 pub(super) const REACH: f32 = 1.25;
-/// A needle or a foil has almost no volume, so the wall's share is never less than a parabola in the
+/// The two faces of a thin plate all but cancel, though it hides the liquid behind it. So a wall's share is at least this
+/// part of what its near faces give alone. That is below the true share of a thick solid, even at its edges.
+const SHADOW: f32 = 0.75;
+/// A needle has almost no volume and no shadow, so the wall's share is never less than a parabola in the
 /// distance, which ends at this many spacings and lies below a flat wall's share.
 const FLOOR_RADIUS: f32 = 0.7;
 
@@ -33,7 +36,8 @@ pub(super) struct Touch {
     /// Within its block.
     pub particle: usize,
     pub wall: usize,
-    /// ∇γ, which points into the wall.
+    /// γ, the wall's share of the density, and ∇γ, which points into the wall.
+    pub share: f32,
     pub gradient: Vec3,
     /// From the nearest point of the wall, in spacings.
     pub distance: f32,
@@ -49,6 +53,8 @@ pub(super) struct Touch {
 struct Sum {
     value: f32,
     gradient: Vec3,
+    /// The part of those from triangles that face the particle.
+    facing: (f32, Vec3),
     distance_squared: f32,
     /// From the particle to the nearest point.
     nearest: Vec3,
@@ -60,6 +66,7 @@ const FAR: f32 = REACH / RADIUS;
 const NOTHING: Sum = Sum {
     value: 0.0,
     gradient: Vec3::ZERO,
+    facing: (0.0, Vec3::ZERO),
     distance_squared: FAR * FAR,
     nearest: Vec3::ZERO,
     triangle: 0,
@@ -91,6 +98,10 @@ impl Pairs {
             if squares[pair] < 1.0 {
                 sum.value += values[pair];
                 sum.gradient -= self.normal.lane(pair) * slopes[pair];
+                if values[pair] > 0.0 {
+                    sum.facing =
+                        (sum.facing.0 + values[pair], sum.facing.1 - self.normal.lane(pair) * slopes[pair]);
+                }
             }
             if squares[pair] < sum.distance_squared {
                 (sum.distance_squared, sum.nearest) = (squares[pair], nearest.lane(pair));
@@ -146,8 +157,8 @@ impl WallSearch<'_> {
                         if sum.value < -1e-3 && wall.is_moving_solid() {
                             continue;
                         }
-                        let (share, touch) = sum.to_touch(number * LANES + lane, index as usize, wall);
-                        pack.error[lane] += share;
+                        let touch = sum.to_touch(number * LANES + lane, index as usize, wall);
+                        pack.error[lane] += touch.share;
                         pack.gradient.set_lane(lane, pack.gradient.lane(lane) + touch.gradient);
                         let screen = &mut screens[touch.particle];
                         if screen.w() == 0.0 || touch.distance < screen.w() {
@@ -226,31 +237,35 @@ impl Sum {
         Self { value: integral.value, gradient, distance_squared: distance * distance, nearest, ..NOTHING }
     }
 
-    /// The wall's share of the particle's density, and the touch.
-    fn to_touch(self, particle: usize, index: usize, wall: &Wall) -> (f32, Touch) {
+    fn to_touch(self, particle: usize, index: usize, wall: &Wall) -> Touch {
         let (distance, normal) = (self.distance_squared.sqrt() * RADIUS, -self.nearest.normalize_or_zero());
         // Seen from behind, a surface sums to the opposite of its share. That makes shells two-sided.
-        let scale = if self.value < 0.0 { -SCALE } else { SCALE };
+        let (scale, near) = match self.value < 0.0 {
+            true => (-SCALE, (self.value - self.facing.0, self.gradient - self.facing.1)),
+            false => (SCALE, self.facing),
+        };
+        let (value, gradient) = match SHADOW * near.0.abs() > self.value.abs() {
+            true => (near.0 * SHADOW, near.1 * SHADOW),
+            false => (self.value, self.gradient),
+        };
         let nearness = (1.0 - distance / FLOOR_RADIUS).positive_part();
         let floor = 0.5 * SCALE * nearness * nearness;
-        let (share, gradient) = match floor > self.value * scale {
+        let (share, gradient) = match floor > value * scale {
             true => (floor, normal * (-SCALE * nearness / FLOOR_RADIUS)),
-            false => (self.value * scale, self.gradient * (scale / RADIUS)),
+            false => (value * scale, gradient * (scale / RADIUS)),
         };
         let (gradient, normal) = (wall.pose.rotation.rotate(gradient), wall.pose.rotation.rotate(normal));
         let Self { triangle, weights, .. } = self;
-        (
+        Touch {
+            particle,
+            wall: index,
             share,
-            Touch {
-                particle,
-                wall: index,
-                gradient,
-                distance,
-                normal,
-                triangle,
-                weights,
-                anchor: Anchor::None,
-            },
-        )
+            gradient,
+            distance,
+            normal,
+            triangle,
+            weights,
+            anchor: Anchor::None,
+        }
     }
 }

@@ -1,13 +1,16 @@
 //! Reading a liquid.
 
+use super::particles::Particles;
 use super::{Liquid, probes};
 use crate::totals::{PointMass, Totals};
-use crate::{Aabb, Error, FluidId, Vec3, World};
+use crate::{Aabb, Error, FluidId, Pose, Shape, Vec3, World};
 
 /// One particle of a liquid.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Particle {
+    /// A number that it keeps for life, and that no other particle of its world ever has.
+    pub id: u64,
     /// Where it is.
     pub position: Vec3,
     /// Its velocity, in m/s.
@@ -22,6 +25,8 @@ pub struct LiquidStats {
     pub substeps: u32,
     /// Iterations of the divergence and density solves, over all substeps.
     pub iterations: u32,
+    /// Iterations of the viscous solves, over all substeps.
+    pub viscous_iterations: u32,
     /// The mean of max(density / rest density − 1, 0) over particles and time, measured from positions.
     pub compression: f32,
 }
@@ -41,7 +46,10 @@ impl<'a> FluidView<'a> {
 
     /// Its particles. Their order changes with every step.
     pub fn particles(&self) -> impl Iterator<Item = Particle> + use<'a> {
-        self.point_masses().map(|PointMass { position, velocity, .. }| Particle { position, velocity })
+        let (Particles { ids, positions, velocities, materials, .. }, fluid) =
+            (&self.liquid.particles, self.index);
+        let own = (0..ids.len()).filter(move |&index| usize::from(materials[index]) == fluid);
+        own.map(|index| Particle { id: ids[index], position: positions[index], velocity: velocities[index] })
     }
 
     /// The number of its particles.
@@ -52,6 +60,18 @@ impl<'a> FluidView<'a> {
     /// The distance between its particles at rest, in metres.
     pub fn spacing(&self) -> f32 {
         self.liquid.spacing
+    }
+
+    /// Its volume at rest, in m³.
+    pub fn volume(&self) -> f32 {
+        self.liquid.volume_of(self.count() as u64)
+    }
+
+    /// The part of its volume that is inside a solid `shape` at `pose`, in m³.
+    pub fn volume_in(&self, shape: &Shape, pose: impl Into<Pose>) -> f32 {
+        let pose = pose.into();
+        let inside = self.point_masses().filter(|point| shape.contains(pose.to_local(point.position)));
+        self.liquid.volume_of(inside.count() as u64)
     }
 
     /// Its mass in kg.
@@ -101,6 +121,11 @@ impl World {
     /// The velocities of the particles, in the order of [`Self::particle_positions`].
     pub fn particle_velocities(&self) -> &[Vec3] {
         &self.state.liquid.particles.velocities
+    }
+
+    /// The [ids](Particle::id) of the particles, in the order of [`Self::particle_positions`].
+    pub fn particle_ids(&self) -> &[u64] {
+        &self.state.liquid.particles.ids
     }
 
     /// The work that the liquid took in the last step.

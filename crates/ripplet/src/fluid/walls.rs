@@ -1,17 +1,48 @@
 //! The surfaces that the liquid may touch, as they are in the present substep.
 
 use super::survey::Horizon;
+use crate::error::Check;
 use crate::soft::{SoftSolver, Structure};
 use crate::solver::{Group, Solids};
 use crate::world::State;
-use crate::{Aabb, Pose, Shape, Vec3};
+use crate::{Aabb, Error, Pose, Shape, Vec3};
 use ripplet_compute::{Real, Record};
-use ripplet_geometry::{Bvh, ShapeKind};
+use ripplet_geometry::{Bvh, ShapeKind, TriangleMesh};
 use std::sync::Arc;
 
+/// How a surface meets liquids.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wetting {
+    pub slips: bool,
+    /// In degrees.
+    pub contact_angle: f32,
+}
+
+impl Default for Wetting {
+    fn default() -> Self {
+        Self { slips: false, contact_angle: 90.0 }
+    }
+}
+
+impl Wetting {
+    pub fn check(self, check: Check) -> Result<f32, Error> {
+        check.within("contact_angle", self.contact_angle, 0.0..=180.0)
+    }
+}
+
 pub(super) enum Owner {
-    Body { slot: u32, shape: Shape, center: Vec3 },
-    Soft { structure: Arc<Structure>, first_vertex: usize, tree: usize },
+    /// `coarse` stands in for a mesh that is finer than the liquid can feel.
+    Body {
+        slot: u32,
+        shape: Shape,
+        coarse: Option<Arc<TriangleMesh>>,
+        center: Vec3,
+    },
+    Soft {
+        structure: Arc<Structure>,
+        first_vertex: usize,
+        tree: usize,
+    },
 }
 
 pub(super) struct Wall {
@@ -20,6 +51,9 @@ pub(super) struct Wall {
     pub pose: Pose,
     /// Whether its velocity enters the pressure solve.
     pub moves: bool,
+    pub slips: bool,
+    /// The cosine of its contact angle.
+    pub wettability: f32,
 }
 
 /// The nearest point of a plane or a solid sphere to a particle.
@@ -41,6 +75,10 @@ pub(super) struct Walls {
 }
 
 impl Wall {
+    fn new(owner: Owner, pose: Pose, moves: bool, Wetting { slips, contact_angle }: Wetting) -> Self {
+        Self { owner, pose, moves, slips, wettability: libm::sinf((90.0 - contact_angle).to_radians()) }
+    }
+
     /// `None` for a wall that is met as triangles. `point` and the result are in the wall's frame.
     #[inline]
     pub fn analytic(&self, point: Vec3) -> Option<Analytic> {
@@ -98,17 +136,19 @@ impl Walls {
             let owner = Owner::Body {
                 slot: solids.bodies.admit(state, index),
                 shape: body.shape.clone(),
+                coarse: body.shape.coarse_surface(state.liquid.spacing),
                 center: body.center,
             };
-            self.list.push(Wall { owner, pose: body.pose(), moves: body.may_move() });
+            self.list.push(Wall::new(owner, body.pose(), body.may_move(), body.traits.wetting));
         }
         for (tree, member) in soft.members.iter().enumerate() {
             let structure = Arc::clone(&state.deformables[member.index].structure);
             if structure.triangles.is_empty() {
                 continue;
             }
+            let wetting = structure.settings.wetting;
             let owner = Owner::Soft { structure, first_vertex: member.vertices.start, tree };
-            self.list.push(Wall { owner, pose: Pose::IDENTITY, moves: true });
+            self.list.push(Wall::new(owner, Pose::IDENTITY, true, wetting));
         }
         self.soft_trees.resize_with(self.soft_trees.len().max(soft.members.len()), Bvh::default);
         self.follow(state, solids, Bvh::rebuild);
@@ -119,7 +159,7 @@ impl Walls {
         self.bounds.clear();
         for wall in &mut self.list {
             self.bounds.push(match &mut wall.owner {
-                Owner::Body { slot, shape, center } => {
+                Owner::Body { slot, shape, center, .. } => {
                     (*center, wall.pose) = solids.bodies.placement(*slot, state);
                     shape.aabb(&wall.pose)
                 }
@@ -148,8 +188,8 @@ impl Walls {
         mut visit: impl FnMut(u32, [Vec3; 3]),
     ) {
         match &wall.owner {
-            Owner::Body { shape, .. } => {
-                if let Some(mesh) = shape.surface() {
+            Owner::Body { shape, coarse, .. } => {
+                if let Some(mesh) = coarse.as_deref().or_else(|| shape.surface()) {
                     mesh.bvh().query(region, |triangle| visit(triangle, mesh.corners(triangle)));
                 }
             }
@@ -163,6 +203,16 @@ impl Walls {
                 });
             }
         }
+    }
+
+    /// Whether `point` is inside a body.
+    pub fn bury(&self, point: Vec3) -> bool {
+        let mut is_inside = false;
+        self.tree.query(&Aabb { min: point, max: point }, |index| {
+            let Wall { owner, pose, .. } = &self.list[index as usize];
+            is_inside |= matches!(owner, Owner::Body { shape, .. } if shape.contains(pose.to_local(point)));
+        });
+        is_inside
     }
 
     /// The speed of the fastest point of any wall that the `liquid` is near.

@@ -261,7 +261,7 @@ impl State {
                 let object = FluidId(materials.key(fluid)).into();
                 Item {
                     object,
-                    groups: materials[fluid].groups,
+                    groups: materials[fluid].fluid.groups,
                     figure: self.particle(index).into(),
                     part: item,
                 }

@@ -133,7 +133,7 @@ impl<'a> Query<'a> {
             Kind::Deformables => {
                 state.deformables.iter().any(|deformable| deformable.structure.settings.groups & mask != 0)
             }
-            Kind::Liquid => state.liquid.materials.iter().any(|fluid| fluid.groups & mask != 0),
+            Kind::Liquid => state.liquid.materials.iter().any(|material| material.fluid.groups & mask != 0),
         };
         [Kind::SettledBodies, Kind::LooseBodies, Kind::Deformables, Kind::Liquid]
             .into_iter()

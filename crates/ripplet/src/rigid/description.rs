@@ -2,6 +2,7 @@
 
 use super::{RigidBody, Tags};
 use crate::error::Check;
+use crate::fluid::Wetting;
 use crate::{Error, Pose, Quat, Shape, Vec3};
 use ripplet_compute::Sym3;
 
@@ -43,6 +44,7 @@ pub(crate) struct Traits {
     pub locked_translation: [bool; 3],
     pub locked_rotation: [bool; 3],
     pub continuous: bool,
+    pub wetting: Wetting,
     amount: Amount,
 }
 
@@ -57,6 +59,7 @@ impl Default for Traits {
             locked_translation: [false; 3],
             locked_rotation: [false; 3],
             continuous: false,
+            wetting: Wetting::default(),
             amount: Amount::Density(1000.0),
         }
     }
@@ -190,6 +193,18 @@ impl Body {
         self
     }
 
+    /// Whether viscous liquids slide freely along it. By default they stick.
+    pub fn slip(mut self, slips: bool) -> Self {
+        self.traits.wetting.slips = slips;
+        self
+    }
+
+    /// The angle at which a liquid with surface tension meets it, in degrees: 90 by default, and less if it is wetted.
+    pub fn contact_angle(mut self, degrees: f32) -> Self {
+        self.traits.wetting.contact_angle = degrees;
+        self
+    }
+
     /// The mass and the inertia about the centre of mass. Both are zero unless the body is dynamic.
     fn mass_and_inertia(&self) -> Result<(f32, Sym3), Error> {
         let field = match self.traits.amount {
@@ -226,6 +241,7 @@ impl Body {
         CHECK.within("rolling_resistance", self.traits.rolling_resistance, 0.0..=10.0)?;
         CHECK.within("linear_damping", self.traits.linear_damping, 0.0..=1e6)?;
         CHECK.within("angular_damping", self.traits.angular_damping, 0.0..=1e6)?;
+        self.traits.wetting.check(CHECK)?;
         let mut body = RigidBody::at_rest(self.shape, self.motion, pose, mass, inertia);
         (body.traits, body.tags) = (self.traits, self.tags);
         body.set_velocity(self.velocity, self.angular_velocity)?;

@@ -1,6 +1,7 @@
 //! What the descriptions of cloth, ropes and soft bodies have in common.
 
 use crate::error::{Check, FASTEST};
+use crate::fluid::Wetting;
 use crate::rigid::DEFAULT_GROUPS;
 use crate::{Aabb, Error, Pose, Vec3};
 
@@ -31,6 +32,7 @@ pub(crate) struct Settings {
     pub(super) angular_velocity: Vec3,
     pub(super) pins: Pins,
     pub groups: u32,
+    pub wetting: Wetting,
     pub(super) friction: f32,
     pub(super) drag: f32,
     pub(super) damping: f32,
@@ -46,6 +48,7 @@ impl Default for Settings {
             angular_velocity: Vec3::ZERO,
             pins: Pins::Vertices(Vec::new()),
             groups: DEFAULT_GROUPS,
+            wetting: Wetting::default(),
             friction: 0.5,
             drag: 0.0,
             damping: 0.0,
@@ -62,6 +65,7 @@ impl Settings {
         check.within("drag", self.drag, 0.0..=1e6)?;
         check.within("damping", self.damping, 0.0..=1e6)?;
         check.within("effort", self.effort, 0.1..=100.0)?;
+        self.wetting.check(check)?;
         check.vector("velocity", self.velocity, FASTEST)?;
         check.vector("angular_velocity", self.angular_velocity, FASTEST)?;
         check.pose(self.pose.position, self.pose.rotation)
@@ -203,3 +207,21 @@ macro_rules! common_settings {
     };
 }
 pub(super) use common_settings;
+
+/// The further methods of a description whose surface is a wall to liquids.
+macro_rules! wall_settings {
+    () => {
+        /// Whether viscous liquids slide freely along it. By default they stick.
+        pub fn slip(mut self, slips: bool) -> Self {
+            self.settings.wetting.slips = slips;
+            self
+        }
+
+        /// The angle at which a liquid with surface tension meets it, in degrees: 90 by default, and less if it is wetted.
+        pub fn contact_angle(mut self, degrees: f32) -> Self {
+            self.settings.wetting.contact_angle = degrees;
+            self
+        }
+    };
+}
+pub(super) use wall_settings;

@@ -166,7 +166,7 @@ impl Islands {
                 Island { soft: true, held: deformable.is_pinned(), ..alone },
             )
         });
-        let is_wet = state.liquid.particles.len() > 0 && !state.liquid.rest.is_asleep();
+        let is_wet = state.liquid.is_present() && !state.liquid.rest.is_asleep();
         for (node, island) in
             bodies.chain(deformables).chain(is_wet.then_some((self.liquid, Island { soft: true, ..alone })))
         {

@@ -100,10 +100,11 @@ impl Neighbours {
         };
         let is_left_alone =
             || !stirs(state, &liquid.last_reach, dt) && !state.deformables.iter().any(is_near);
-        if liquid.particles.len() == 0 || (liquid.rest.is_asleep() && is_left_alone()) {
+        if !liquid.is_present() || (liquid.rest.is_asleep() && is_left_alone()) {
             return false;
         }
         survey.take(team, liquid, Horizon::default());
+        liquid.inflows().for_each(|(bounds, speed)| survey.expect(bounds, speed));
         // A splash can outrun the fastest particle. What does not move costs nothing to include, so
         // it is looked for much further out.
         let margin = |times: f32| times * (survey.top_speed + 1.0) * dt + 2.0 * liquid.spacing;

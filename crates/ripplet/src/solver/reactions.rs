@@ -35,6 +35,22 @@ impl Solids {
     pub fn body_node(&self, slot: u32) -> Node {
         Node::body(self.vertices.len(), slot)
     }
+
+    pub fn nodes(&self) -> usize {
+        self.vertices.len() + self.bodies.velocities.len()
+    }
+
+    /// The changes of velocity and of spin that an impulse and a torque would give the node with this index.
+    pub fn response(&self, node: usize, [impulse, torque]: [Vec3; 2]) -> [Vec3; 2] {
+        match node.checked_sub(self.vertices.len()) {
+            None => [impulse * self.vertices.velocities[node].w(), Vec3::ZERO],
+            Some(slot) if slot < self.bodies.dynamic => {
+                let body = &self.bodies.properties[slot];
+                [impulse.scale(body.mobility.xyz()), body.inverse_inertia() * torque]
+            }
+            Some(_) => [Vec3::ZERO; 2],
+        }
+    }
 }
 
 impl Node {
@@ -111,7 +127,7 @@ impl Reactions {
 
     /// Orders the shares by node and sums each node's crowding. Call it once all rows have enlisted.
     pub fn index(&mut self, team: Team, solids: &Solids) {
-        let nodes = solids.vertices.len() + solids.bodies.velocities.len();
+        let nodes = solids.nodes();
         self.by_node.resize(self.blocks.iter().map(|shares| shares.0.len()).sum(), Keyed::default());
         let mut rest = &mut self.by_node[..];
         let parts = self.blocks.iter().zip(0..).filter(|(shares, _)| !shares.0.is_empty());
@@ -149,6 +165,11 @@ impl Reactions {
         entries.map(move |entry| {
             (node(entry) - first, &self.blocks[entry.index as usize].0[(entry.key >> 32) as usize])
         })
+    }
+
+    /// The impulses and torques in those shares.
+    pub fn impulses(&self, first: usize, count: usize) -> impl Iterator<Item = (usize, [Vec3; 2])> {
+        self.shares_of(first, count).map(|(node, share)| (node, [share.impulse, share.torque]))
     }
 
     /// Gives every node the impulses in its shares.

@@ -66,8 +66,12 @@ impl Solver {
         // Stored forces are the impulses of a substep of one second.
         let (mut remaining, mut ending, mut count) = (dt, Ending { h: 1.0, resolution: 1.0, dt }, 0);
         while remaining > 0.0 {
-            let substep = self.plan(team, state, group, [dt, remaining, ending.h]);
-            self.substep(team, state, group.wet, substep);
+            let wet = group.wet && self.liquid.begin_substep(state, &self.solids, dt - remaining);
+            let substep = self.plan(team, state, (group, wet), [dt, remaining, ending.h]);
+            self.substep(team, state, wet, substep);
+            if group.wet {
+                state.liquid.advance_jets(substep.h);
+            }
             (remaining, ending.h, ending.resolution, count) =
                 (remaining - substep.h, substep.h, substep.resolution, count + 1);
         }
@@ -90,28 +94,28 @@ impl Solver {
         &mut self,
         team: Team,
         state: &mut State,
-        group: &Group,
+        (group, wet): (&Group, bool),
         [dt, remaining, last_h]: [f32; 3],
     ) -> Substep {
         let rigid = if group.bodies.is_empty() { dt } else { dt / group.substeps as f32 };
-        let longest = match group.wet {
+        let longest = match wet {
             true => {
                 self.liquid.longest_substep(team, state, &self.solids).at_most(rigid * MOST_RIGID_STRETCH)
             }
             false => rigid,
         };
-        let longest = longest.at_most(self.soft.longest_substep(state, &self.solids, group.wet));
+        let longest = longest.at_most(self.soft.longest_substep(state, &self.solids, wet));
         // Equal parts of what remains, so that no substep is a sliver. The last takes exactly the rest.
         let h = remaining / (remaining / longest - 0.01).ceil().at_least(1.0);
 
         let stretch = if group.has_constraints() { h / rigid } else { 1.0 };
-        let coupling = if group.wet { state.liquid.pace.coupling_effort * h } else { 0.0 };
+        let coupling = if wet { state.liquid.pace.coupling_effort * h } else { 0.0 };
         let wanted = self.soft.passes(state, h).at_least(coupling).at_least(stretch * stretch);
         let passes = (wanted - 0.1).ceil().at_least(1.0);
         // Over-relaxation multiplies the reach of a pass by ω/(2 − ω), but leaves (ω − 1)ⁿ of the roughest
         // error after n passes. This keeps that near e⁻⁴, or e⁻⁶ where every pressure iteration stirs it up
         // again. It also hides the rounding of n, which would be a jolt.
-        let settling = if group.wet { 3.0 } else { 2.0 };
+        let settling = if wet { 3.0 } else { 2.0 };
         let reach = (wanted * wanted / (settling * passes)).at_least(1.0);
         let relaxation = 2.0 * reach / (1.0 + reach);
         Substep {
@@ -126,9 +130,10 @@ impl Solver {
 
     fn substep(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
         let Self { solids, rigid, soft, liquid, .. } = self;
-        let Substep { h, elapsed, rescale, resolution, passes, relaxation } = substep;
+        let Substep { h, elapsed, rescale, passes, relaxation, .. } = substep;
         if wet {
             liquid.find_neighbours(team, state, solids, h);
+            liquid.feel_forces(team, state, solids, elapsed);
             liquid.remove_divergence(team, solids);
             liquid.accelerate_and_warm_start(team, state, solids);
         }
@@ -150,6 +155,26 @@ impl Solver {
         rigid.begin_substep(team, rescale, elapsed + h, h, &mut solids.bodies);
         soft.find_touches(team, state, solids);
 
+        self.iterate(team, state, wet, substep);
+        while wet && self.liquid.resolve_viscosity(team, state, &mut self.solids) {
+            self.iterate(team, state, wet, substep);
+        }
+
+        let Self { solids, rigid, soft, liquid, .. } = self;
+        soft.plan_moves(team, state, solids);
+        if wet {
+            liquid.adapt_coupling(state, passes);
+            liquid.integrate(team, state, solids);
+        }
+        soft.integrate(team, state, &mut solids.vertices);
+        solids.bodies.integrate(team, h);
+        rigid.sweep(team, Pass::Relax { h }, &mut solids.bodies);
+    }
+
+    /// Solves pressure, deformables, joints and contacts together.
+    fn iterate(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
+        let Self { solids, rigid, soft, liquid, .. } = self;
+        let Substep { h, resolution, passes, relaxation, .. } = substep;
         let iterations = if wet { state.liquid.pace.iterations } else { 1 };
         let (mut converged, mut iteration) = (false, 0);
         while !converged {
@@ -165,17 +190,8 @@ impl Solver {
                 rigid.sweep(team, Pass::Solve { h, resolution }, &mut solids.bodies);
             }
             if wet {
-                liquid.push_particles(team);
+                liquid.end_iteration(team, converged);
             }
         }
-
-        soft.plan_moves(team, state, solids);
-        if wet {
-            liquid.adapt_coupling(state, passes);
-            liquid.integrate(team, state, solids);
-        }
-        soft.integrate(team, state, &mut solids.vertices);
-        solids.bodies.integrate(team, h);
-        rigid.sweep(team, Pass::Relax { h }, &mut solids.bodies);
     }
 }

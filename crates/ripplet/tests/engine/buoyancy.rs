@@ -1,7 +1,7 @@
 //! Archimedes' principle, at any resolution and for very light bodies.
 
 use crate::support::*;
-use ripplet::{Body, BodyId, FluidId, World};
+use ripplet::{Body, BodyId, FluidId, PressureSolver, World};
 
 #[derive(Clone, Copy)]
 struct Basin {
@@ -10,11 +10,12 @@ struct Basin {
     spacing: f32,
     /// The spacings of water that may stay under a sunken cube: see docs/limits.md.
     cushion: f32,
+    solver: PressureSolver,
 }
 
 impl Basin {
     fn with<const N: usize>(self, bodies: [Body; N]) -> (World, [BodyId; N], FluidId) {
-        let mut world = new_world();
+        let mut world = world_with(self.solver);
         add_tank(&mut world, self.width);
         let bodies = bodies.map(|body| world.add_body(body).unwrap());
         let water = add_water(&mut world, self.spacing, &pool(self.width, self.depth));
@@ -112,12 +113,25 @@ macro_rules! cases {
     };
 }
 
-const WHOLE: Basin = Basin { width: 0.8, depth: 0.5, spacing: 0.025, cushion: 3.0 };
+const WHOLE: Basin =
+    Basin { width: 0.8, depth: 0.5, spacing: 0.025, cushion: 3.0, solver: PressureSolver::Dfsph };
 const FINE: Basin = Basin { spacing: 0.0125, ..WHOLE };
 
 cases!(small, Basin { width: 0.6, depth: 0.4, ..WHOLE });
 cases!(whole, Basin { cushion: 4.0, ..WHOLE }, ignore = "slow: 20,000 particles");
 cases!(fine, FINE, ignore = "slow: 160,000 particles");
+
+#[test]
+#[ignore = "slow: 20,000 particles"]
+fn a_slab_floats_half_under_with_the_position_based_solver() {
+    Basin { solver: PressureSolver::Pbf, ..WHOLE }.half_dense_slab();
+}
+
+#[test]
+#[ignore = "slow: 20,000 particles"]
+fn a_slab_floats_half_under_with_the_projection() {
+    Basin { solver: PressureSolver::Projection, ..WHOLE }.half_dense_slab();
+}
 
 #[test]
 #[ignore = "three layers of particles stay under it: see docs/limits.md"]

@@ -2,8 +2,8 @@
 //! Whatever is added to the engine belongs in here too.
 
 use ripplet::{
-    Air, Anchor, Body, Cloth, Error, Fill, Fluid, Joint, Pins, Quat, Rope, Shape, SoftBody, SoftModel, Vec3,
-    World, vec3,
+    Air, Anchor, Body, Cloth, Drain, Emitter, Error, Fill, Fluid, Joint, Pins, PressureSolver, Quat, Rope,
+    Shape, SoftBody, SoftModel, Vec3, World, vec3,
 };
 
 pub const STEPS: u32 = 40;
@@ -12,7 +12,7 @@ pub fn build() -> Result<World, Error> {
     let mut world = World::new();
     world.add_body(Body::fixed(Shape::plane(Vec3::Y)?))?;
     let tank = Body::fixed(Shape::cuboid([0.5, 0.8, 0.4])?.hollow()?).position([0.0, 0.4, 0.0]);
-    let tank = world.add_body(tank)?;
+    let tank = world.add_body(tank.contact_angle(60.0))?;
     let paddle = Body::kinematic(Shape::cuboid([0.02, 0.1, 0.2])?).position([0.1, 0.06, 0.0]);
     world.add_body(paddle.angular_velocity([0.0, 3.0, 0.0]))?;
 
@@ -67,7 +67,11 @@ pub fn build() -> Result<World, Error> {
     add_deformables(&mut world, wet[0])?;
     let water = world.add_fluid(Fluid::new(0.025))?;
     world.fill(water, &Fill::new(Shape::cuboid([0.5, 0.175, 0.4])?).position([0.0, 0.0875, 0.0]))?;
-    let syrup = world.add_fluid(Fluid::new(0.025).density(1400.0).viscosity(5.0))?;
+    let syrup = world.add_fluid(
+        Fluid::new(0.025).density(1400.0).viscosity(5.0).shear_thinning(1.0, 0.1, 0.7).surface_tension(0.5),
+    )?;
+    world.add_emitter(Emitter::disc(syrup, 0.03).position([0.15, 0.3, -0.1]).attached_to(tank))?;
+    world.add_drain(Drain::inside(Shape::sphere(0.04)?).position([-0.2, 0.0, 0.15]))?;
     world.fill(syrup, &Fill::new(Shape::sphere(0.07)?).position([-0.1, 0.33, 0.08]))?;
     Ok(world)
 }
@@ -97,9 +101,12 @@ fn add_deformables(world: &mut World, floating: ripplet::BodyId) -> Result<(), E
     Ok(())
 }
 
-/// The state hash after that many more steps.
+/// The state hash after that many more steps, which take the pressure solvers in turn.
 pub fn hash_after(world: &mut World, steps: u32) -> Result<u64, Error> {
     for _ in 0..steps {
+        let solvers =
+            [PressureSolver::Dfsph, PressureSolver::Pbf, PressureSolver::Projection, PressureSolver::Dfsph];
+        world.set_pressure_solver(solvers[(world.time() * 60.0).round() as usize % solvers.len()]);
         world.step(1.0 / 60.0)?;
     }
     Ok(world.state_hash())

@@ -1,9 +1,10 @@
 //! Water at rest keeps its volume, has hydrostatic pressure, weighs what it should and stays still.
 
 use crate::support::*;
+use ripplet::PressureSolver;
 
-fn still_water(spacing: f32) {
-    let mut world = new_world();
+fn still_water(solver: PressureSolver, spacing: f32) {
+    let mut world = world_with(solver);
     let tank = add_tank(&mut world, 0.4);
     let water = add_water(&mut world, spacing, &pool(0.4, 0.3));
     run(&mut world, 5.0);
@@ -39,11 +40,23 @@ fn still_water(spacing: f32) {
 
 #[test]
 fn still_water_keeps_its_level_pressure_and_weight() {
-    still_water(0.02);
+    still_water(PressureSolver::Dfsph, 0.02);
+}
+
+#[test]
+#[ignore = "slow: 10 s of water"]
+fn it_does_so_with_the_position_based_solver() {
+    still_water(PressureSolver::Pbf, 0.02);
+}
+
+#[test]
+#[ignore = "slow: 10 s of water"]
+fn it_does_so_with_the_projection() {
+    still_water(PressureSolver::Projection, 0.02);
 }
 
 #[test]
 #[ignore = "slow: 48,000 particles for 10 s"]
 fn still_water_keeps_its_level_pressure_and_weight_at_half_the_spacing() {
-    still_water(0.01);
+    SOLVERS.into_iter().for_each(|solver| still_water(solver, 0.01));
 }

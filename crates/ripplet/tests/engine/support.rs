@@ -1,9 +1,12 @@
 //! What the tests share.
 
-use ripplet::{Body, BodyId, Fill, Fluid, FluidId, JointId, Shape, Vec3, World};
+use ripplet::{Body, BodyId, Fill, Fluid, FluidId, JointId, PressureSolver, Shape, Vec3, World};
 
 pub const G: f32 = 9.81;
 pub const DT: f32 = 1.0 / 60.0;
+
+pub const SOLVERS: [PressureSolver; 3] =
+    [PressureSolver::Dfsph, PressureSolver::Pbf, PressureSolver::Projection];
 
 /// Tests already run side by side, and the thread count changes no result.
 pub fn new_world() -> World {
@@ -11,6 +14,13 @@ pub fn new_world() -> World {
     if std::env::var_os("RUST_TEST_THREADS").is_none_or(|threads| threads != "1") {
         world.set_threads(1).unwrap();
     }
+    world
+}
+
+pub fn world_with(solver: PressureSolver) -> World {
+    let mut world = new_world();
+    println!("{solver:?}");
+    world.set_pressure_solver(solver);
     world
 }
 
@@ -42,6 +52,23 @@ pub fn add_water(world: &mut World, spacing: f32, fill: &Fill) -> FluidId {
     let water = world.add_fluid(Fluid::new(spacing)).unwrap();
     world.fill(water, fill).unwrap();
     water
+}
+
+/// A cylinder of no thickness that stands on the origin, with or without its lid.
+pub fn cup(radius: f32, height: f32, has_lid: bool) -> Shape {
+    const SIDES: u32 = 48;
+    let rim = |side: u32| libm::sincosf(std::f32::consts::TAU * side as f32 / SIDES as f32);
+    let rings =
+        (0..SIDES).map(rim).flat_map(|(x, z)| [0.0, height].map(|y| Vec3::from([radius * x, y, radius * z])));
+    let vertices: Vec<Vec3> = rings.chain([Vec3::ZERO, Vec3::Y * height]).collect();
+    let slice = |side: u32| {
+        let [a, b] = [2 * side, 2 * ((side + 1) % SIDES)];
+        [[a, b, a + 1], [b, b + 1, a + 1], [b, a, 2 * SIDES], [a + 1, b + 1, 2 * SIDES + 1]]
+            .into_iter()
+            .take(3 + usize::from(has_lid))
+    };
+    let shape = Shape::mesh(&vertices, &(0..SIDES).flat_map(slice).collect::<Vec<_>>()).unwrap();
+    if has_lid { shape.hollow().unwrap() } else { shape }
 }
 
 pub fn pool(width: f32, depth: f32) -> Fill {

@@ -94,3 +94,60 @@ fn a_heavy_block_neither_drives_water_through_the_floor_nor_is_thrown_back() {
         );
     }
 }
+
+#[test]
+fn a_finely_meshed_ball_is_lifted_as_an_exact_one_is() {
+    let (vertices, triangles) = crate::surfaces::ball(0.08, 6);
+    let [exact, meshed] = [sphere(0.08), Shape::mesh(&vertices, &triangles).unwrap()].map(|shape| {
+        let mut world = new_world();
+        add_tank(&mut world, 0.3);
+        let ball = world.add_body(Body::fixed(shape).position([0.0, 0.14, 0.0])).unwrap();
+        add_water(&mut world, 0.02, &pool(0.3, 0.3));
+        run(&mut world, 1.0);
+        mean(record(&mut world, 0.5, |world| world.body(ball).unwrap().force().y))
+    });
+    assert_within_percent("lift", meshed, exact, 5.0);
+}
+
+#[test]
+fn coarsening_keeps_the_corners_and_both_faces_of_a_thin_plate() {
+    let (corners, faces) = crate::surfaces::seamed_cube(1.0);
+    let quarters = |&[a, b, c]: &[Vec3; 3]| {
+        let [x, y, z] = [a + b, b + c, c + a].map(|sum| sum * 0.5);
+        [[a, x, z], [x, b, y], [z, y, c], [x, y, z]]
+    };
+    let faces: Vec<_> = faces.iter().map(|face| face.map(|corner| corners[corner as usize])).collect();
+    let faces = (0..6).fold(faces, |faces, _| faces.iter().flat_map(quarters).collect());
+    let vertices: Vec<_> =
+        faces.concat().iter().map(|vertex| vertex.scale([1.0, 0.01, 1.0].into())).collect();
+    let triangles: Vec<_> =
+        (0..faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
+    let coarse = Shape::mesh(&vertices, &triangles).unwrap().coarse_surface(0.1).unwrap();
+    assert_below("share of the triangles", coarse.triangles().len() as f32 / faces.len() as f32, 0.05);
+    let cones = (0..coarse.triangles().len() as u32).map(|triangle| coarse.corners(triangle));
+    assert_within_percent("volume", cones.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum(), 0.01, 0.01);
+}
+
+#[test]
+fn a_solid_cup_far_thinner_than_a_particle_holds_still_water_at_its_level_as_it_tilts() {
+    let plate = |size: [f32; 3], at: [f32; 3]| (cuboid(size), ripplet::Pose::at(at));
+    let sides = [-0.101, 0.101].map(|out| {
+        [plate([0.002, 0.3, 0.204], [out, 0.15, 0.0]), plate([0.204, 0.3, 0.002], [0.0, 0.15, out])]
+    });
+    let parts = [&sides.concat()[..], &[plate([0.204, 0.002, 0.204], [0.0, -0.001, 0.0])]].concat();
+    let mut world = new_world();
+    let cup = world.add_body(Body::kinematic(Shape::compound(parts).unwrap())).unwrap();
+    let water = add_water(&mut world, 0.02, &pool(0.2, 0.16));
+    world.set_velocity(cup, Vec3::ZERO, [0.0, 0.0, 0.1]).unwrap();
+    run(&mut world, 2.0);
+    let (water, pose) = (world.fluid(water).unwrap(), world.body(cup).unwrap().pose());
+    assert_below("top speed", largest(water.particles().map(|own| own.velocity.length())), 0.15);
+    assert_near("height of the centre", pose.to_local(water.center_of_mass()).y, 0.08, 0.005);
+    assert_eq!(
+        water.volume_in(
+            &cuboid([0.2, 0.3, 0.2]),
+            ripplet::Pose { position: pose.to_world(Vec3::Y * 0.15), ..pose }
+        ),
+        water.volume()
+    );
+}

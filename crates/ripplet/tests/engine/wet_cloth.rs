@@ -1,7 +1,7 @@
 //! Water loads cloth, and does not pass through it.
 
 use crate::support::*;
-use ripplet::{Cloth, DeformableId, DeformableView, Fill, Pins, Quat, Vec3, World, vec3};
+use ripplet::{Cloth, DeformableId, DeformableView, Fill, Pins, PressureSolver, Quat, Vec3, World, vec3};
 
 /// Whether a ray from `point` straight up crosses the cloth an odd number of times.
 fn is_under(cloth: &DeformableView<'_>, point: Vec3) -> bool {
@@ -52,7 +52,12 @@ fn a_pouch_still_holds_water_after_ten_seconds() {
 
 #[test]
 fn water_that_hits_a_free_cloth_shares_its_momentum() {
-    let mut world = weightless_world();
+    SOLVERS.into_iter().for_each(hit_free_cloth);
+}
+
+fn hit_free_cloth(solver: PressureSolver) {
+    let mut world = world_with(solver);
+    world.set_gravity(Vec3::ZERO).unwrap();
     let upright = Quat::from_axis_angle(Vec3::Z, std::f32::consts::FRAC_PI_2);
     let cloth = world.add_cloth(Cloth::grid([0.6, 0.6], [30, 30]).rotation(upright)).unwrap();
     add_water(

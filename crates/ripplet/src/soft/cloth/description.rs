@@ -6,7 +6,7 @@ use super::gas::Gas;
 use super::pattern::Pattern;
 use crate::error::Check;
 use crate::soft::model::Model;
-use crate::soft::settings::{MAX_VERTICES, Pins, Settings, common_settings};
+use crate::soft::settings::{MAX_VERTICES, Pins, Settings, common_settings, wall_settings};
 use crate::soft::skin::{SharedMesh, Skin};
 use crate::soft::{Deformable, Kind, Structure};
 use crate::{Error, Vec3, vec3};
@@ -68,6 +68,7 @@ impl Cloth {
     }
 
     common_settings!();
+    wall_settings!();
 
     /// Starts it drawn in to these fractions of its size along x and z, so that it hangs slack between its pins.
     pub fn gather(self, gather: [f32; 2]) -> Self {

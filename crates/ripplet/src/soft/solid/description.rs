@@ -4,7 +4,7 @@ use super::neo_hookean::NeoHookean;
 use super::{Cells, Matching};
 use crate::error::Check;
 use crate::soft::model::Model;
-use crate::soft::settings::{Settings, common_settings};
+use crate::soft::settings::{Settings, common_settings, wall_settings};
 use crate::soft::skin::{Binding, SharedMesh, Skin};
 use crate::soft::{Deformable, Kind, Structure};
 use crate::{Error, Shape, Vec3};
@@ -61,6 +61,7 @@ impl SoftBody {
     }
 
     common_settings!();
+    wall_settings!();
 
     /// The mesh to draw, in the shape's frame, by default the shape's surface. It may have seams and holes.
     /// See [`DeformableView::skin`](crate::DeformableView::skin).

@@ -1,29 +1,30 @@
 //! The liquid's stages in the substep loop.
 
-use super::block::{BLOCK, Block, Pack};
+mod iterate;
+mod sort;
+
+use super::block::{BLOCK, Block, Pack, Setting, total};
 use super::grid::Grid;
 use super::guard::{Guard, LONGEST_CLOTH_MOVE};
-use super::immersed::Immersion;
 use super::kernel::LATTICE;
 use super::neighbours::Neighbourhood;
-use super::pace::{self, CARRY, MOST_ITERATIONS, MOST_SUBSTEPS, Recovery, TOLERANCE};
-use super::pressure::{self, Iteration};
-use super::state::Particles;
+use super::pace::{self, MOST_SUBSTEPS, Recovery, TOLERANCE};
+use super::particles::{Particles, Shear};
+use super::pressure::Iteration;
+use super::run_tree::RunTree;
 use super::survey::Horizon;
+use super::tension::Tension;
 use super::touches::WallSearch;
+use super::viscosity::Viscosity;
 use super::walls::Walls;
-use super::{Liquid, LiquidStats, Survey};
+use super::{LiquidStats, NeighbourSearch, PressureSolver, Survey, drain, emitter, holds, stage};
 use crate::error::{FASTEST, FURTHEST, is_within};
 use crate::soft::{Kind, Member, SoftSolver};
-use crate::solver::{Group, Reactions, Shares, Solids};
+use crate::solver::{Group, Reactions, Solids};
 use crate::world::State;
 use crate::{Event, Vec3};
 use ripplet_compute::{LANES, Real, Record, Team, dispatch};
 use ripplet_geometry::Bvh;
-
-const MOST_DIVERGENCE_ITERATIONS: u32 = 4;
-/// A few drops that strike a wall are not worth the effort that a pool on it is.
-const FEWEST_PRESSED: f32 = 32.0;
 
 /// What a step has to report.
 #[derive(Default)]
@@ -31,6 +32,8 @@ struct Tally {
     stats: LiquidStats,
     frozen: usize,
     unresolved: f32,
+    viscous_error: f32,
+    has_failed_stage: bool,
     capped: bool,
 }
 
@@ -42,15 +45,24 @@ pub(crate) struct LiquidSolver {
     horizon: Horizon,
     survey: Survey,
     grid: Grid,
+    tree: RunTree,
     /// The particles before they were sorted.
     unsorted: Particles,
     blocks: Vec<Block>,
+    /// For pressure, and for the holds.
     reactions: Reactions,
+    grips: Reactions,
     /// Records of every particle, padded to whole packs. See [`Neighbourhood`] and [`pressure`].
     positions: Vec<Record>,
     velocities: Vec<Record>,
     /// Until the pressure solve begins, this holds the screens.
     changes: Vec<Record>,
+    /// What the other pressure solvers read of a neighbour.
+    published: Vec<Record>,
+    viscosity: Viscosity,
+    tension: Tension,
+    accelerations: Vec<Vec3>,
+    solver: PressureSolver,
     iteration: Iteration,
     recovery: Recovery,
     coupled: bool,
@@ -71,9 +83,20 @@ impl LiquidSolver {
         );
         solids.vertices.longest_move = LONGEST_CLOTH_MOVE * state.liquid.spacing;
         self.shortest_substep = dt / MOST_SUBSTEPS;
-        self.tally = Tally::default();
+        (self.tally, self.solver) = (Tally::default(), state.liquid.solver);
+    }
+
+    /// Moves the walls on, and lets liquid in and out. False if there is none in this substep.
+    pub fn begin_substep(&mut self, state: &mut State, solids: &Solids, elapsed: f32) -> bool {
+        if elapsed > 0.0 {
+            self.walls.follow(state, solids, Bvh::refit);
+        }
+        emitter::emit(state, &self.walls, elapsed);
+        drain::drain(state, elapsed);
 
         let count = state.liquid.particles.len();
+        let is_viscous = state.liquid.materials.iter().any(|material| material.is_viscous);
+        state.liquid.particles.shears.resize(if is_viscous { count } else { 0 }, Shear::default());
         self.blocks.resize_with(count.div_ceil(BLOCK), Block::default);
         for (index, block) in self.blocks.iter_mut().enumerate() {
             block.packs.resize((count - index * BLOCK).min(BLOCK).div_ceil(LANES), Pack::default());
@@ -82,12 +105,14 @@ impl LiquidSolver {
         for records in [&mut self.positions, &mut self.velocities, &mut self.changes] {
             records.resize(count.next_multiple_of(LANES), Record::default());
         }
+        self.published.resize(
+            if self.solver == PressureSolver::Dfsph { 0 } else { self.changes.len() },
+            Record::default(),
+        );
+        count > 0
     }
 
     pub fn longest_substep(&mut self, team: Team, state: &mut State, solids: &Solids) -> f32 {
-        if self.tally.stats.substeps > 0 {
-            self.walls.follow(state, solids, Bvh::refit);
-        }
         self.horizon = self.walls.horizon(state.gravity, 2.0 * state.liquid.spacing);
         self.survey.take(team, &state.liquid, self.horizon);
         let wall_speed = self.walls.top_speed(state, solids, &self.survey.bounds);
@@ -99,6 +124,10 @@ impl LiquidSolver {
     pub fn find_neighbours(&mut self, team: Team, state: &mut State, solids: &Solids, h: f32) {
         self.h = h;
         self.sort(team, &mut state.liquid);
+        let uses_tree = state.liquid.search == NeighbourSearch::LinearBvh;
+        if uses_tree {
+            self.tree.rebuild(team, &self.grid);
+        }
         let Self { grid, walls, blocks, reactions, .. } = self;
         let positions = &state.liquid.particles.positions;
         let search = WallSearch { dispatcher: team.simd, grid, positions, walls, solids };
@@ -113,6 +142,7 @@ impl LiquidSolver {
         let viscous_scale = 3.0 * h * grid.spacing / LATTICE.second_moment;
         let around = Neighbourhood {
             grid,
+            tree: uses_tree.then_some(&self.tree),
             positions: &self.positions,
             velocities: &self.velocities,
             screens: &self.changes,
@@ -125,151 +155,36 @@ impl LiquidSolver {
             }
         });
         self.tally.stats.substeps += 1;
+        state.liquid.pace.substeps = state.liquid.pace.substeps.wrapping_add(1);
         let compression = self.mean_of_sums();
         self.tally.stats.compression += h * compression;
-        self.recovery = Recovery::new(&mut state.liquid, &self.survey, compression, h);
+        self.recovery =
+            Recovery::new(&mut state.liquid, &self.survey, compression, [h, state.gravity.length()]);
     }
 
-    /// Puts the particles in the grid's order, and makes their records.
-    fn sort(&mut self, team: Team, liquid: &mut Liquid) {
-        self.grid.sort(team, liquid, &self.survey);
-        std::mem::swap(&mut liquid.particles, &mut self.unsorted);
-        let (old, new, materials) = (&self.unsorted, &mut liquid.particles, &liquid.materials);
-        new.resize(old.len());
-        let mut coordinates = std::mem::take(&mut self.grid.coordinates);
-        let (grid, h) = (&self.grid, self.h);
-        const RUN: usize = 4 * BLOCK;
-        let state = (new.positions.chunks_mut(RUN).zip(new.pressures.chunks_mut(RUN)))
-            .zip(new.materials.chunks_mut(RUN));
-        let records = self.positions.chunks_mut(RUN).zip(self.velocities.chunks_mut(RUN));
-        let axes = coordinates
-            .x
-            .chunks_mut(RUN)
-            .zip(coordinates.y.chunks_mut(RUN))
-            .zip(coordinates.z.chunks_mut(RUN));
-        team.for_each(
-            grid.keys.chunks(RUN).zip(state).zip(records.zip(axes)),
-            |((keys, state), (records, ((x, y), z)))| {
-                let ((positions, pressures), kinds) = state;
-                for (to, from) in keys.iter().map(|key| key.index as usize).enumerate() {
-                    (positions[to], pressures[to], kinds[to]) =
-                        (old.positions[from], old.pressures[from], old.materials[from]);
-                    let (position, material) =
-                        (grid.to_solver(positions[to]), &materials[usize::from(kinds[to])]);
-                    let viscosity =
-                        material.viscosity.at_most(pace::stable_viscosity(material.density, grid.spacing, h));
-                    records.0[to] = Record::new(position, 1.0 / material.mass);
-                    records.1[to] = Record::new(old.velocities[from], viscosity);
-                    [x[to], y[to], z[to]] = position.to_array();
-                }
-                records.0[keys.len()..].fill(Record::default());
-                records.1[keys.len()..].fill(Record::default());
-            },
-        );
-        self.grid.coordinates = coordinates;
-    }
-
-    /// Stops the liquid from converging where it is already full. Its last change is left for the warm start.
-    pub fn remove_divergence(&mut self, team: Team, solids: &mut Solids) {
-        self.iteration = Iteration::before_first(self.grid.spacing, self.h, Recovery::default());
-        loop {
-            let residual = self.update_impulses(team);
-            self.push_walls(team, solids, 1.0);
-            if residual <= TOLERANCE || self.iteration.number == MOST_DIVERGENCE_ITERATIONS {
-                break;
-            }
-            self.push_particles(team);
+    /// Adds the forces that are known before the solve to the particles' kicks.
+    pub fn feel_forces(&mut self, team: Team, state: &mut State, solids: &mut Solids, elapsed: f32) {
+        let Self { blocks, walls, positions, velocities, grips, h, .. } = self;
+        if !state.liquid.stages.is_empty() {
+            let now = (state.time + f64::from(elapsed), *h);
+            self.tally.has_failed_stage |=
+                !stage::run(&mut state.liquid, blocks, velocities, now, &mut self.accelerations);
         }
-    }
-
-    pub fn accelerate_and_warm_start(&mut self, team: Team, state: &State, solids: &mut Solids) {
-        let (grid, liquid, gravity) = (&self.grid, &state.liquid, state.gravity);
-        let mut immersion = Immersion {
-            grid,
-            liquid,
-            velocities: &mut self.velocities,
-            near: &mut self.near_rope,
-            gravity,
-            h: self.h,
-        };
-        self.ropes.iter().for_each(|rope| immersion.push_rope(&mut solids.vertices, rope.vertices.clone()));
-        let (fall, carry) = (state.gravity * self.h, CARRY * self.impulse_per_pascal());
-        let records = self.velocities.chunks_mut(BLOCK).zip(self.changes.chunks_mut(BLOCK));
-        let work = self.blocks.iter_mut().zip(state.liquid.particles.pressures.chunks(BLOCK)).zip(records);
-        team.for_each(work, |((block, pressures), (velocities, changes))| {
-            dispatch!(team.simd, simd => pressure::warm_start(simd, block, fall, carry, pressures, velocities, changes));
-        });
-        self.couple(team, solids, |block, _, _, shares| block.warm_start_walls(shares));
-        self.push_particles(team);
-        self.iteration = Iteration::before_first(self.grid.spacing, self.h, self.recovery);
-    }
-
-    /// One iteration of the density solve in the bulk. True if it is the last.
-    pub fn update_pressure(&mut self, team: Team, state: &mut State) -> bool {
-        let residual = self.update_impulses(team);
-        if self.iteration.number == MOST_ITERATIONS {
-            self.tally.unresolved = residual.at_least(self.tally.unresolved);
+        let setting = Setting { team, liquid: &state.liquid, walls, positions, h: *h };
+        if state.liquid.capillarity() > 0.0 {
+            self.tension.pull(setting, blocks, solids, grips);
         }
-        state.liquid.pace.is_enough(self.iteration.number, residual * self.recovery.strictness)
-    }
-
-    /// Returns the mean compression that the velocities would have brought.
-    fn update_impulses(&mut self, team: Team) -> f32 {
-        self.iteration = self.iteration.next();
-        self.tally.stats.iterations += 1;
-        let (iteration, velocities) = (self.iteration, &self.velocities);
-        let work = self.blocks.iter_mut().zip(velocities.chunks(BLOCK)).zip(self.changes.chunks_mut(BLOCK));
-        team.for_each(work, |((block, own), changes)| {
-            dispatch!(team.simd, simd => pressure::update_impulses(simd, iteration, block, own, velocities, changes));
-        });
-        let residual = self.mean_of_sums();
-        self.iteration.watch(residual);
-        residual
-    }
-
-    pub fn push_particles(&mut self, team: Team) {
-        let changes = &self.changes;
-        let work = self.blocks.iter().zip(changes.chunks(BLOCK)).zip(self.velocities.chunks_mut(BLOCK));
-        team.for_each(work, |((block, own), velocities)| {
-            dispatch!(team.simd, simd => pressure::push_particles(simd, block, own, changes, velocities));
-        });
-    }
-
-    pub fn push_walls(&mut self, team: Team, solids: &mut Solids, relaxation: f32) {
-        let gain = self.iteration.gain;
-        self.couple(team, solids, |block, solids, changes, shares| {
-            block.solve_coupled(gain, relaxation, solids, changes, shares)
-        });
-    }
-
-    /// Sets the effort of the next substep's coupled pass by what this one's `passes` left undone.
-    pub fn adapt_coupling(&self, state: &mut State, passes: u32) {
-        let blocks = self.blocks.iter().filter(|block| block.coupled);
-        let (sum, count) =
-            blocks.fold((0.0, 0.0), |all, block| (all.0 + block.shortfall, all.1 + block.pressed));
-        let compression = sum * self.h / (self.grid.spacing * count.at_least(FEWEST_PRESSED));
-        // What the next substep cannot undo would pile up at the wall.
-        state.liquid.pace.adapt_coupling(compression * self.recovery.strictness, passes, self.h);
-    }
-
-    /// Runs `pass` on the blocks that touch a moving wall, and gives the walls its impulses.
-    fn couple(
-        &mut self,
-        team: Team,
-        solids: &mut Solids,
-        pass: impl Fn(&mut Block, &Solids, &mut [Record], &mut Shares) + Sync,
-    ) {
-        if self.coupled {
-            let work =
-                self.blocks.iter_mut().zip(self.changes.chunks_mut(BLOCK)).zip(&mut self.reactions.blocks);
-            team.for_each(work.filter(|((block, _), _)| block.coupled), |((block, changes), shares)| {
-                pass(block, solids, changes, shares)
-            });
-            self.reactions.apply(team, solids);
+        if !state.liquid.particles.shears.is_empty() {
+            holds::enlist(setting, blocks, solids, grips);
+            self.viscosity.begin(setting, blocks, velocities, solids, grips);
+            self.tally.capped |= self.viscosity.is_capped;
         }
     }
 
     pub fn integrate(&mut self, team: Team, state: &mut State, solids: &mut Solids) {
+        if !state.liquid.particles.shears.is_empty() {
+            self.viscosity.store(team, self.h, &self.blocks, &mut state.liquid.particles.shears);
+        }
         let (h, spacing, horizon, to_pascals) =
             (self.h, self.grid.spacing, self.horizon, 1.0 / self.impulse_per_pascal());
         let cloth_move = solids.vertices.furthest_move();
@@ -321,14 +236,19 @@ impl LiquidSolver {
     }
 
     pub fn report(&self, state: &mut State, dt: f32) {
-        let Tally { stats, frozen, unresolved, capped } = self.tally;
+        let Tally { stats, frozen, unresolved, viscous_error, has_failed_stage, capped } = self.tally;
 
         state.liquid.stats = LiquidStats { compression: stats.compression / dt, ..stats };
         state.events.extend((frozen > 0).then_some(Event::ParticlesFrozen { count: frozen }));
         state
             .events
             .extend((unresolved > TOLERANCE).then_some(Event::LiquidCompressed { compression: unresolved }));
+        state
+            .events
+            .extend((viscous_error > 0.0).then_some(Event::ViscosityUnresolved { error: viscous_error }));
+        state.events.extend(has_failed_stage.then_some(Event::LiquidStageFailed));
         state.events.extend(capped.then_some(Event::SubstepLimit));
+        emitter::report_blocked(state);
     }
 
     /// A pressure p does the work p·V·δC on a particle of volume V, and λ is per spacing moved.
@@ -337,6 +257,6 @@ impl LiquidSolver {
     }
 
     fn mean_of_sums(&self) -> f32 {
-        self.blocks.iter().map(|block| block.sum).sum::<f32>() / self.grid.keys.len() as f32
+        total(&self.blocks) / self.grid.keys.len() as f32
     }
 }
