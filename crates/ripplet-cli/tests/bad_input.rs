@@ -147,14 +147,7 @@ fn the_engine_refuses_before_anything_large_is_built() {
 #[test]
 fn what_this_version_lacks_is_named() {
     const LACKING: &[&str] = &["not supported by this version"];
-    assert_scenes_refused(
-        "lacking",
-        &[
-            ("[character.walker]", LACKING),
-            ("[vehicle.car]", LACKING),
-            ("[fluid.a]\nsolver = \"pbf\"", LACKING),
-        ],
-    );
+    assert_scenes_refused("lacking", &[("[character.walker]", LACKING), ("[vehicle.car]", LACKING)]);
     let folder = Folder::with_scene("lacking-flags", FALLING_BALL);
     for flag in ["--backend gpu", "--export vtk,usd", "--resume"] {
         assert_refused(&folder, &format!("scene.toml {flag}"), LACKING);

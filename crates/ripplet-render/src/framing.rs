@@ -19,7 +19,8 @@ pub(crate) struct Framing {
 
 impl Framing {
     pub fn new(frame: &Frame) -> Self {
-        let moving = union(movers(frame)).map(|moving| with_landing(moving, frame));
+        let moving = union(movers(frame).chain(frame.liquids.iter().flat_map(nozzles)))
+            .map(|moving| with_landing(moving, frame));
         let fixed = frame.bodies.iter().filter(|group| group.fixed && group.shape.surface().is_some());
         let scenery = fixed.flat_map(|group| {
             group.poses.iter().filter_map(|pose| match (group.shape.aabb(pose), moving) {
@@ -87,6 +88,11 @@ fn movers(frame: &Frame) -> impl Iterator<Item = Aabb> {
         frame.ropes.iter().map(|rope| Aabb::from_points(rope.points.iter().copied()).expanded(rope.radius));
     let liquids = frame.liquids.iter().filter_map(bulk);
     bodies.chain(surfaces).chain(ropes).chain(liquids).filter(|mover| mover.size().is_finite())
+}
+
+/// Room round each of a liquid's emitters.
+fn nozzles(liquid: &Liquid) -> impl Iterator<Item = Aabb> {
+    liquid.sources.iter().map(|&(at, _)| Aabb { min: at, max: at }.expanded(8.0 * liquid.spacing))
 }
 
 /// The bounds of a liquid without its spray.

@@ -137,7 +137,7 @@ impl Renderer {
     }
 
     fn draw_liquids(&mut self, frame: &Frame) {
-        for (index, liquid) in frame.liquids.iter().enumerate() {
+        for (index, liquid) in with_default_colors(frame) {
             let radius = PARTICLE_RADIUS * liquid.spacing;
             let setback = self.canvas.view().basis.ahead() * (PARTICLE_SETBACK * liquid.spacing);
             // Later particles tend to be nearer the usual camera, and a hidden sphere costs little.
@@ -184,8 +184,7 @@ impl Renderer {
         let soft_bodies = frame.soft_bodies.iter().enumerate();
         let soft_bodies = soft_bodies.flat_map(|(i, body)| [Paint::soft_body(body.color, i); 2]);
         let ropes = frame.ropes.iter().map(|rope| Paint::rope(rope.color));
-        let liquids = frame.liquids.iter().enumerate();
-        let liquids = liquids
+        let liquids = with_default_colors(frame)
             .flat_map(|(i, liquid)| (0..=12).map(move |n| Paint::liquid(liquid.color, i, n as f32 / 12.0)));
         let lit = |paint| {
             (0..96).map(move |n| {
@@ -200,9 +199,16 @@ impl Renderer {
     }
 }
 
+/// Each liquid with the number of its default colour. Those with a colour of their own use none up.
+fn with_default_colors(frame: &Frame) -> impl Iterator<Item = (usize, &ripplet_scene::Liquid)> {
+    let plain_before =
+        |index: usize| frame.liquids[..index].iter().filter(|other| other.color.is_none()).count();
+    frame.liquids.iter().enumerate().map(move |(index, liquid)| (plain_before(index), liquid))
+}
+
 /// Most of the speed that the liquid would gain by falling to the bottom of the scene, or that it has already.
 fn foam_speed(frame: &Frame, stage: Aabb) -> f32 {
-    let particles = frame.liquids.iter().flat_map(|liquid| &liquid.particles);
+    let particles = frame.liquids.iter().flat_map(|liquid| liquid.particles.iter().chain(&liquid.sources));
     let squared = |&(position, speed): &(Vec3, f32)| {
         speed * speed + 2.0 * frame.gravity.length() * (position.y - stage.min.y)
     };

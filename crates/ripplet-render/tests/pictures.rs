@@ -177,7 +177,7 @@ fn a_rope_is_as_wide_as_its_radius_says_but_never_vanishes() {
 #[test]
 fn liquid_is_blue_when_still_and_pale_when_fast() {
     let particles = vec![(vec3(-2.0, 0.0, 0.0), 0.0), (vec3(2.0, 0.0, 0.0), 5.0)];
-    let liquids = vec![Liquid { spacing: 1.0, particles, color: None }];
+    let liquids = vec![Liquid { spacing: 1.0, particles, sources: Vec::new(), color: None }];
     let picture = picture(head_on(), &Frame { liquids, ..Frame::default() });
     let ([red, _, blue], fast) = (picture[MIDDLE - 40], picture[MIDDLE + 40]);
     assert!(blue / 2 > red && fast.iter().all(|&channel| channel > 160), "{red} {blue} {fast:?}");

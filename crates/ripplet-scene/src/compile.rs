@@ -6,7 +6,9 @@ use crate::kinds::attachment::{self, ATTACHMENT};
 use crate::kinds::body::{BODY, BodyPlan};
 use crate::kinds::cloth::{self, CLOTH};
 use crate::kinds::deformable::{DeformablePlan, Numbering, VertexBudget};
-use crate::kinds::fluid::{FLUID, FluidPlan};
+use crate::kinds::drain::{self, DRAIN};
+use crate::kinds::emitter::{self, EMITTER};
+use crate::kinds::fluid::{self, FLUID, FluidPlan};
 use crate::kinds::joint::{self, JOINT};
 use crate::kinds::probe::Probe;
 use crate::kinds::rope::{self, ROPE};
@@ -72,7 +74,17 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
         let id = simulation.world.add_trigger(trigger).map_err(|error| node.refusal(&error))?;
         simulation.handles.insert(node.path.clone(), Handle::Trigger(id));
     }
-    let fluid_ids = fluids.iter().map(|plan| simulation.add_fluid(plan)).collect::<Result<Vec<_>>>()?;
+    let fluid_ids = fluids
+        .iter()
+        .map(|plan| simulation.add_fluid(plan, graph, |body| copies[body.path.as_str()][0]))
+        .collect::<Result<Vec<_>>>()?;
+
+    fluid::set_methods(graph, &mut simulation.world)?;
+    for (_, node) in graph.nodes(&DRAIN) {
+        let drain = drain::describe(node, graph, &mut shapes, |body| copies[body.path.as_str()][0])?;
+        let id = simulation.world.add_drain(drain).map_err(|error| node.refusal(&error))?;
+        simulation.handles.insert(node.path.clone(), Handle::Drain(id));
+    }
 
     let mut numberings = BTreeMap::new();
     for plan in cloths.into_iter().chain(ropes).chain(soft_bodies) {
@@ -140,17 +152,33 @@ impl Simulation {
         Ok(numbering)
     }
 
-    fn add_fluid(&mut self, plan: &FluidPlan<'_>) -> Result<FluidId> {
+    /// Adds it with its emitters.
+    fn add_fluid(
+        &mut self,
+        plan: &FluidPlan<'_>,
+        graph: &Graph,
+        id_of: impl Fn(&Node) -> BodyId,
+    ) -> Result<FluidId> {
         let id = self.world.add_fluid(plan.fluid.clone()).map_err(|error| plan.node.refusal(&error))?;
         self.handles.insert(plan.node.path.clone(), Handle::Fluid(id));
-        self.looks.push(Look::Fluid(id, plan.color));
+        let mut sources = Vec::new();
+        for (_, node) in graph.nodes(&EMITTER) {
+            if emitter::fluid_of(node, graph)?.path == plan.node.path {
+                let added = self.world.add_emitter(emitter::describe(node, graph, id, &id_of)?);
+                self.handles
+                    .insert(node.path.clone(), Handle::Emitter(added.map_err(|error| node.refusal(&error))?));
+                sources.push(emitter::source(node, graph)?);
+            }
+        }
+        if plan.fills.is_empty() && sources.is_empty() {
+            self.warnings
+                .note(format!("{}: it has no `fill` and no emitter, so it has no particles", plan.node.path));
+        }
+        self.looks.push(Look::Fluid(id, plan.color, sources));
         Ok(id)
     }
 
     fn fill(&mut self, plan: &FluidPlan<'_>, id: FluidId) -> Result<()> {
-        if plan.fills.is_empty() {
-            self.warnings.note(format!("{}: it has no `fill`, so it has no particles", plan.node.path));
-        }
         for (node, fill) in &plan.fills {
             let at_fault = |error: ripplet::Error| match error.field() {
                 Some("spacing") => plan.node.refusal(&error),

@@ -70,6 +70,8 @@ pub struct Liquid {
     pub spacing: f32,
     /// Each particle's position and speed.
     pub particles: Vec<(Vec3, f32)>,
+    /// Where each of its emitters starts, and its top speed.
+    pub sources: Vec<(Vec3, f32)>,
     /// The colour that the scene asks for.
     pub color: Option<Color>,
 }

@@ -20,19 +20,25 @@ impl BuiltIn {
         "chain",
         "dam-break",
         "drape",
+        "drops",
+        "fishbone",
         "flag",
         "floating",
         "heap",
+        "honey",
         "jelly",
         "joints",
         "machine",
+        "oil",
         "pouch",
+        "pour",
         "pyramid",
         "quoits",
         "rope-bridge",
         "stacks",
         "still-water",
-        "tear"
+        "tear",
+        "water-wheel"
     ];
 
     /// The one that runs when none is named.

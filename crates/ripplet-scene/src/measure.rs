@@ -1,9 +1,9 @@
 //! Reads what a probe measures from the world.
 
 use crate::Handle;
-use ripplet::{Aabb, BodyId, DeformableId, Error, JointAxis, JointView, Vec3, World};
+use ripplet::{Aabb, BodyId, DeformableId, Error, JointAxis, JointView, Pose, Shape, Vec3, World};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum Measure {
     Position,
     Velocity,
@@ -15,6 +15,7 @@ pub(crate) enum Measure {
     GasPressure,
     Height(Vec3),
     Volume,
+    VolumeIn(Shape, Pose),
     Tension,
     Energy,
     Momentum,
@@ -25,7 +26,7 @@ const MISMATCH: &str = "`Probe::new` admits only subjects that have the measure"
 
 impl Measure {
     /// Appends one value for each of its columns.
-    pub fn read(self, world: &World, subject: Option<&Handle>, row: &mut Vec<f64>) -> Result<(), Error> {
+    pub fn read(&self, world: &World, subject: Option<&Handle>, row: &mut Vec<f64>) -> Result<(), Error> {
         let mut push = |values: &[f32]| row.extend(values.iter().copied().map(f64::from));
         match (self, subject) {
             (Self::Energy, _) => row.push(world.energy()),
@@ -37,11 +38,17 @@ impl Measure {
             (Self::Position, Some(Handle::Fluid(id))) => push(&world.fluid(*id)?.center_of_mass().to_array()),
             (Self::Velocity, Some(Handle::Fluid(id))) => push(&world.fluid(*id)?.velocity().to_array()),
             (Self::Bounds, Some(Handle::Fluid(id))) => row.extend(corners(world.fluid(*id)?.bounds())),
-            (Self::Pressure(at), Some(Handle::Fluid(id))) => push(&[world.fluid(*id)?.pressure_at(at)]),
+            (&Self::Pressure(at), Some(Handle::Fluid(id))) => push(&[world.fluid(*id)?.pressure_at(at)]),
             // A dry gauge reads its own level.
-            (Self::Height(at), Some(Handle::Fluid(id))) => {
+            (&Self::Height(at), Some(Handle::Fluid(id))) => {
                 push(&[world.fluid(*id)?.height_at(at).unwrap_or(at.y)])
             }
+            (Self::Volume, Some(Handle::Fluid(id))) => push(&[world.fluid(*id)?.volume()]),
+            (Self::VolumeIn(shape, pose), Some(Handle::Fluid(id))) => {
+                push(&[world.fluid(*id)?.volume_in(shape, *pose)])
+            }
+            (Self::Volume, Some(Handle::Emitter(id))) => push(&[world.emitted_volume(*id)?]),
+            (Self::Volume, Some(Handle::Drain(id))) => push(&[world.drained_volume(*id)?]),
             (Self::Count, Some(Handle::Trigger(id))) => row.push(world.trigger_contents(*id)?.len() as f64),
             (_, Some(handle)) => self.of_deformables(world, handle.deformables(), row)?,
             (_, None) => unreachable!("{MISMATCH}"),
@@ -49,7 +56,7 @@ impl Measure {
         Ok(())
     }
 
-    fn of_bodies(self, world: &World, ids: &[BodyId]) -> Result<[f64; 3], Error> {
+    fn of_bodies(&self, world: &World, ids: &[BodyId]) -> Result<[f64; 3], Error> {
         let bodies = ids.iter().map(|&id| world.body(id)).collect::<Result<Vec<_>, _>>()?;
         Ok(match self {
             Self::Position => mean(bodies.iter().map(|body| body.center_of_mass())),
@@ -60,7 +67,7 @@ impl Measure {
         })
     }
 
-    fn of_deformables(self, world: &World, ids: &[DeformableId], row: &mut Vec<f64>) -> Result<(), Error> {
+    fn of_deformables(&self, world: &World, ids: &[DeformableId], row: &mut Vec<f64>) -> Result<(), Error> {
         let views = ids.iter().map(|&id| world.deformable(id)).collect::<Result<Vec<_>, _>>()?;
         let copies = views.iter();
         match self {

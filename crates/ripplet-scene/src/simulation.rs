@@ -5,7 +5,9 @@ use crate::kinds::keyframes::Track;
 use crate::kinds::probe::Probe;
 use crate::warnings::Warnings;
 use crate::{BodyGroup, Camera, Color, Frame, Liquid, Strand, Surface};
-use ripplet::{BodyId, DeformableId, Error, FluidId, JointId, Motion, Pose, TriggerId, Vec3, World};
+use ripplet::{
+    BodyId, DeformableId, DrainId, EmitterId, Error, FluidId, JointId, Motion, Pose, TriggerId, Vec3, World,
+};
 use std::collections::BTreeMap;
 
 /// What a node became in the world.
@@ -24,6 +26,10 @@ pub enum Handle {
     SoftBodies(Vec<DeformableId>),
     /// A fluid.
     Fluid(FluidId),
+    /// An emitter.
+    Emitter(EmitterId),
+    /// A drain.
+    Drain(DrainId),
     /// A trigger.
     Trigger(TriggerId),
 }
@@ -63,7 +69,8 @@ pub(crate) enum Look {
     Cloth(DeformableId, Option<Color>),
     Rope(DeformableId, Option<Color>),
     SoftBody(DeformableId, Option<Color>),
-    Fluid(FluidId, Option<Color>),
+    /// With its [sources](Liquid::sources).
+    Fluid(FluidId, Option<Color>, Vec<(Vec3, f32)>),
 }
 
 /// A world, with the names, probes and timing of the scene that it came from.
@@ -155,7 +162,7 @@ impl Simulation {
             let vertices: usize = views.map(|view| view.positions().len()).sum();
             match handle {
                 Handle::Bodies(ids) => counts.bodies += ids.len(),
-                Handle::Trigger(_) => {}
+                Handle::Trigger(_) | Handle::Emitter(_) | Handle::Drain(_) => {}
                 Handle::Joint(_) => counts.joints += 1,
                 Handle::Cloth(_) => counts.cloth_vertices += vertices,
                 Handle::Rope(_) => counts.rope_vertices += vertices,
@@ -198,10 +205,15 @@ impl Simulation {
                         color,
                     });
                 }
-                Look::Fluid(id, color) => {
+                Look::Fluid(id, color, ref sources) => {
                     let fluid = self.world.fluid(id)?;
                     let particles = fluid.particles().map(|p| (p.position, p.velocity.length())).collect();
-                    frame.liquids.push(Liquid { spacing: fluid.spacing(), particles, color });
+                    frame.liquids.push(Liquid {
+                        spacing: fluid.spacing(),
+                        particles,
+                        sources: sources.clone(),
+                        color,
+                    });
                 }
             }
         }

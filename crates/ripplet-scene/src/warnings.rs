@@ -31,9 +31,13 @@ impl Warnings {
         let concerned = handles.iter().filter(|(_, handle)| match (event, handle) {
             (Event::BodyFrozen(body), Handle::Bodies(ids)) => ids.contains(body),
             (Event::DeformableFrozen(id), _) => handle.deformables().contains(id),
+            (Event::EmitterBlocked(emitter), Handle::Emitter(id)) => emitter == id,
             (Event::JointBroke(joint), Handle::Joint(id)) => joint == id,
             (
-                Event::ParticlesFrozen { .. } | Event::LiquidCompressed { .. } | Event::SubstepLimit,
+                Event::ParticlesFrozen { .. }
+                | Event::LiquidCompressed { .. }
+                | Event::ViscosityUnresolved { .. }
+                | Event::SubstepLimit,
                 Handle::Fluid(_),
             ) => true,
             _ => false,

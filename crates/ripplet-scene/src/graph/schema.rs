@@ -68,10 +68,7 @@ pub(crate) enum Type {
     Version(u32),
     Color,
     File,
-    Choice {
-        words: &'static [&'static str],
-        unsupported: &'static [&'static str],
-    },
+    Choice(&'static [&'static str]),
     /// Exactly so many values.
     Tuple(usize, &'static Type),
     List(&'static Type),
@@ -107,12 +104,6 @@ impl fmt::Display for Figure {
     }
 }
 
-impl Type {
-    pub const fn choice(words: &'static [&'static str]) -> Self {
-        Self::Choice { words, unsupported: &[] }
-    }
-}
-
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -127,8 +118,8 @@ impl fmt::Display for Type {
             Self::Version(newest) => write!(f, "a version, up to {newest}"),
             Self::Color => write!(f, "a colour, \"#rrggbb\""),
             Self::File => write!(f, "a file's path"),
-            Self::Choice { words: [only], .. } => write!(f, "\"{only}\""),
-            Self::Choice { words, .. } => write!(f, "one of \"{}\"", words.join("\", \"")),
+
+            Self::Choice(words) => write!(f, "one of \"{}\"", words.join("\", \"")),
             Self::Tuple(count, Self::Number(low, HUGE)) if *low == -HUGE => {
                 write!(f, "a list of {count} numbers")
             }

@@ -2,21 +2,22 @@
 
 use super::keyframes::{INTERPOLATION, KEYFRAMES, LOOP, Track};
 use super::placement::{
-    ANGULAR_VELOCITY, AXES, COLOR, FRICTION, GROUPS, MASK, POSITION, ROTATION, VELOCITY, bits, pose,
+    ANGULAR_VELOCITY, AXES, COLOR, CONTACT_ANGLE, FRICTION, GROUPS, MASK, POSITION, ROTATION, SLIP, VELOCITY,
+    bits, pose,
 };
 use super::repeat::{GRID, MOST_BODIES, PYRAMID, Repeat};
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::BodyGroup;
 use crate::error::Result;
-use crate::graph::Node;
 use crate::graph::schema::{Kind, Param, Type};
+use crate::graph::{Edge, Graph, Node};
 use ripplet::{Body, Vec3};
 
 static SHAPE: Param =
     Param::new("shape", Type::Either(&ANY_SHAPE), "Its shape, such as { box = [1, 1, 1] }.").required();
 static MOTION: Param = Param::new(
     "motion",
-    Type::choice(&["dynamic", "fixed", "kinematic"]),
+    Type::Choice(&["dynamic", "fixed", "kinematic"]),
     "A fixed body stays put; a kinematic one keeps its velocity, or follows its `keyframes`, whatever it meets.",
 )
 .default("\"dynamic\"");
@@ -45,7 +46,7 @@ static ANGULAR_DAMPING: Param =
     Param::new("angular_damping", Type::Number(0.0, 1e6), "The rate at which it loses its spin.")
         .unit("1/s")
         .default("0");
-const AXIS_LIST: Type = Type::List(&Type::choice(AXES));
+const AXIS_LIST: Type = Type::List(&Type::Choice(AXES));
 static LOCK_TRANSLATION: Param =
     Param::new("lock_translation", AXIS_LIST, "The axes of the world that it cannot move along.")
         .default("[]");
@@ -72,6 +73,8 @@ pub(crate) static BODY: Kind = Kind::new(
         &FRICTION,
         &RESTITUTION,
         &ROLLING_RESISTANCE,
+        &SLIP,
+        &CONTACT_ANGLE,
         &LINEAR_DAMPING,
         &ANGULAR_DAMPING,
         &LOCK_TRANSLATION,
@@ -144,6 +147,8 @@ impl<'a> BodyPlan<'a> {
             .friction(node.get(&FRICTION)?)
             .restitution(node.get(&RESTITUTION)?)
             .rolling_resistance(node.get(&ROLLING_RESISTANCE)?)
+            .slip(node.get(&SLIP)?)
+            .contact_angle(node.get(&CONTACT_ANGLE)?)
             .linear_damping(node.get(&LINEAR_DAMPING)?)
             .angular_damping(node.get(&ANGULAR_DAMPING)?)
             .lock_translation(axes(node, &LOCK_TRANSLATION)?)
@@ -190,6 +195,19 @@ fn track(body: &Node) -> Result<Option<Track>> {
         }
     }
     Track::of(body, pose(body)?)
+}
+
+pub(super) static CARRIER: Param =
+    Param::new("body", Type::Edge(&[&BODY]), "A body to move with, in whose frame it is then placed.");
+
+/// The body that a node moves with, if it names one.
+pub(super) fn carrier<'a>(node: &'a Node, graph: &'a Graph) -> Result<Option<&'a Node>> {
+    let Some(edge) = node.optional::<&Edge>(&CARRIER) else { return Ok(None) };
+    let body = graph.target(edge)?;
+    if is_repeated(body)? {
+        return Err(node.error(&CARRIER, format!("`{}` has many copies", edge.name), "name a single body"));
+    }
+    Ok(Some(body))
 }
 
 pub(super) fn is_repeated(body: &Node) -> Result<bool> {

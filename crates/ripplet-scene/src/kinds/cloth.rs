@@ -4,6 +4,7 @@ use super::deformable::{
     DeformablePlan, MOST_VERTICES, Numbering, VertexBudget, if_given, with_common_keys, with_common_settings,
 };
 use super::placement::pose;
+use super::placement::{CONTACT_ANGLE, SLIP};
 use super::selection::{NUMBERS, REGION, pins};
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::Handle;
@@ -88,7 +89,7 @@ static GATHER: Param = Param::new(
 .default("[1, 1]");
 static PIN: Param = Param::new(
     "pin",
-    Type::Either(&[Type::choice(&["edges", "corners", "none"]), NUMBERS, REGION]),
+    Type::Either(&[Type::Choice(&["edges", "corners", "none"]), NUMBERS, REGION]),
     "Vertices that are held still; a grid's vertex (x, z) has the number z · (cells along x + 1) + x.",
 )
 .default("\"none\"");
@@ -113,6 +114,8 @@ pub(crate) static CLOTH: Kind = Kind::new(
         &GATHER,
         &PIN,
         &SKIN,
+        &SLIP,
+        &CONTACT_ANGLE,
     ],
 );
 
@@ -137,6 +140,8 @@ pub(crate) fn plan<'a>(
     }
     let [drag, lift] = node.get(&AERODYNAMICS)?;
     let cloth = with_common_settings!(cloth, node)
+        .slip(node.get(&SLIP)?)
+        .contact_angle(node.get(&CONTACT_ANGLE)?)
         .area_density(node.get(&AREA_DENSITY)?)
         .stretch_stiffness(node.get(&STRETCH)?)
         .bend_stiffness(node.get(&BEND)?)

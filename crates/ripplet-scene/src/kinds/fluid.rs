@@ -4,9 +4,9 @@ use super::placement::{COLOR, GROUPS, POSITION, ROTATION, VELOCITY, bits, rotati
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::Color;
 use crate::error::Result;
-use crate::graph::Node;
 use crate::graph::schema::{Kind, NOT_NEGATIVE, Param, Type};
-use ripplet::{Fill, Fluid, MAX_PARTICLES, Vec3};
+use crate::graph::{Graph, Node};
+use ripplet::{Fill, Fluid, MAX_PARTICLES, NeighbourSearch, PressureSolver, Vec3, ViscosityModel, World};
 
 static SPACING: Param = Param::new(
     "spacing",
@@ -19,23 +19,86 @@ static DENSITY: Param =
     Param::new("density", Type::Number(1e-2, 1e6), "Its density at rest.").unit("kg/m³").default("1000");
 static VISCOSITY: Param =
     Param::new("viscosity", NOT_NEGATIVE, "Dynamic viscosity.").unit("Pa s").default("0.001");
+static VISCOSITY_MODEL: Param = Param::new(
+    "viscosity_model",
+    Type::Choice(&["implicit", "xsph"]),
+    "XSPH is cheaper for thin liquids, but brakes a free spin. If left out, it is implicit where the spacing resolves the viscosity.",
+);
+static SHEAR_THINNING: Param = Param::new(
+    "shear_thinning",
+    Type::Table(&THINNING),
+    "Makes it thinner the faster it is sheared, by Cross's law.",
+);
+static SURFACE_TENSION: Param =
+    Param::new("surface_tension", Type::Number(0.0, 1e4), "Against air; 0.072 for water.")
+        .unit("N/m")
+        .default("0");
 static SOLVER: Param = Param::new(
     "solver",
-    Type::Choice { words: &["dfsph"], unsupported: &["pbf", "projection"] },
-    "The pressure solver.",
+    Type::Choice(&["dfsph", "pbf", "projection"]),
+    "The pressure solver, which all the fluids of a scene share; \"dfsph\" if none names one.",
+);
+pub(super) static NEIGHBOUR_SEARCH: Param = Param::new(
+    "neighbour_search",
+    Type::Choice(&["hashed-grid", "linear-bvh"]),
+    "How particles find their neighbours. It changes the speed, never the result.",
 )
-.default("\"dfsph\"");
+.default("\"hashed-grid\"");
 static FILLS: Param = Param::new(
     "fill",
     Type::List(&Type::Table(&FILL)),
     "Where it starts; a fill skips solids, soft bodies, cloth and earlier fills.",
 )
 .default("[]");
-pub(crate) static FLUID: Kind =
-    Kind::new("fluid", &[&SPACING, &DENSITY, &VISCOSITY, &SOLVER, &FILLS, &GROUPS, &COLOR]);
+pub(crate) static FLUID: Kind = Kind::new(
+    "fluid",
+    &[
+        &SPACING,
+        &DENSITY,
+        &VISCOSITY,
+        &VISCOSITY_MODEL,
+        &SHEAR_THINNING,
+        &SURFACE_TENSION,
+        &SOLVER,
+        &FILLS,
+        &GROUPS,
+        &COLOR,
+    ],
+);
 
 static SHAPE: Param = Param::new("shape", Type::Either(&ANY_SHAPE), "The solid shape to fill.").required();
 static FILL: Kind = Kind::new("fill", &[&SHAPE, &POSITION, &ROTATION, &VELOCITY]);
+
+static THINNEST: Param =
+    Param::new("thinnest", NOT_NEGATIVE, "The viscosity at the fastest shear.").unit("Pa s").default("0");
+static TIME: Param =
+    Param::new("time", NOT_NEGATIVE, "One over the shear rate at which it is half way there.")
+        .unit("s")
+        .required();
+static EXPONENT: Param =
+    Param::new("exponent", Type::Number(0.0, 1.0), "How sharply it thins.").default("0.7");
+static THINNING: Kind = Kind::new("shear_thinning", &[&THINNEST, &TIME, &EXPONENT]);
+
+/// Gives the world the methods that all its fluids share.
+pub(crate) fn set_methods(graph: &Graph, world: &mut World) -> Result<()> {
+    let mut named = graph.nodes(&FLUID).filter_map(|(_, node)| Some((node, node.optional::<&str>(&SOLVER)?)));
+    if let Some((first, solver)) = named.next() {
+        if let Some((other, _)) = named.find(|(_, word)| *word != solver) {
+            let cause = format!("{} has \"{solver}\", and all fluids share one solver", first.path);
+            return Err(other.error(&SOLVER, cause, "name the same one, or leave it out here"));
+        }
+        world.set_pressure_solver(match solver {
+            "pbf" => PressureSolver::Pbf,
+            "projection" => PressureSolver::Projection,
+            _ => PressureSolver::Dfsph,
+        });
+    }
+    world.set_neighbour_search(match graph.root.get(&NEIGHBOUR_SEARCH)? {
+        "linear-bvh" => NeighbourSearch::LinearBvh,
+        _ => NeighbourSearch::Grid,
+    });
+    Ok(())
+}
 
 /// A fluid node, checked but not yet in a world.
 pub(crate) struct FluidPlan<'a> {
@@ -65,7 +128,20 @@ impl<'a> FluidPlan<'a> {
                 format!("raise `spacing` to {enough:.1e} or more, or fill less"),
             ));
         }
-        let fluid = Fluid::new(spacing).density(node.get(&DENSITY)?).viscosity(node.get(&VISCOSITY)?);
+        let mut fluid = Fluid::new(spacing)
+            .density(node.get(&DENSITY)?)
+            .viscosity(node.get(&VISCOSITY)?)
+            .surface_tension(node.get(&SURFACE_TENSION)?);
+        if let Some(word) = node.optional::<&str>(&VISCOSITY_MODEL) {
+            fluid = fluid.viscosity_model(if word == "xsph" {
+                ViscosityModel::Xsph
+            } else {
+                ViscosityModel::Implicit
+            });
+        }
+        if let Some(law) = node.optional::<&Node>(&SHEAR_THINNING) {
+            fluid = fluid.shear_thinning(law.get(&THINNEST)?, law.get(&TIME)?, law.get(&EXPONENT)?);
+        }
         Ok(Self { node, fluid: fluid.groups(bits(node, &GROUPS)), fills, color: node.optional(&COLOR) })
     }
 }

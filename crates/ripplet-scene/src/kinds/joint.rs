@@ -12,7 +12,7 @@ use ripplet::{BodyId, Joint, JointAxis, Pose, Vec3};
 
 static KIND: Param = Param::new(
     "kind",
-    Type::choice(&["ball", "hinge", "slider", "cylindrical", "fixed", "distance", "rope", "six_axis"]),
+    Type::Choice(&["ball", "hinge", "slider", "cylindrical", "fixed", "distance", "rope", "six_axis"]),
     "How the second body may move against the first.",
 )
 .default("\"ball\"");

@@ -13,7 +13,7 @@ pub(super) static KEYFRAMES: Param = Param::new(
 );
 pub(super) static INTERPOLATION: Param = Param::new(
     "interpolation",
-    Type::choice(&["linear", "smooth"]),
+    Type::Choice(&["linear", "smooth"]),
     "A steady speed between keyframes, as if left out, or easing to rest at each.",
 );
 pub(super) static LOOP: Param = Param::new(

@@ -7,7 +7,9 @@ pub(crate) mod body;
 pub(crate) mod camera;
 pub(crate) mod cloth;
 pub(crate) mod deformable;
+pub(crate) mod drain;
 mod drive;
+pub(crate) mod emitter;
 pub(crate) mod fluid;
 pub(crate) mod joint;
 pub(crate) mod keyframes;
@@ -46,7 +48,7 @@ pub(crate) static SLEEPING: Param =
     Param::new("sleeping", Type::Flag, "Whether bodies at rest may sleep.").default("true");
 static BROAD_PHASE: Param = Param::new(
     "broad_phase",
-    Type::choice(&["bvh", "linear-bvh", "sweep-and-prune", "hashed-grid", "octree"]),
+    Type::Choice(&["bvh", "linear-bvh", "sweep-and-prune", "hashed-grid", "octree"]),
     "How pairs of bodies are found. It changes the speed, never the result.",
 )
 .default("\"bvh\"");
@@ -60,6 +62,7 @@ pub(crate) static SCENE: Kind = Kind {
         &GRAVITY,
         &SLEEPING,
         &BROAD_PHASE,
+        &fluid::NEIGHBOUR_SEARCH,
         &air::AIR,
         &Param::new("shape", Type::Named(&shape::SHAPE), "Shapes that other nodes use by name."),
         &Param::new("body", Type::Named(&body::BODY), "Rigid bodies."),
@@ -73,6 +76,8 @@ pub(crate) static SCENE: Kind = Kind {
             "Ties from cloth, ropes and soft bodies.",
         ),
         &Param::new("fluid", Type::Named(&fluid::FLUID), "Liquids."),
+        &Param::new("emitter", Type::Named(&emitter::EMITTER), "Nozzles that add liquid."),
+        &Param::new("drain", Type::Named(&drain::DRAIN), "Regions that remove liquid."),
         &Param::new("trigger", Type::Named(&trigger::TRIGGER), "Regions that notice what is in them."),
         &Param::new("probe", Type::Named(&probe::PROBE), "Measurements to write to probes.csv."),
         &camera::VIEW,

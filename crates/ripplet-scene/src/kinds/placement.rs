@@ -21,6 +21,17 @@ pub(super) static FRICTION: Param =
 pub(super) static COLOR: Param =
     Param::new("color", Type::Color, "Its colour in pictures; chosen for you if left out.");
 
+pub(super) static SLIP: Param =
+    Param::new("slip", Type::Flag, "Whether viscous liquids slide freely along it, and do not stick.")
+        .default("false");
+pub(super) static CONTACT_ANGLE: Param = Param::new(
+    "contact_angle",
+    Type::Number(0.0, 180.0),
+    "The angle at which a liquid with surface tension meets it: below 90 if it is wetted.",
+)
+.unit("°")
+.default("90");
+
 pub(super) const AXES: &[&str] = &["x", "y", "z"];
 
 const GROUP_LIST: Type = Type::List(&Type::Integer(0, 31));

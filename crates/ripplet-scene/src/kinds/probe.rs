@@ -1,8 +1,12 @@
 //! Probes: what each measures, and its columns.
 
 use super::cloth::{self, CLOTH};
-use super::shape::Shapes;
-use super::{body::BODY, fluid::FLUID, joint::JOINT, rope::ROPE, soft_body::SOFT_BODY, trigger::TRIGGER};
+use super::placement::{POSITION, ROTATION, pose};
+use super::shape::{ANY_SHAPE, Shapes};
+use super::{
+    body::BODY, drain::DRAIN, emitter::EMITTER, fluid::FLUID, joint::JOINT, rope::ROPE, soft_body::SOFT_BODY,
+    trigger::TRIGGER,
+};
 use crate::Handle;
 use crate::error::Result;
 use crate::graph::schema::{Kind, POINT, Param, Type};
@@ -13,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 static MEASURE: Param = Param::new(
     "measure",
-    Type::choice(&[
+    Type::Choice(&[
         "position",
         "velocity",
         "angular_velocity",
@@ -33,11 +37,16 @@ static MEASURE: Param = Param::new(
 .required();
 static OF: Param = Param::new(
     "of",
-    Type::Edge(&[&BODY, &CLOTH, &ROPE, &SOFT_BODY, &FLUID, &JOINT, &TRIGGER]),
+    Type::Edge(&[&BODY, &CLOTH, &ROPE, &SOFT_BODY, &FLUID, &EMITTER, &DRAIN, &JOINT, &TRIGGER]),
     "What to measure it of; none for the whole world.",
 );
 static AT: Param = Param::new("at", POINT, "Where to measure a fluid's pressure or height.").unit("m");
-pub(crate) static PROBE: Kind = Kind::new("probe", &[&MEASURE, &OF, &AT]);
+static WITHIN: Param =
+    Param::new("within", Type::Table(&REGION), "Where to measure a fluid's volume; everywhere if left out.");
+pub(crate) static PROBE: Kind = Kind::new("probe", &[&MEASURE, &OF, &AT, &WITHIN]);
+
+static SHAPE: Param = Param::new("shape", Type::Either(&ANY_SHAPE), "A solid or a plane.").required();
+static REGION: Kind = Kind::new("region", &[&SHAPE, &POSITION, &ROTATION]);
 
 const SCALAR: &[&str] = &[""];
 const AXES: &[&str] = &[".x", ".y", ".z"];
@@ -78,7 +87,7 @@ impl Probe {
             "bounds" => (&["cloth", "rope", "soft_body", "fluid"], CORNERS),
             "pressure" => (&["fluid", "cloth"], SCALAR),
             "height" => (&["fluid"], SCALAR),
-            "volume" => (&["soft_body", "cloth"], SCALAR),
+            "volume" => (&["soft_body", "cloth", "fluid", "emitter", "drain"], SCALAR),
             "tension" => (&["rope"], SCALAR),
             "count" => (&["trigger"], SCALAR),
             "energy" => (&[], SCALAR),
@@ -102,16 +111,26 @@ impl Probe {
             "pressure" if cloth.is_some() => Measure::GasPressure,
             "pressure" => Measure::Pressure(node.get(&AT)?),
             "height" => Measure::Height(node.get(&AT)?),
+            "volume" if subject.is_some_and(|subject| subject.kind.name == FLUID.name) => {
+                fluid_volume(node, shapes)?
+            }
             "volume" => Measure::Volume,
             "tension" => Measure::Tension,
             "count" => Measure::Count,
             "energy" => Measure::Energy,
             _ => Measure::Momentum,
         };
+        if node.has(&WITHIN) && !matches!(measure, Measure::VolumeIn(..)) {
+            return Err(node.error(
+                &WITHIN,
+                "only a fluid's volume is measured in a region",
+                "remove `within`",
+            ));
+        }
         if node.has(&AT) && !matches!(measure, Measure::Pressure(_) | Measure::Height(_)) {
             return Err(node.error(&AT, format!("this {word} is not measured at a point"), "remove `at`"));
         }
-        cloth.map_or(Ok(()), |cloth| check_cloth(node, measure, cloth, shapes))?;
+        cloth.map_or(Ok(()), |cloth| check_cloth(node, &measure, cloth, shapes))?;
         let is_of_joint = subject.is_some_and(|subject| subject.kind.name == JOINT.name);
         let suffixes =
             if is_of_joint && matches!(measure, Measure::Position) { COORDINATES } else { suffixes };
@@ -133,8 +152,21 @@ impl Probe {
     }
 }
 
+fn fluid_volume<'a>(probe: &'a Node, shapes: &mut Shapes<'a>) -> Result<Measure> {
+    let Some(region) = probe.optional::<&Node>(&WITHIN) else { return Ok(Measure::Volume) };
+    let shape = shapes.of(region, &SHAPE)?.shape;
+    if !shape.is_solid() {
+        return Err(region.error(
+            &SHAPE,
+            "this shape has no inside",
+            "use a solid: not an open mesh or a `hollow` shape",
+        ));
+    }
+    Ok(Measure::VolumeIn(shape, pose(region)?))
+}
+
 /// Refuses a measure that this particular cloth lacks.
-fn check_cloth<'a>(probe: &Node, measure: Measure, cloth: &'a Node, shapes: &mut Shapes<'a>) -> Result<()> {
+fn check_cloth<'a>(probe: &Node, measure: &Measure, cloth: &'a Node, shapes: &mut Shapes<'a>) -> Result<()> {
     match measure {
         Measure::Volume if !cloth::is_closed(cloth, shapes)? => Err(probe.error(
             &OF,

@@ -59,7 +59,7 @@ static KEEP_SHAPE: Param = Param::new(
 .default("false");
 static PIN: Param = Param::new(
     "pin",
-    Type::Either(&[Type::choice(&["ends", "none"]), NUMBERS, REGION]),
+    Type::Either(&[Type::Choice(&["ends", "none"]), NUMBERS, REGION]),
     "Vertices that are held still; they are numbered along it from 0.",
 )
 .default("\"none\"");

@@ -4,6 +4,7 @@ use super::deformable::{
     DeformablePlan, Numbering, VertexBudget, if_given, with_common_keys, with_common_settings,
 };
 use super::placement::POSITION;
+use super::placement::{CONTACT_ANGLE, SLIP};
 use super::repeat::{GRID, PYRAMID, Repeat};
 use super::selection::{REGION, pins};
 use super::shape::{ANY_SHAPE, Shapes};
@@ -30,7 +31,7 @@ static CELL: Param = Param::new(
 .unit("m");
 static MODEL: Param = Param::new(
     "model",
-    Type::choice(&["neo_hookean", "shape_matching"]),
+    Type::Choice(&["neo_hookean", "shape_matching"]),
     "A true elastic solid, or a cheap surface that is drawn back to its shape and does not bend or bulge.",
 )
 .default("\"neo_hookean\"");
@@ -53,7 +54,7 @@ static YIELD_STRESS: Param = Param::new(
 )
 .unit("Pa");
 static PIN: Param =
-    Param::new("pin", Type::Either(&[Type::choice(&["none"]), REGION]), "Vertices that are held still.")
+    Param::new("pin", Type::Either(&[Type::Choice(&["none"]), REGION]), "Vertices that are held still.")
         .default("\"none\"");
 static SKIN: Param = Param::new(
     "skin",
@@ -76,6 +77,8 @@ pub(crate) static SOFT_BODY: Kind = Kind::new(
         &SKIN,
         &GRID,
         &PYRAMID,
+        &SLIP,
+        &CONTACT_ANGLE,
     ],
 );
 
@@ -110,6 +113,8 @@ pub(crate) fn plan<'a>(
     let skin = shapes.surface_of(node, if node.has(&SKIN) { &SKIN } else { &SHAPE })?;
     let skin = pliable(skin, likely_cell, MOST_ADDED / repeat.count().sqrt());
     let body = with_common_settings!(SoftBody::new(shape), node)
+        .slip(node.get(&SLIP)?)
+        .contact_angle(node.get(&CONTACT_ANGLE)?)
         .model(model)
         .density(node.optional(&DENSITY).unwrap_or(USUAL_DENSITY))
         .youngs_modulus(node.get(&YOUNGS_MODULUS)?)
