@@ -25,7 +25,7 @@ pub enum Event {
         /// How many times a particle was stopped.
         count: usize,
     },
-    /// The pressure solver used all its iterations without reaching its tolerance.
+    /// The pressure solver used all its iterations without reaching its tolerance, or the liquid is compressed by over 5%.
     LiquidCompressed {
         /// The mean compression that it left, as a fraction of the rest density.
         compression: f32,

@@ -15,6 +15,8 @@ pub const MAX_PARTICLES: usize = 20_000_000;
 /// nearer and it would start compressed.
 const WALL_CLEARANCE: f32 = 0.48;
 const PARTICLE_CLEARANCE: f32 = 0.98;
+/// A box's lattice may be this much wider to reach its sides. It is then as much flatter, and keeps its density.
+const MOST_STRETCH: f32 = 1.09;
 
 /// Describes a region of liquid for [`World::fill`].
 #[derive(Clone, Debug)]
@@ -52,6 +54,11 @@ impl Fill {
     pub fn particle_estimate(&self, spacing: f32) -> f64 {
         let (volume, spacing) =
             (self.shape.mass_properties().map_or(0.0, |unit| unit.mass), f64::from(spacing));
+        if let ShapeKind::Cuboid { size } = self.shape.kind()
+            && size.min_element() < spacing as f32
+        {
+            return size.to_array().iter().map(|&length| (f64::from(length) / spacing).max(1.0)).product();
+        }
         f64::from(volume) / (spacing * spacing * spacing)
     }
 
@@ -64,12 +71,19 @@ impl Fill {
             f64::from(if is_box { (length + 0.02).floor().at_least(1.0) } else { length.ceil() })
         };
         let (columns, rows) = (whole(size.x), whole(size.z));
+        let stretch = |length: f32, count: f64| match is_box && size.y >= 2.0 && length > count as f32 + 0.02
+        {
+            true => (length / count as f32).at_most(MOST_STRETCH),
+            false => 1.0,
+        };
+        let [wide, deep] = [stretch(size.x, columns), stretch(size.z, rows)];
+        let pitch = vec3(wide, 1.0 / (wide * deep), deep);
         // A box keeps its volume where it can: it is filled from the bottom, and its top layer is
         // partial, as long as that layer's centres are still inside.
         let (layers, lowest) = match is_box && size.y >= 1.0 {
             true => {
                 let wanted = (self.particle_estimate(spacing).round() / (columns * rows))
-                    .min(f64::from((size.y + 0.52).floor()));
+                    .min(f64::from(((size.y - 0.48) / pitch.y + 1.0).floor()));
                 (wanted, 0.5 - 0.5 * size.y)
             }
             false => (whole(size.y), 0.5 - 0.5 * whole(size.y) as f32),
@@ -77,7 +91,7 @@ impl Fill {
         if columns * rows * layers > 10.0 * MAX_PARTICLES as f64 {
             return CHECK.refuse("spacing", "is too fine for the box round this fill: use a larger spacing");
         }
-        let first = vec3(0.5 - 0.5 * columns as f32, lowest, 0.5 - 0.5 * rows as f32);
+        let first = vec3((0.5 - 0.5 * columns as f32) * wide, lowest, (0.5 - 0.5 * rows as f32) * deep);
         let (columns, rows) = (columns as u32, rows as u32);
         let sites = (0..layers.ceil() as u32).flat_map(move |layer| {
             (0..columns).flat_map(move |column| (0..rows).map(move |row| [column, layer, row]))
@@ -87,8 +101,9 @@ impl Fill {
             (f64::from(column) * 0.754_877_666_2 + f64::from(row) * 0.569_840_291 + 0.5).fract()
                 < layers - f64::from(layer)
         };
-        let place =
-            move |site: [u32; 3]| bounds.center() + (first + site.map(|index| index as f32).into()) * spacing;
+        let place = move |site: [u32; 3]| {
+            bounds.center() + (first + pitch.scale(site.map(|index| index as f32).into())) * spacing
+        };
         Ok(sites.filter(in_layer).map(place).filter(move |&site| is_box || self.shape.contains(site)))
     }
 }

@@ -8,6 +8,10 @@ use super::block::{BLOCK, Block};
 use super::kernel::{self, LATTICE};
 use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, gather_at};
 
+/// The most compression in a substep that counts beyond the linear part. A lattice that buckles is compressed in the second
+/// order by the very pressure that should relieve it, and that pressure would run away.
+const MOST_NONLINEAR: f32 = 3e-3;
+
 /// Writes where a block's particles are heading. `pace` is the spacing over the substep.
 pub(super) fn predict(pace: f32, positions: &[Record], velocities: &[Record], predicted: &mut [Record]) {
     for ((predicted, position), velocity) in predicted.iter_mut().zip(positions).zip(velocities) {
@@ -41,8 +45,9 @@ pub(super) fn measure<S: Simd>(
             let offset = gather_at(simd, predicted, &neighbours).0 - position;
             density += kernel::weight_and_factor(offset.length_squared(), before.above(zero)).0;
         }
+        let linear = block.rate(simd, number, &velocities[index * BLOCK..].as_chunks().0[number], velocities);
         let pack = &mut block.packs[number];
-        let rate = (density - 1.0 - pack.error.load(simd)) * pace;
+        let rate = ((density - 1.0 - pack.error.load(simd)) * pace).at_most(linear + MOST_NONLINEAR * pace);
 
         pack.target = rate.only(pack.inverse_mass.load(simd).above(zero)).store();
     }

@@ -14,12 +14,15 @@
 //! its J·M⁻¹·Jᵀ to A in the coupled pass.
 //!
 //! An iteration takes one pass over the pairs, and the particles are pushed once, at the end. That push is the
-//! symmetric one, so momentum is conserved.
+//! symmetric one, so momentum is conserved. It barely moves a pattern that alternates between particles, and the density's
+//! noise would grow to several percent. So a few Jacobi iterations on the particles' own velocities end the solve.
 
 use super::block::{BLOCK, Block};
 use super::kernel::LATTICE;
 use crate::{Vec3, vec3};
 use ripplet_compute::{LANES, Lanes, Real, Record, Simd, Wide, scatter};
+
+pub(super) const SMOOTHINGS: u32 = 3;
 
 #[derive(Clone, Default)]
 pub(super) struct Row {
@@ -28,6 +31,18 @@ pub(super) struct Row {
     /// λ when the velocities were last brought up to date.
     applied: Lanes,
     diagonal: Lanes,
+    /// One over the diagonal that is not in use: A's, or that of the particles' own operator.
+    other_mass: Lanes,
+}
+
+impl Block {
+    /// Changes between the two operators.
+    pub(super) fn swap_masses(&mut self) {
+        self.packs
+            .iter_mut()
+            .zip(&mut self.projected)
+            .for_each(|(pack, row)| std::mem::swap(&mut pack.mass, &mut row.other_mass));
+    }
 }
 
 /// Writes (x, w·x) for the sums over neighbours, where x is the last change of λ, or else one.
@@ -54,7 +69,8 @@ pub(super) fn prepare<S: Simd>(simd: S, block: &mut Block, ones: &[Record]) {
         let (gradient, inverse_mass) = (pack.gradient.load(simd), pack.inverse_mass.load(simd));
         let diagonal =
             inverse_mass * (factors.x + (gradient + gradient - walls.load(simd)).length_squared()) + weighted;
-        block.projected[number].diagonal = diagonal.store();
+        (block.projected[number].diagonal, block.projected[number].other_mass) =
+            (diagonal.store(), pack.mass);
         pack.mass = diagonal.at_least(inverse_mass * (2.0 * LATTICE.factors)).inverse_or_zero().store();
     }
 }

@@ -94,8 +94,8 @@ impl<'a> FluidView<'a> {
         self.point_masses().next().map(|_| Aabb::from_points(self.point_masses().map(|point| point.position)))
     }
 
-    /// The pressure above that of the air, in pascals. It holds right up to a wall, and is zero
-    /// outside the liquid.
+    /// The pressure above that of the air, in pascals. It holds right up to a wall, but reads up to 15% high along a
+    /// tank's inner edges. It is zero outside the liquid, and before the first step.
     pub fn pressure_at(&self, point: impl Into<Vec3>) -> f32 {
         probes::pressure(&self.liquid.particles, self.index, point.into(), self.spacing())
     }

@@ -192,6 +192,13 @@ impl RigidBody {
         self.shape.aabb(&self.pose()).swept(self.velocity * dt).expanded(self.contact_margin() + turning)
     }
 
+    /// The same under gravity. In a short step the margin covers the fall.
+    pub fn falling_reach(&self, gravity: Vec3, dt: f32) -> Aabb {
+        let fall = gravity * (dt * dt);
+        let is_far = self.is_dynamic() && fall.length() > self.contact_margin();
+        if is_far { self.reach(dt).swept(fall) } else { self.reach(dt) }
+    }
+
     pub fn enter(&self, broad_phase: &mut BroadPhase, index: u32, reach: Aabb) {
         let slack = if self.motion == Motion::Fixed { 0.0 } else { 2.0 * self.contact_margin() };
         broad_phase.set(index, reach, slack, self.is_dynamic());

@@ -35,7 +35,7 @@ impl State {
 }
 
 pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {
-    let State { bodies, activity, contacts, broad_phase, .. } = state;
+    let State { bodies, activity, contacts, broad_phase, gravity, .. } = state;
     activity.bodies.tidy();
     let (awake, reaches) = (activity.bodies.listed(), &mut contacts.matching.reaches);
 
@@ -44,7 +44,7 @@ pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {
         reaches
             .iter_mut()
             .zip(&awake[first..])
-            .for_each(|(reach, &index)| *reach = bodies[index as usize].reach(dt));
+            .for_each(|(reach, &index)| *reach = bodies[index as usize].falling_reach(*gravity, dt));
     });
     for (&index, reach) in awake.iter().zip(reaches.drain(..)) {
         bodies[index as usize].enter(broad_phase, index, reach);

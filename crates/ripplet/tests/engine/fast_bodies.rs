@@ -176,3 +176,14 @@ fn thin_bodies_that_whirl_do_not_cross_a_thin_wall() {
         }
     }
 }
+
+#[test]
+fn a_ball_let_go_in_a_long_step_stays_on_the_floor() {
+    for (rate, radius, height) in [(1.0, 0.1, 0.3), (2.0, 0.1, 0.3), (10.0, 0.01, 0.045)] {
+        let mut world = new_world();
+        world.add_body(Body::fixed(cuboid([1.0, 0.01, 1.0])).position([0.0, -0.005, 0.0])).unwrap();
+        let ball = world.add_body(Body::dynamic(sphere(radius)).position([0.0, height, 0.0])).unwrap();
+        settle(&mut world, rate, 3.0);
+        assert_within_percent("height", center(&world, ball).y, radius, 20.0);
+    }
+}

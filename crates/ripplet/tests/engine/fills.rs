@@ -65,3 +65,22 @@ fn out_of_reach_two_liquids_settle_into_layers() {
     // In layers they would be at 0.175 and 0.075 m.
     assert!(oil > 0.15 && water < 0.085, "{oil} and {water}");
 }
+
+#[test]
+fn a_tank_that_is_no_whole_number_of_spacings_wide_fills_to_its_level() {
+    for width in [0.25, 0.259] {
+        let mut world = new_world();
+        add_tank(&mut world, width);
+        let water = add_water(&mut world, 0.02, &pool(width, 0.2));
+        let speeds =
+            record(&mut world, 1.5, |world| largest(world.particle_velocities().iter().map(|v| v.length())));
+        let water = world.fluid(water).unwrap();
+        assert_within_percent("mass", water.mass(), 200.0 * width * width, 2.0);
+        assert_near("level", water.height_at([0.0, 0.1, 0.0]).unwrap(), 0.2, 0.01);
+        assert_below(
+            "top speed, over that of a fall by a tenth of the depth",
+            largest(speeds) / (0.04 * G).sqrt(),
+            1.5,
+        );
+    }
+}

@@ -136,3 +136,25 @@ fn a_stage_sees_the_neighbours_and_accelerates_the_liquid_unless_it_fails() {
     assert_eq!(world.events(), [Event::LiquidStageFailed]);
     assert_within_percent("speed", world.fluid(water).unwrap().velocity().y, 0.5, 0.1);
 }
+
+#[test]
+fn a_pressure_solve_that_cannot_succeed_says_so() {
+    for solver in SOLVERS {
+        let mut world = world_with(solver);
+        add_tank(&mut world, 0.1);
+        let piston = Body::kinematic(cuboid([0.2, 0.1, 0.2])).position([0.0, 0.15, 0.0]);
+        world.add_body(piston.velocity([0.0, -2.0, 0.0])).unwrap();
+        add_water(&mut world, 0.02, &pool(0.1, 0.1));
+        world.step(0.01).unwrap();
+        assert!(world.events().iter().any(|event| matches!(event, Event::LiquidCompressed { .. })));
+    }
+}
+
+#[test]
+fn a_viscosity_beyond_what_can_be_solved_is_reported() {
+    let mut world = weightless_world();
+    let pitch = world.add_fluid(ripplet::Fluid::new(0.01).viscosity(1e8)).unwrap();
+    world.fill(pitch, &Fill::new(cuboid([0.05; 3]))).unwrap();
+    world.step(DT).unwrap();
+    assert_eq!(world.events(), [Event::SubstepLimit]);
+}

@@ -91,9 +91,11 @@ fn a_thinning_film_runs_as_crosss_law_says() {
     };
     let expected =
         mean((0..100).map(|layer| (layer as f32 + 0.5) * 0.01 * DEPTH).map(|z| rate_at(PULL * z) * z));
-    assert!(expected > 1.8 * PULL * DEPTH * DEPTH / (3.0 * at_rest));
-    let fluid = honey(at_rest).shear_thinning(thinnest, time, exponent);
-    assert_within_percent("speed", film(fluid, ground(), 0.015, (60.0, 0.1)), expected, 10.0);
+    let gain = expected / (PULL * DEPTH * DEPTH / (3.0 * at_rest));
+    assert!(gain > 1.8);
+    let [plain, thinning] = [honey(at_rest), honey(at_rest).shear_thinning(thinnest, time, exponent)]
+        .map(|fluid| film(fluid, ground(), 0.01, (60.0, 0.05)));
+    assert_within_percent("speed over that without thinning", thinning / plain, gain, 5.0);
 }
 
 #[test]

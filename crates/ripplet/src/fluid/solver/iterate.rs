@@ -87,11 +87,16 @@ impl LiquidSolver {
     /// One iteration of the density solve in the bulk. True if it is the last.
     pub fn update_pressure(&mut self, team: Team, state: &mut State) -> bool {
         let residual = self.update_impulses(team);
-
+        if self.iteration.solver != self.solver {
+            return self.iteration.number == projection::SMOOTHINGS;
+        }
         if self.iteration.number == MOST_ITERATIONS {
             self.tally.unresolved = residual.at_least(self.tally.unresolved);
         }
-        state.liquid.pace.is_enough(self.iteration.number, residual * self.recovery.strictness)
+        let is_enough =
+            state.liquid.pace.is_enough(self.iteration.number, residual * self.recovery.strictness);
+        self.is_projected = is_enough && self.solver == PressureSolver::Projection;
+        is_enough && !self.is_projected
     }
 
     /// Returns the mean compression that the velocities would have brought.
@@ -125,13 +130,18 @@ impl LiquidSolver {
 
     /// Passes on an iteration's changes of λ, once the moving walls have had their say.
     pub fn end_iteration(&mut self, team: Team, is_last: bool) {
-        if self.solver == PressureSolver::Projection {
-            if !is_last {
+        if self.iteration.solver == PressureSolver::Projection {
+            if !self.is_projected {
                 return self.publish(team, true);
             }
-            team.for_each(self.blocks.iter().zip(self.changes.chunks_mut(BLOCK)), |(block, changes)| {
+            team.for_each(self.blocks.iter_mut().zip(self.changes.chunks_mut(BLOCK)), |(block, changes)| {
                 dispatch!(team.simd, simd => projection::conclude(simd, block, changes));
+                block.swap_masses();
             });
+            self.iteration =
+                Iteration::before_first(PressureSolver::Dfsph, self.grid.spacing, self.h, self.recovery);
+        } else if is_last && self.solver == PressureSolver::Projection {
+            team.for_each(self.blocks.iter_mut(), Block::swap_masses);
         }
         self.push_particles(team);
     }

@@ -26,6 +26,9 @@ use crate::{Event, Vec3};
 use ripplet_compute::{LANES, Real, Record, Team, dispatch};
 use ripplet_geometry::Bvh;
 
+/// A mean compression over a step that is reported, whatever the solves say.
+const CRUSHED: f32 = 0.05;
+
 /// What a step has to report.
 #[derive(Default)]
 struct Tally {
@@ -66,6 +69,8 @@ pub(crate) struct LiquidSolver {
     iteration: Iteration,
     recovery: Recovery,
     coupled: bool,
+    /// Whether the projection has converged, and is yet to be applied.
+    is_projected: bool,
     shortest_substep: f32,
     h: f32,
     tally: Tally,
@@ -238,7 +243,10 @@ impl LiquidSolver {
     pub fn report(&self, state: &mut State, dt: f32) {
         let Tally { stats, frozen, unresolved, viscous_error, has_failed_stage, capped } = self.tally;
 
-        state.liquid.stats = LiquidStats { compression: stats.compression / dt, ..stats };
+        let compression = stats.compression / dt;
+        state.liquid.stats = LiquidStats { compression, ..stats };
+        // A solve is linear, and can meet its tolerance in a liquid that has no room.
+        let unresolved = unresolved.at_least(compression.only(compression > CRUSHED));
         state.events.extend((frozen > 0).then_some(Event::ParticlesFrozen { count: frozen }));
         state
             .events
