@@ -51,9 +51,13 @@ fn run(job: &Job) -> Result<(), Failure> {
     let warnings_shown = simulation.warnings().len();
     // Until here a signal ends the program at once, which is safe: nothing has been written.
     let stop = Arc::new(AtomicBool::new(false));
+    // A step may be long, so a second Ctrl-C does not wait for it.
+    signal_hook::flag::register_conditional_shutdown(SIGINT, 1, stop.clone())?;
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, stop.clone())?;
     }
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, stop.clone())?;
     console::say(&format!("Baking {}: {}", job.scene.display(), console::contents(&simulation)));
 
     let mut sinks: Vec<Box<dyn FrameSink>> = Vec::new();

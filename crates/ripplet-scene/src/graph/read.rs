@@ -11,8 +11,7 @@ const UNSUPPORTED: &str = "is not supported by this version";
 pub(super) fn node(kind: &'static Kind, item: &Item, path: String) -> Result<Node> {
     let keys = || kind.params.iter().map(|param| param.name);
     let Data::Table(table) = &item.data else {
-        let help =
-            format!("a {} is a table with the keys {}", kind.name, keys().collect::<Vec<_>>().join(", "));
+        let help = format!("write a table with the keys {}", keys().collect::<Vec<_>>().join(", "));
         return Err(item.place.error(format!("{path}: expected a table, found {}", item.data), help));
     };
     let mut node = Node { kind, path, place: item.place.clone(), entries: Vec::new() };
@@ -37,7 +36,7 @@ pub(super) fn node(kind: &'static Kind, item: &Item, path: String) -> Result<Nod
         return Err(if kind.unsupported.contains(&key.as_str()) {
             item.place.error(format!("{path}: `{key}` {UNSUPPORTED}"), "remove it")
         } else {
-            let help = suggest(&key, &format!("keys of a {}", kind.name), keys());
+            let help = suggest(&key, &format!("keys of `{}`", kind.name), keys());
             item.place.error(format!("{path}: unknown key `{key}`"), help)
         });
     }

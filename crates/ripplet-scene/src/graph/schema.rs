@@ -125,7 +125,7 @@ impl fmt::Display for Type {
             }
             Self::Tuple(count, item) => write!(f, "a list of {count}, each {item}"),
             Self::List(item) => write!(f, "a list, each {item}"),
-            Self::Table(kind) => write!(f, "a {} table", kind.name),
+            Self::Table(kind) => write!(f, "a table of {}", kind.name),
             Self::Named(kind) => write!(f, "tables headed [{}.NAME]", kind.name),
             Self::Edge(kinds) => {
                 write!(

@@ -51,6 +51,9 @@ pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 fn similar_files(path: &Path) -> String {
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return format!("check the path; there is no folder {}", folder.display());
+    }
     let entries = folder.read_dir().into_iter().flatten().flatten().take(10_000);
     let mut names: Vec<String> = (entries.filter(|entry| entry.path().extension() == path.extension()))
         .map(|entry| entry.file_name().to_string_lossy().into_owned())

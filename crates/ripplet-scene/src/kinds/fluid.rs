@@ -118,8 +118,11 @@ impl<'a> FluidPlan<'a> {
         *total += fills.iter().map(|(_, fill)| fill.particle_estimate(spacing)).sum::<f64>();
         let excess = *total / MAX_PARTICLES as f64;
         if excess > 1.0 {
-            let cause =
-                format!("the fills need about {:.1e} particles, over the limit of {MAX_PARTICLES}", *total);
+            let cause = format!(
+                "the fills need about {:.*e} particles, over the limit of {MAX_PARTICLES}",
+                if excess < 1.1 { 4 } else { 1 },
+                *total
+            );
             // The margin survives rounding to two digits.
             let enough = f64::from(spacing) * excess.cbrt() * 1.06;
             return Err(node.error(

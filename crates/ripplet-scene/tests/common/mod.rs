@@ -3,6 +3,7 @@
 use ripplet_scene::{Machine, Scene, Simulation};
 use std::collections::BTreeMap;
 
+#[allow(dead_code, reason = "not every test file uses it")]
 pub const G: f64 = 9.81;
 
 pub fn compile(text: &str) -> Simulation {

@@ -97,7 +97,7 @@ pub fn run(data: &Path) -> Result<Outcome> {
     }
     let figure = |(name, chart): (&'static str, &Chart)| {
         let errors = chart.runs.iter().map(|run| chart.measured.rms_difference(&run.1)).collect();
-        Figure { name, errors, limit: 0.05, converges: true }
+        Figure { name, errors, limit: 0.05, converges: true, is_required: true }
     };
     let figures =
         ["u, RMS error over U", "v, RMS error over U"].into_iter().zip(&charts).map(figure).collect();

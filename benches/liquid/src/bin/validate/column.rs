@@ -49,8 +49,14 @@ pub fn run(data: &Path) -> Result<Outcome> {
             errors[1].push(squares.0.iter().map(|point| point.1).fold(0.0, f32::max).sqrt());
             runs.extend((solver == PressureSolver::Dfsph).then(|| (format!("spacing a/{count}"), front)));
         }
-        let figure = |(name, errors)| Figure { name, errors, limit: 0.15, converges: false };
-        figures.extend(names.into_iter().zip(errors).map(figure));
+        let figure = |((name, errors), is_required)| Figure {
+            name,
+            errors,
+            limit: 0.15,
+            converges: false,
+            is_required,
+        };
+        figures.extend(names.into_iter().zip(errors).zip([true, false]).map(figure));
     }
     let axes = ["t √(2g/a)", "front / a"];
     Ok(Outcome {

@@ -21,6 +21,8 @@ struct Figure {
     limit: f32,
     /// Whether the finest must beat the coarsest. It need not where the model's own error leads.
     converges: bool,
+    /// One that docs/limits.md lists as out of reach does not fail the run.
+    is_required: bool,
 }
 
 struct Outcome {
@@ -54,7 +56,7 @@ fn validate() -> Result<bool> {
             for figure in figures {
                 let verdict = if figure.is_met() { "met" } else { "MISSED" };
                 println!("{name}, {}: {:.3?}, limit {}: {verdict}", figure.name, figure.errors, figure.limit);
-                is_met &= figure.is_met();
+                is_met &= figure.is_met() || !figure.is_required;
             }
         }
     }

@@ -60,7 +60,7 @@ pub fn run(data: &Path) -> Result<Outcome> {
     }
     let figure = |name, chart: &Chart, limit, converges, error: fn(&Curve, &Curve) -> f32| {
         let errors = chart.runs.iter().map(|run| error(&chart.measured, &run.1)).collect();
-        Figure { name, errors, limit, converges }
+        Figure { name, errors, limit, converges, is_required: true }
     };
     let figures = vec![
         figure("H2, RMS error in m", &charts[0], 0.04, true, Curve::rms_difference),
