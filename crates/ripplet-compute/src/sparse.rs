@@ -13,6 +13,8 @@ use std::ops::Range;
 
 /// The records that a short offset reaches. It counts half records, which an x86 address can scale.
 const WINDOW: u32 = 1 << 15;
+/// The records in a side window. An odd offset is in one of those: its second bit says which, and the rest where.
+const SIDE: u32 = 1 << 14;
 /// The steps of a weight between zero and one.
 const STEPS: f32 = 65_536.0;
 
@@ -27,7 +29,10 @@ pub struct SparseLanes {
     terms: Vec<Term>,
     /// The record at offset zero.
     base: u32,
-    /// The whole indices of every term. It stays empty while all are within the window.
+    /// The first records of the side windows, and how many are open. In a large liquid they hold the slabs before and after.
+    sides: [u32; 2],
+    open_sides: usize,
+    /// The whole indices of every term. It stays empty while all are within some window.
     far: Vec<[u32; LANES]>,
     bound: u32,
 }
@@ -49,6 +54,7 @@ impl SparseLanes {
     pub fn clear(&mut self, records: usize, middle: usize) {
         self.terms.clear();
         self.far.clear();
+        self.open_sides = 0;
         self.bound = u32::try_from(records).unwrap_or(u32::MAX);
         self.base = (middle.min(records) as u32).saturating_sub(WINDOW / 2);
     }
@@ -73,37 +79,77 @@ impl SparseLanes {
         let whole = u32x16::load_array_ref(simd, indices);
         assert!(all_below(whole, self.bound));
         let offsets = whole - self.base;
-        if !(self.far.is_empty() && all_below(offsets, WINDOW)) {
-            self.push_far(indices);
-        }
+        let is_near = self.far.is_empty() && all_below(offsets, WINDOW);
+        let offsets = if is_near { offsets << 1 } else { self.encode(simd, indices) };
         let steps = (weights * STEPS + 0.5).positive_part().at_most(weights.constant(STEPS - 1.0));
         let steps: i32x16<S> = steps.0.to_int();
-        let packed = (steps.bitcast::<u32x16<S>>() << 16) | ((offsets << 1) & 0xffff);
+        let packed = (steps.bitcast::<u32x16<S>>() << 16) | (offsets & 0xffff);
         prefetch(self.terms.as_ptr().wrapping_add(self.terms.len() + 8));
         self.terms.push(Term(packed.bitcast::<fearless_simd::u16x32<S>>().to_array()));
         Wide(steps.to_float()) * (1.0 / STEPS)
     }
 
+    /// The offsets of a term that leaves the middle window.
+    #[inline(always)]
+    fn encode<S: Simd>(&mut self, simd: S, indices: &[u32; LANES]) -> u32x16<S> {
+        const NONE: u32 = 1 << 16;
+        let (whole, all) = (u32x16::load_array_ref(simd, indices), |value: u32| u32x16::splat(simd, value));
+        while self.far.is_empty() {
+            let near = whole - self.base;
+            let mut offsets = near.simd_lt(all(WINDOW)).select(near << 1, all(NONE));
+            for (&start, tag) in self.sides[..self.open_sides].iter().zip([1, 3]) {
+                offsets = (whole - start).simd_lt(all(SIDE)).select(((whole - start) << 2) | tag, offsets);
+            }
+
+            if all_below(offsets, NONE) {
+                return offsets;
+            } else if let Some(side) = self.sides.get_mut(self.open_sides) {
+                let lane = offsets.to_array().iter().position(|&offset| offset == NONE).unwrap_or(0);
+                (*side, self.open_sides) = (indices[lane].saturating_sub(SIDE / 2), self.open_sides + 1);
+            } else {
+                break;
+            }
+        }
+        self.push_far(indices);
+        whole
+    }
+
+    fn decode(&self, offset: u16) -> u32 {
+        match u32::from(offset) {
+            offset if offset & 1 == 0 => self.base + offset / 2,
+            offset => self.sides[(offset as usize >> 1) & 1] + offset / 4,
+        }
+    }
+
     #[cold]
     fn push_far(&mut self, indices: &[u32; LANES]) {
-        let earlier = self.terms[self.far.len()..].iter();
-        let whole = |term: &Term| std::array::from_fn(|lane| self.base + u32::from(term.0[2 * lane] / 2));
-        self.far.extend(earlier.map(whole).chain([*indices]));
+        for term in self.far.len()..self.terms.len() {
+            self.far.push(std::array::from_fn(|lane| self.decode(self.terms[term].0[2 * lane])));
+        }
+        self.far.push(*indices);
     }
 
     /// The indices and the weights of one term.
     #[inline(always)]
     pub fn term<S: Simd>(&self, simd: S, index: usize) -> ([u32; LANES], Wide<S>) {
-        let term = &self.terms[index];
+        let (term, all) = (&self.terms[index], |value: u32| u32x16::splat(simd, value));
         prefetch(std::ptr::from_ref(term).wrapping_add(12));
-        let near = (((term.packed(simd) & 0xffff) >> 1) + self.base).to_array();
-        (if self.far.is_empty() { near } else { self.far[index] }, Wide(term.steps(simd)) * (1.0 / STEPS))
+        let offsets = term.packed(simd) & 0xffff;
+        let mut whole = (offsets >> 1) + self.base;
+        if self.open_sides > 0 {
+            let side = (offsets & 2).simd_eq(all(0)).select(all(self.sides[0]), all(self.sides[1]));
+            whole = (offsets & 1).simd_eq(all(0)).select(whole, side + (offsets >> 2));
+        }
+        (
+            if self.far.is_empty() { whole.to_array() } else { self.far[index] },
+            Wide(term.steps(simd)) * (1.0 / STEPS),
+        )
     }
 
     /// The index in one lane of a term, unless it has no weight.
     pub fn index(&self, term: usize, lane: usize) -> Option<u32> {
-        let [offset, weight] = [0, 1].map(|half| u32::from(self.terms[term].0[2 * lane + half]));
-        (weight > 0).then(|| self.far.get(term).map_or(self.base + offset / 2, |far| far[lane]))
+        let [offset, weight] = [0, 1].map(|half| self.terms[term].0[2 * lane + half]);
+        (weight > 0).then(|| self.far.get(term).map_or_else(|| self.decode(offset), |far| far[lane]))
     }
 
     /// Σ weight · record over some terms: the sums of the vectors, and of the fourth numbers.
@@ -111,11 +157,11 @@ impl SparseLanes {
     pub fn sum<S: Simd>(&self, simd: S, terms: Range<usize>, records: &[Record]) -> (Vec3<Wide<S>>, Wide<S>) {
         assert!(self.bound as usize <= records.len());
         let mut sum = RecordSum::new(simd);
-        if self.far.is_empty() {
+        if self.open_sides == 0 {
             let window = records[self.base as usize..].as_ptr();
             for term in &self.terms[terms] {
                 prefetch(std::ptr::from_ref(term).wrapping_add(24));
-                // SAFETY: with no far indices, each offset is twice an index below `bound`, less `base`.
+                // SAFETY: with no side window there are no far indices, and each offset is twice an index below `bound`, less `base`.
                 let record = |lane: usize| unsafe {
                     // A plain read is merged into the load of the weights, and extracted at twice the cost.
                     *window.byte_add(8 * usize::from(std::ptr::read_volatile(&term.0[2 * lane])))
@@ -123,9 +169,11 @@ impl SparseLanes {
                 sum.add(term.steps(simd), record);
             }
         } else {
-            for (term, indices) in self.terms[terms.clone()].iter().zip(&self.far[terms]) {
-                // SAFETY: each index is below `bound`.
-                sum.add(term.steps(simd), |lane| unsafe { *records.get_unchecked(indices[lane] as usize) });
+            for term in terms {
+                let indices = self.term(simd, term).0;
+                // SAFETY: each index is one that was pushed, and so is below `bound`.
+                let record = |lane: usize| unsafe { *records.get_unchecked(index_in(&indices, lane)) };
+                sum.add(self.terms[term].steps(simd), record);
             }
         }
         let (vector, w) = sum.finish();
@@ -191,6 +239,31 @@ mod tests {
                 assert_eq!([0, 3].map(|lane| sparse.index(0, lane)), [None, Some(50_003)]);
                 assert_eq!(w.0, from_fn(|lane| (lane + 8) as f32 / 16.0));
             }
+        }
+    }
+
+    #[test]
+    fn terms_keep_their_indices_however_many_windows_they_need() {
+        let records: Vec<Record> = (0..200_000).map(|n| Record::new(Vec3::Y * n as f32, 1.0)).collect();
+        let clusters = [100_000, 3, 190_000, 60_000];
+        for (count, dispatcher) in SimdLevel::available()
+            .filter_map(Dispatcher::new)
+            .flat_map(|simd| (1..=4).map(move |count| (count, simd)))
+        {
+            let terms: [[u32; LANES]; 5] = from_fn(|term| {
+                from_fn(|lane| clusters[lane % count.min(term + 1)] + (lane * term * 97) as u32)
+            });
+            let mut sparse = SparseLanes::default();
+            sparse.clear(records.len(), 100_000);
+            let sums = dispatch!(dispatcher, simd => {
+                for term in &terms {
+                    sparse.push(term, Wide::splat(simd, 0.5));
+                }
+                assert_eq!(from_fn(|term| sparse.term(simd, term).0), terms);
+                sparse.sum(simd, 0..5, &records).0.y.store()
+            });
+            assert_eq!(sums.0, from_fn(|lane| terms.iter().map(|term| 0.5 * term[lane] as f32).sum()));
+            assert_eq!(sparse.far.is_empty(), count < 4);
         }
     }
 

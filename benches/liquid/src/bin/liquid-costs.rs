@@ -12,7 +12,7 @@ static MEMORY: PeakAlloc = PeakAlloc;
 
 const SPACING: f32 = 0.02;
 /// The steps before the timing, by which the lattice is stirred, and those that are timed in turn with the plain wave.
-const STEPS: [usize; 2] = [12, 9];
+const STEPS: [usize; 2] = [12, 5];
 const MOST_BYTES: f32 = 500.0;
 
 #[derive(Clone, Copy)]

@@ -156,7 +156,7 @@ impl World {
     pub fn remove_fluid(&mut self, id: FluidId) -> Result<(), Error> {
         let index = self.state.liquid.materials.find(id)?;
         self.state.wake_liquid();
-        self.state.liquid.particles.remove(|_, material, _| usize::from(material) == index);
+        self.state.liquid.particles.remove(|all, own| usize::from(all.materials[own]) == index);
         self.state.liquid.remove_emitters_of(id);
         self.state.liquid.materials.remove(index);
         self.state.index.outdate();

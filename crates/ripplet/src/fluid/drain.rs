@@ -4,6 +4,7 @@ use super::mount::{Mount, mount_settings};
 use crate::error::Check;
 use crate::world::State;
 use crate::{Aabb, DrainId, Error, Shape, Vec3, World};
+use ripplet_geometry::Ray;
 
 const CHECK: Check = Check("drain");
 
@@ -59,9 +60,22 @@ pub(super) fn drain(state: &mut State, elapsed: f32) -> bool {
         let holds = |point: Vec3| {
             bounds.contains(&Aabb { min: point, max: point }) && drain.shape.contains(pose.to_local(point))
         };
-        *taken += liquid.particles.remove(|point, material, _| {
-            holds(point) != drain.is_outside
-                && liquid.materials[material.into()].fluid.groups & drain.mask != 0
+        // A thin drain lies between where a particle was and where it is.
+        let was_crossed = |ends: [Vec3; 2]| {
+            bounds.overlaps(&Aabb::from_points(ends))
+                && drain
+                    .shape
+                    .cast_ray(&Ray::segment(pose.to_local(ends[0]), pose.to_local(ends[1])))
+                    .is_some()
+        };
+        *taken += liquid.particles.remove(|all, index| {
+            let (point, step) = (all.positions[index], all.velocities[index] * liquid.last_substep);
+            let is_taken = if drain.is_outside {
+                !holds(point)
+            } else {
+                holds(point) || was_crossed([point - step, point])
+            };
+            is_taken && liquid.materials[all.materials[index].into()].fluid.groups & drain.mask != 0
         }) as u64;
     }
     let has_taken = liquid.particles.len() < before;

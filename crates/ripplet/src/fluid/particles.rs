@@ -40,11 +40,11 @@ impl Particles {
         self.next_id += 1;
     }
 
-    /// Removes those that are chosen by their position, material and id, and returns how many.
-    pub(super) fn remove(&mut self, is_chosen: impl Fn(Vec3, u16, u64) -> bool) -> usize {
+    /// Removes those that are chosen by their index, and returns how many.
+    pub(super) fn remove(&mut self, mut is_chosen: impl FnMut(&Self, usize) -> bool) -> usize {
         let before = self.len();
         for index in (0..before).rev() {
-            if is_chosen(self.positions[index], self.materials[index], self.ids[index]) {
+            if is_chosen(self, index) {
                 self.positions.swap_remove(index);
                 self.velocities.swap_remove(index);
                 self.pressures.swap_remove(index);

@@ -22,6 +22,7 @@ pub(crate) struct Liquid {
     pub materials: Arena<Material>,
     pub particles: Particles,
     pub pace: Pace,
+    pub(super) last_substep: f32,
     pub stats: LiquidStats,
     pub(super) solver: PressureSolver,
     pub(super) search: NeighbourSearch,
@@ -39,6 +40,7 @@ impl Default for Liquid {
             materials: Arena::default(),
             particles: Particles::default(),
             pace: Pace::default(),
+            last_substep: 0.0,
             stats: LiquidStats::default(),
             solver: PressureSolver::default(),
             search: NeighbourSearch::default(),
@@ -72,6 +74,7 @@ impl Liquid {
 
     /// Moves the emitters' jets on by a substep.
     pub fn advance_jets(&mut self, h: f32) {
+        self.last_substep = h;
         self.sources.iter_mut().for_each(|source| source.advance(h));
     }
 

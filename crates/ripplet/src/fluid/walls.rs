@@ -7,7 +7,7 @@ use crate::solver::{Group, Solids};
 use crate::world::State;
 use crate::{Aabb, Error, Pose, Shape, Vec3};
 use ripplet_compute::{Real, Record};
-use ripplet_geometry::{Bvh, ShapeKind, TriangleMesh};
+use ripplet_geometry::{Bvh, Primitive, Ray, RayHit, ShapeKind, Triangle, TriangleMesh};
 use std::sync::Arc;
 
 /// How a surface meets liquids.
@@ -213,6 +213,26 @@ impl Walls {
             is_inside |= matches!(owner, Owner::Body { shape, .. } if shape.contains(pose.to_local(point)));
         });
         is_inside
+    }
+
+    /// How far along a segment it first meets a wall, from outside.
+    pub fn first_crossing(&self, solids: &Solids, ends: [Vec3; 2]) -> Option<f32> {
+        let (region, mut first) = (Aabb::from_points(ends), None::<f32>);
+        let mut note = |hit: Option<RayHit>| {
+            let distance = hit.map(|hit| hit.distance).filter(|&distance| distance > 0.0);
+            first = first.into_iter().chain(distance).reduce(f32::at_most);
+        };
+        self.tree.query(&region, |index| {
+            let wall = &self.list[index as usize];
+            let ray = Ray::segment(wall.pose.to_local(ends[0]), wall.pose.to_local(ends[1]));
+            match &wall.owner {
+                Owner::Body { shape, .. } => note(shape.cast_ray(&ray)),
+                Owner::Soft { .. } => self.visit_triangles(wall, solids, &region, |_, corners| {
+                    note(Triangle(corners).intersect(&ray).map(|hits| hits[0]))
+                }),
+            }
+        });
+        first
     }
 
     /// The speed of the fastest point of any wall that the `liquid` is near.

@@ -119,7 +119,13 @@ fn an_emitter_goes_with_its_body_and_pushes_it_back() {
     let nozzle = Emitter::disc(water, 0.02).position([0.0, -0.11, 0.0]).speed(2.0).attached_to(rocket);
     world.add_emitter(nozzle).unwrap();
     run(&mut world, 0.5);
-    assert_within_percent("climb", velocity(&world, rocket).y, 1000.0 * PI * 4e-4 * 4.0 * 0.5 / 10.0, 1.0);
+    // The recoil comes a step later.
+    assert_within_percent(
+        "climb",
+        velocity(&world, rocket).y,
+        1000.0 * PI * 4e-4 * 4.0 * (0.5 - DT) / 10.0,
+        1.0,
+    );
     assert_near("the jet's place", world.fluid(water).unwrap().center_of_mass().x, 1.5, 0.005);
     let count = world.particle_ids().len();
     world.remove_body(rocket).unwrap();
@@ -136,9 +142,9 @@ fn drains_and_kill_zones_take_what_reaches_them_and_count_it() {
             .add_emitter(Emitter::disc(fluid, 0.02).position([x, 0.0, 0.0]).speeds([[0.3, 2.0], [0.3, 0.0]]))
             .unwrap()
     });
-    // It is thinner than the jet goes in a step.
+    // It is thinner than the jet goes in a substep.
     let sieve =
-        world.add_drain(Drain::inside(cuboid([1.0, 0.012, 1.0])).position([0.0, -0.2, 0.0]).mask(1)).unwrap();
+        world.add_drain(Drain::inside(cuboid([1.0, 0.001, 1.0])).position([0.0, -0.2, 0.0]).mask(1)).unwrap();
     let bounds = world.add_drain(Drain::outside(cuboid([1.0; 3]))).unwrap();
     run(&mut world, 0.7);
     assert_eq!(world.particle_ids(), []);
@@ -206,4 +212,50 @@ fn bad_emitters_and_drains_are_refused_by_field() {
     assert!(matches!(world.emitted_volume(id), Err(Error::StaleHandle { .. })));
     assert!(matches!(world.add_emitter(tap()), Err(Error::StaleHandle { .. })));
     run(&mut world, 0.1);
+}
+
+#[test]
+fn a_sprinkler_turns_no_faster_than_its_jet() {
+    let mut world = weightless_world();
+    let arm = world
+        .add_body(
+            Body::dynamic(cuboid([0.1; 3]))
+                .mass(0.2)
+                .lock_translation([true; 3])
+                .lock_rotation([true, false, true]),
+        )
+        .unwrap();
+    let water = world.add_fluid(Fluid::new(0.01)).unwrap();
+    // The jet rises, or the nozzle would run into it.
+    let nozzle = Emitter::disc(water, 0.005).position([0.1, 0.0, 0.0]).direction([0.0, 3.0, 4.0]).speed(0.5);
+
+    world.add_emitter(nozzle.attached_to(arm)).unwrap();
+
+    let spins = record_at(&mut world, 240.0, 4.0, |world| spin(world, arm).y);
+    assert_within_percent("spin", mean(spins[840..].iter().copied()), 0.4 / 0.1, 10.0);
+}
+
+#[test]
+fn a_nozzle_thinner_than_a_particle_gives_drops_that_fall() {
+    let mut world = new_world();
+    let water = world.add_fluid(Fluid::new(0.02)).unwrap();
+    world.add_emitter(Emitter::disc(water, 0.002).direction(Vec3::X)).unwrap();
+    run(&mut world, 0.55);
+    assert_within_percent("speed", world.fluid(water).unwrap().velocity().y, -0.5 * G, 10.0);
+}
+
+#[test]
+fn a_mouth_close_to_a_thin_floor_puts_nothing_through_it() {
+    for height in [0.005, 0.03, 0.06] {
+        let mut world = new_world();
+        add_tank(&mut world, 0.6);
+        let water = world.add_fluid(Fluid::new(0.02)).unwrap();
+        let tap = world.add_emitter(Emitter::disc(water, 0.04).position([0.0, height, 0.0])).unwrap();
+        let events = record_at(&mut world, 60.0, 0.4, |world| world.events().to_vec()).concat();
+        assert!(world.particle_positions().iter().all(|point| point.y > 0.0));
+        match height {
+            0.005 => assert!(events.contains(&Event::EmitterBlocked(tap))),
+            _ => assert_within_percent("volume", world.emitted_volume(tap).unwrap(), PI * 16e-4 * 0.4, 6.0),
+        }
+    }
 }

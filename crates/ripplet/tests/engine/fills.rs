@@ -34,7 +34,9 @@ fn a_fill_of_any_shape_has_its_volume() {
 fn out_of_reach_a_fresh_fill_stays_below_a_third_of_a_metre_a_second() {
     let mut world = new_world();
     add_tank(&mut world, 0.4);
-    add_water(&mut world, 0.01, &pool(0.4, 0.3));
+    world.add_body(Body::fixed(sphere(0.08)).position([0.0, 0.15, 0.0])).unwrap();
+    let water = add_water(&mut world, 0.01, &pool(0.4, 0.3));
+    world.fill(water, &Fill::new(cuboid([0.2; 3])).position([0.053, 0.107, 0.0])).unwrap();
     let speeds =
         record(&mut world, 1.0, |world| largest(world.particle_velocities().iter().map(|v| v.length())));
     assert_below("top speed", largest(speeds), 0.3);

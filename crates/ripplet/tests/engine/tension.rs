@@ -44,11 +44,17 @@ fn a_stretched_drop_swings_at_rayleighs_period() {
     assert_within_percent("period", period(&stretches) / DT * 1e-3, expected, 10.0);
 }
 
-/// It starts as a hemisphere.
+/// It starts as a hemisphere, on two triangles.
 fn sessile_drop(degrees: f32, seconds: f32) {
     let mut world = weightless_world();
-    world.add_body(ground().contact_angle(degrees)).unwrap();
+    let corners =
+        [[-0.01, 0.0, -0.01], [0.01, 0.0, -0.01], [0.01, 0.0, 0.01], [-0.01, 0.0, 0.01]].map(Vec3::from);
+    world
+        .add_body(Body::fixed(Shape::mesh(&corners, &[[0, 2, 1], [0, 3, 2]]).unwrap()).contact_angle(degrees))
+        .unwrap();
+    let below = world.add_body(ground()).unwrap();
     let drop = add_drop(&mut world, 0.05, sphere(RADIUS));
+    world.remove_body(below).unwrap();
     settle(&mut world, 100.0, seconds);
     let drop = world.fluid(drop).unwrap();
     // A cap of volume V with the angle θ has the height H·(1 − cos θ) and its centre at that times (3 + cos θ)/(8 + 4·cos θ).
@@ -104,4 +110,17 @@ fn a_drop_in_another_liquid_has_the_difference_of_their_tensions() {
         world.fluid(inner).unwrap().pressure_at(Vec3::ZERO)
     }));
     assert_within_percent("pressure", pressure, 2.0 * (TENSION - 0.03) / small + 2.0 * 0.03 / large, 10.0);
+}
+
+#[test]
+fn weightless_water_at_right_angles_to_the_walls_of_a_narrow_box_stays_where_it_is() {
+    let mut world = weightless_world();
+    world
+        .add_body(Body::fixed(cuboid([0.004, 0.008, 0.004]).hollow().unwrap()).position([0.0, 0.004, 0.0]))
+        .unwrap();
+    let water = world.add_fluid(Fluid::new(4e-4).surface_tension(TENSION)).unwrap();
+    world.fill(water, &pool(0.004, 0.0024)).unwrap();
+    let heights = record_at(&mut world, 1000.0, 0.15, |world| world.fluid(water).unwrap().center_of_mass().y);
+    assert_near("greatest height of the centre", largest(heights), 0.0012, 2e-4);
+    assert_below("kinetic energy, over that of the surface", world.energy() as f32 / (TENSION * 16e-6), 0.01);
 }

@@ -12,6 +12,7 @@ use super::particles::Particles;
 use super::walls::Walls;
 use super::{MAX_PARTICLES, drain};
 use crate::error::{FURTHEST, is_within};
+use crate::solver::Solids;
 use crate::world::State;
 use crate::{Aabb, EmitterId, Event, Pose, Vec3};
 use ripplet_compute::Real;
@@ -19,6 +20,18 @@ use std::ops::Range;
 
 /// An emitter waits while the liquid in its mouth is this many times as dense as at rest.
 const CHOKED: f32 = 2.0;
+/// A layer is driven until it is so many spacings from the mouth, or within so many of a wall ahead.
+const DRIVEN_LENGTH: f32 = 3.0;
+const LEEWAY: f32 = 2.5;
+/// A wall within this part of a spacing is the one that the mouth is set in.
+const FLUSH: f32 = 0.02;
+
+#[derive(Clone, Default)]
+struct Layer {
+    ids: Range<u64>,
+    /// How far it is yet to be driven, in metres.
+    run: f32,
+}
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -29,8 +42,10 @@ pub(super) struct Source {
     speed: f32,
     /// How far the jet has yet to go before the next layer, in metres.
     wait: f32,
-    /// The ids of the driven layers.
-    driven: [Range<u64>; 2],
+    /// The newest two.
+    layers: [Layer; 2],
+    /// The particles whose recoil the carrier has yet to take, and the sum of their speeds.
+    recoil: [f32; 2],
     /// Particles so far.
     given: u64,
     is_blocked: bool,
@@ -43,56 +58,87 @@ impl Source {
             inflow: None,
             speed: 0.0,
             wait: 0.0,
-            driven: [0..0, 0..0],
+            layers: Default::default(),
+            recoil: [0.0; 2],
             given: 0,
             is_blocked: false,
         }
     }
 
     pub fn drives(&self, id: u64) -> bool {
-        self.driven.iter().any(|layer| layer.contains(&id))
+        self.layers.iter().any(|layer| layer.run > 0.0 && layer.ids.contains(&id))
     }
 
     pub fn advance(&mut self, h: f32) {
         self.wait -= self.speed * h;
+        self.layers.iter_mut().for_each(|layer| layer.run -= self.speed * h);
     }
 
-    /// Adds a layer in front of the mouth at `pose`, with no velocity yet.
+    /// Half the size of the box in front of the mouth.
+    fn throat(&self, spacing: f32) -> Vec3 {
+        self.emitter.mouth.half_size().max(Vec3::splat(spacing))
+    }
+
+    /// No pressure could make room in a sealed vessel, so what is in front of the mouth goes back into it.
+    fn take_back(&mut self, pose: Pose, (material, spacing): (u16, f32), particles: &mut Particles) {
+        let (half, center) = (self.throat(spacing), -Vec3::Y * spacing);
+        particles.remove(|all, index| {
+            let is_near = ((pose.to_local(all.positions[index]) - center).abs() - half).max_element() < 0.0;
+            let is_taken = is_near && all.materials[index] == material && self.given > 0;
+            self.given -= u64::from(is_taken);
+            is_taken
+        });
+        (self.is_blocked, self.layers, self.speed) = (true, Default::default(), 0.0);
+    }
+
+    /// Adds a layer in front of the mouth at `pose`. `jet` is the velocity at a point.
     fn add_layer(
         &mut self,
         pose: Pose,
         (material, spacing): (u16, f32),
-        walls: &Walls,
+        (walls, solids): (&Walls, &Solids),
+        jet: impl Fn(Vec3) -> Vec3,
         particles: &mut Particles,
     ) {
         let (mouth, late, first) = (self.emitter.mouth, (-self.wait).at_most(spacing), particles.next_id);
         let center = -Vec3::Y * (0.5 * spacing + late);
-        let half = mouth.half_size().max(Vec3::splat(spacing));
+        let half = self.throat(spacing);
+        let room = 8.0 * half.x * half.y * half.z / (spacing * spacing * spacing);
         let is_in_mouth =
             |&&point: &&Vec3| ((pose.to_local(point) - center).abs() - half).max_element() < 0.0;
-        let room = 8.0 * half.x * half.y * half.z / (spacing * spacing * spacing);
         let is_choked = particles.positions.iter().filter(is_in_mouth).count() as f32 > CHOKED * room;
-        for site in mouth.sites(spacing).map(|site| pose.to_world(center + site)) {
-            if is_choked || particles.len() >= MAX_PARTICLES || !is_within(site, FURTHEST) || walls.bury(site)
-            {
+        let (ahead, length) = (0.5 * spacing + late, (DRIVEN_LENGTH + LEEWAY) * spacing);
+        let free_run = |site: Vec3, length: f32| {
+            walls.first_crossing(
+                solids,
+                [FLUSH * spacing, length].map(|out| pose.to_world(site - Vec3::Y * out)),
+            )
+        };
+        for site in mouth.sites(spacing) {
+            let point = pose.to_world(center + site);
+            let has_no_room = is_choked || particles.len() >= MAX_PARTICLES || !is_within(point, FURTHEST);
+            if has_no_room || walls.bury(point) || free_run(site, ahead + FLUSH * spacing).is_some() {
                 self.is_blocked = true;
             } else {
-                particles.push(material, site, Vec3::ZERO);
+                particles.push(material, point, jet(point));
             }
         }
-        self.driven = [first..particles.next_id, self.driven[0].clone()];
+        let run = free_run(Vec3::ZERO, length).unwrap_or(length) - LEEWAY * spacing - ahead;
+        self.layers = [Layer { ids: first..particles.next_id, run }, self.layers[0].clone()];
+        let count = (particles.next_id - first) as f32;
+        self.recoil = [self.recoil[0] + count, self.recoil[1] + count * self.speed];
         (self.given, self.wait) = (self.given + (particles.next_id - first), mouth.pitch(spacing) - late);
     }
 }
 
-/// Foresees the emitters' flow in a step of `dt`, gives their carriers the thrust, and wakes the liquid if it must.
+/// Foresees the emitters' flow in a step of `dt`, gives their carriers the recoil of the last, and wakes the liquid if it must.
 pub(crate) fn open_taps(state: &mut State, dt: f32) {
     for index in 0..state.liquid.sources.slots().len() {
         let Some(Source { emitter, .. }) = state.liquid.sources.get(index) else { continue };
         let (time, spacing) = (state.time, state.liquid.spacing);
         let speed = emitter.top_speed(time, time + f64::from(dt));
-        let frame = emitter.mount.frame(&state.bodies, 0.0).filter(|_| speed > 0.0);
-        let inflow = frame.as_ref().map(|frame| {
+        let frame = emitter.mount.frame(&state.bodies, 0.0);
+        let inflow = frame.as_ref().filter(|_| speed > 0.0).map(|frame| {
             let (center, radius) = (frame.pose.position, emitter.mouth.half_size().length() + 2.0 * spacing);
             let bounds = Aabb { min: center, max: center }.expanded(radius);
             (
@@ -104,18 +150,26 @@ pub(crate) fn open_taps(state: &mut State, dt: f32) {
         if let (Some(frame), Some(Ok(carrier))) =
             (frame, emitter.mount.carrier.map(|id| state.bodies.find(id)))
         {
-            let (speed, body) = (emitter.speed_at(time + f64::from(0.5 * dt)), &mut state.bodies[carrier]);
-            let density = state.liquid.materials[emitter.fluid.0.index as usize].fluid.density;
-            let back = (frame.pose.rotation * emitter.aim()).rotate(Vec3::Y);
-            let thrust = back * (density * emitter.mouth.area() * speed * speed);
-            if body.is_dynamic() && !state.liquid.sources[index].is_blocked {
-                body.applied_force += thrust;
-                body.applied_torque += (frame.pose.position - body.center).cross(thrust);
+            let (body, [count, speeds]) = (&mut state.bodies[carrier], state.liquid.sources[index].recoil);
+            if body.is_dynamic() && count > 0.0 {
+                let mass = state.liquid.materials[emitter.fluid.0.index as usize].mass;
+                let (arm, back) = (
+                    frame.pose.position - body.center,
+                    (frame.pose.rotation * emitter.aim()).rotate(Vec3::Y),
+                );
+                // The liquid had to gain the mouth's speed round the centre too. That drag is implicit, for a light carrier's sake.
+                let swing = body.angular_velocity.cross(arm);
+                let lever = body.rotation.inverse().rotate(arm.cross(swing.normalize_or_zero()));
+                let give = 1.0 / body.mass + lever.dot(body.local_inverse_inertia * lever);
+                let drag = swing * (count / (1.0 + count * mass * give));
+                let force = (back * speeds - drag) * (mass / dt);
+                body.applied_force += force;
+                body.applied_torque += arm.cross(force);
                 state.wake_body(carrier);
             }
         }
         let source = &mut state.liquid.sources[index];
-        (source.inflow, source.is_blocked) = (inflow, false);
+        (source.inflow, source.is_blocked, source.recoil) = (inflow, false, [0.0; 2]);
     }
     if state.liquid.inflows().next().is_some() || (state.liquid.rest.is_asleep() && drain::drain(state, 0.0))
     {
@@ -124,28 +178,27 @@ pub(crate) fn open_taps(state: &mut State, dt: f32) {
 }
 
 /// Adds the layers that are due `elapsed` seconds into the step, and sets the velocities of the driven ones.
-pub(super) fn emit(state: &mut State, walls: &Walls, elapsed: f32) {
+pub(super) fn emit(state: &mut State, walls: (&Walls, &Solids), elapsed: f32) {
     let (liquid, time) = (&mut state.liquid, state.time + f64::from(elapsed));
     for source in liquid.sources.iter_mut() {
         source.speed = source.inflow.map_or(0.0, |_| source.emitter.speed_at(time));
         let Some(frame) = source.emitter.mount.frame(&state.bodies, elapsed).filter(|_| source.speed > 0.0)
         else {
-            source.driven = [0..0, 0..0];
+            source.layers = Default::default();
             continue;
         };
         let pose = Pose { rotation: frame.pose.rotation * source.emitter.aim(), ..frame.pose };
+        let outward = pose.rotation.rotate(-Vec3::Y) * source.speed;
+        let jet = |point: Vec3| outward + frame.velocity_at(point);
+        let fluid = (source.emitter.fluid.0.index as u16, liquid.spacing);
         if liquid.pace.is_overfull {
-            // No pressure could make room in a sealed vessel, so the newest layers go back into the nozzle.
-            source.given -= liquid.particles.remove(|_, _, id| source.drives(id)) as u64;
-            (source.is_blocked, source.driven, source.speed) = (true, [0..0, 0..0], 0.0);
+            source.take_back(pose, fluid, &mut liquid.particles);
         } else if source.wait <= 0.0 {
-            let fluid = (source.emitter.fluid.0.index as u16, liquid.spacing);
-            source.add_layer(pose, fluid, walls, &mut liquid.particles);
+            source.add_layer(pose, fluid, walls, jet, &mut liquid.particles);
         }
-        let (Particles { ids, positions, velocities, .. }, jet) =
-            (&mut liquid.particles, pose.rotation.rotate(-Vec3::Y) * source.speed);
+        let Particles { ids, positions, velocities, .. } = &mut liquid.particles;
         for index in (0..ids.len()).filter(|&index| source.drives(ids[index])) {
-            velocities[index] = jet + frame.velocity_at(positions[index]);
+            velocities[index] = jet(positions[index]);
         }
     }
 }

@@ -96,7 +96,7 @@ impl LiquidSolver {
         if elapsed > 0.0 {
             self.walls.follow(state, solids, Bvh::refit);
         }
-        emitter::emit(state, &self.walls, elapsed);
+        emitter::emit(state, (&self.walls, solids), elapsed);
         drain::drain(state, elapsed);
 
         let count = state.liquid.particles.len();

@@ -10,6 +10,9 @@
 //! surface feels no force. An energy that is summed over particles, as in He and others (2014), has neither property:
 //! the particles find places where it vanishes, and then lock together there.
 //!
+//! That same freedom would let a flat surface blur into a mist. So a small share of σ comes from a well t·(1 − t)² instead,
+//! with t the colour over its full value. It costs least where the surface is sharp.
+//!
 //! A particle near a wall has a mirror image, so that the surface goes on into the wall and a wetted wall has no area.
 //! The wall takes their forces. Liquids count in layers of rising σ, so that between two the tension is the
 //! difference of theirs, which is Antonov's rule.
@@ -76,12 +79,19 @@ impl Sampling {
         let start = self.samples.len() - 1;
         mirrors::find(setting.walls, solids, (particle, position), DEPTH * cell, shares, &mut self.mirrors);
         for (mirror, index) in self.mirrors[first..].iter().zip(first as u16..) {
-            let distance = mirror.distance / cell;
-            // In a crease, the images so far have images too.
+            // In a crease or a gap, the images so far have images too.
             for source in start..self.samples.len() {
                 let source = self.samples[source];
-                let (weight, role) = (source.weight * (DEPTH - distance).at_most(1.0), Role::Image(index));
-                self.samples.push(Sample { weight, role, ..source.moved(mirror.normal * (-2.0 * distance)) });
+                let distance = mirror.distance / cell + source.offset_from(&own).dot(mirror.normal);
+                if distance > 0.0 && distance < DEPTH {
+                    let (weight, role) =
+                        (source.weight * (DEPTH - distance).at_most(1.0), Role::Image(index));
+                    self.samples.push(Sample {
+                        weight,
+                        role,
+                        ..source.moved(mirror.normal * (-2.0 * distance))
+                    });
+                }
             }
         }
         for (mirror, index) in self.mirrors[first..].iter().zip(first as u16..) {

@@ -9,6 +9,9 @@ use std::cell::RefCell;
 /// The colour at which H reaches one. Above it, neither the particles' noise nor their density counts. Below it H is
 /// a parabola that is steepest in the air, or the outermost particles would be pushed off.
 const FULL: f32 = 0.9;
+/// The share of the tension that the well gives, and the well's integral across a sharp surface of a lattice, in cells.
+const WELL_SHARE: f32 = 0.15;
+const WELL_WIDTH: f32 = 0.142;
 /// A gradient below this is rounded off, since |∇H| has no slope at zero.
 const FLAT: f32 = 0.01;
 /// Further from the origin, in cells, single precision cannot tell particles apart.
@@ -205,10 +208,11 @@ impl Patch {
                 }
             }
         }
-        self.potentials
-            .iter_mut()
-            .zip(&self.steepness)
-            .for_each(|(potential, steepness)| *potential *= steepness);
+        self.potentials.iter_mut().zip(&self.steepness).for_each(|(potential, steepness)| {
+            // The well's slope (1 − t)(1 − 3t)/FULL, over the steepness 2(1 − t)/FULL.
+            let well = 0.75 * FULL * steepness - 1.0;
+            *potential = steepness * ((1.0 - WELL_SHARE) * *potential + well * (WELL_SHARE / WELL_WIDTH));
+        });
     }
 
     /// The gradient and the value of a field's spline, at a sample.
