@@ -16,8 +16,8 @@ impl LiquidStage for Magnet {
             // Spray is left to fall.
             if particles.neighbours(index).count() > 8 {
                 let offset = self.position - position;
-                *acceleration +=
-                    offset.normalize_or_zero() * (self.strength * 0.01 / offset.length_squared().max(0.01));
+                *acceleration += offset.normalize_or_zero()
+                    * (self.strength * 0.01 / offset.length_squared().clamp(0.01, f32::MAX));
             }
         }
     }

@@ -19,9 +19,10 @@ const CAPILLARY_COURANT: f32 = 0.5;
 pub(super) const TOLERANCE: f32 = 1e-3;
 /// The same for the layer at a moving wall, beyond what the bulk leaves there.
 const COUPLING_TOLERANCE: f32 = 5e-3;
-/// The liquid has no room left if it is compressed by this much, under a pressure that neither its flow nor its weight explains.
-const OVERFULL: f32 = 3e-3;
-const MOST_COUPLING_EFFORT: f32 = 30_720.0;
+/// A mean compression that no ordinary flow leaves.
+const BACKLOG: f32 = 3e-3;
+/// The most coupled passes in a second, and the most while the whole liquid is being crushed against a light wall.
+const MOST_COUPLING_EFFORT: [f32; 2] = [30_720.0, 245_760.0];
 /// The part of the last pressure that starts a density solve, and the most of a compression that the
 /// solve removes. An unconverged solve rings unless carry ≤ 1/(1 + correction).
 pub(super) const CARRY: f32 = 0.5;
@@ -41,6 +42,8 @@ pub(crate) struct Pace {
     pub iterations: u32,
     /// The fewest coupled passes in a second.
     pub coupling_effort: f32,
+    has_backlog: bool,
+    /// Whether it has a backlog under a pressure that neither its flow nor its weight explains.
     pub is_overfull: bool,
     /// How many there have been. It wraps.
     pub substeps: u32,
@@ -54,6 +57,7 @@ impl Default for Pace {
             has_spare_iteration: false,
             iterations: FEWEST_ITERATIONS,
             coupling_effort: 0.0,
+            has_backlog: false,
             is_overfull: false,
             substeps: 0,
         }
@@ -105,7 +109,8 @@ impl Recovery {
         liquid.pace.stirring =
             survey.stirring_speed.at_most(liquid.pace.stirring + 9.81 * h).at_least(inflow);
         let explained = 3.0 * liquid.pace.stirring + (gravity * survey.bounds.size().length()).sqrt();
-        liquid.pace.is_overfull = compression > OVERFULL && survey.pressure_speed > explained;
+        liquid.pace.has_backlog = compression > BACKLOG;
+        liquid.pace.is_overfull = liquid.pace.has_backlog && survey.pressure_speed > explained;
 
         let ripple = ripple_speed(liquid.spacing, liquid.capillarity());
         let speed = 0.5 * liquid.pace.stirring.at_least(ripple);
@@ -146,8 +151,10 @@ impl Pace {
     /// a few substeps, and falls back over a second or so.
     pub(super) fn adapt_coupling(&mut self, compression: f32, passes: u32, h: f32) {
         let excess = compression / COUPLING_TOLERANCE;
+        let most =
+            MOST_COUPLING_EFFORT[usize::from(self.has_backlog)].at_least(self.coupling_effort / (1.0 + h));
         self.coupling_effort = match excess > 1.0 {
-            true => (passes as f32 / h * excess.sqrt().sqrt().at_most(2.0)).at_most(MOST_COUPLING_EFFORT),
+            true => (passes as f32 / h * excess.sqrt().sqrt().at_most(2.0)).at_most(most),
             false => self.coupling_effort / (1.0 + h),
         };
     }

@@ -11,7 +11,7 @@ use super::coupling::Anchor;
 use super::grid::Grid;
 use super::kernel::LATTICE;
 use super::wall_kernel;
-use super::walls::{Wall, Walls};
+use super::walls::{Owner, Wall, Walls};
 use crate::solver::Solids;
 use crate::{Aabb, Vec3, vec3};
 use ripplet_compute::{Dispatcher, LANES, Lanes, Real, Record, Simd, Wide, dispatch};
@@ -244,7 +244,9 @@ impl Sum {
             true => (-SCALE, (self.value - self.facing.0, self.gradient - self.facing.1)),
             false => (SCALE, self.facing),
         };
-        let (value, gradient) = match SHADOW * near.0.abs() > self.value.abs() {
+        // The near faces of a folded cloth need not be those that its touch pushes on.
+        let is_rigid = matches!(wall.owner, Owner::Body { .. });
+        let (value, gradient) = match is_rigid && SHADOW * near.0.abs() > self.value.abs() {
             true => (near.0 * SHADOW, near.1 * SHADOW),
             false => (self.value, self.gradient),
         };

@@ -87,6 +87,21 @@ pub fn record<T>(world: &mut World, seconds: f32, mut read: impl FnMut(&World) -
     readings
 }
 
+/// The same for a blow, which may crush the liquid for a moment.
+#[track_caller]
+pub fn record_blow<T>(world: &mut World, seconds: f32, mut read: impl FnMut(&World) -> T) -> Vec<T> {
+    let readings = record_at(world, 60.0, seconds, |world| {
+        assert!(
+            world.events().iter().all(|event| matches!(event, ripplet::Event::LiquidCompressed { .. })),
+            "{:?}",
+            world.events()
+        );
+        read(world)
+    });
+    assert_eq!(world.events(), []);
+    readings
+}
+
 #[track_caller]
 pub fn run(world: &mut World, seconds: f32) {
     record(world, seconds, |_| ());

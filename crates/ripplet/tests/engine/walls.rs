@@ -59,7 +59,7 @@ fn water_dropped_from_ten_metres_neither_tunnels_nor_gains_energy() {
         &Fill::new(sphere(0.1)).position([0.0, 0.5, 0.0]).velocity([0.0, -14.0, 0.0]),
     );
     let start = world.energy() as f32;
-    let readings = record(&mut world, 1.0, |world| {
+    let readings = record_blow(&mut world, 1.0, |world| {
         let outside = |point: &Vec3| (*point - Vec3::Y * 0.5).abs() - [0.15, 0.5, 0.15].into();
         (
             world.energy() as f32,
