@@ -45,11 +45,7 @@ impl Chart {
         let dots = self.measured.0.iter().step_by(self.measured.0.len().div_ceil(MOST_DOTS).max(1));
         let dots = chart.draw_series(dots.map(|&point| Circle::new(point, 2, BLACK.filled())))?;
         dots.label(self.source).legend(|(x, y)| Circle::new((x + 8, y), 2, BLACK.filled()));
-        chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::UpperLeft)
-            .background_style(WHITE)
-            .draw()?;
+        chart.configure_series_labels().position(SeriesLabelPosition::UpperLeft).draw()?;
         Ok(area.present()?)
     }
 }

@@ -58,17 +58,17 @@ pub fn run(data: &Path) -> Result<Outcome> {
             chart.runs.push((format!("spacing {:.0} mm", 1e3 * spacing), curve));
         }
     }
-    let figure = |name, chart: &Chart, limit, converges, error: fn(&Curve, &Curve) -> f32| {
+    let figure = |name, chart: &Chart, limit, error: fn(&Curve, &Curve) -> f32| {
         let errors = chart.runs.iter().map(|run| error(&chart.measured, &run.1)).collect();
-        Figure { name, errors, limit, converges, is_required: true }
+        Figure { name, errors, limit, converges: true, is_required: true }
     };
     let figures = vec![
-        figure("H2, RMS error in m", &charts[0], 0.04, true, Curve::rms_difference),
-        figure("H4, RMS error in m", &charts[1], 0.04, true, Curve::rms_difference),
-        figure("P1, error of the arrival in s", &charts[2], 0.05, false, |measured, own| {
+        figure("H2, RMS error in m", &charts[0], 0.04, Curve::rms_difference),
+        figure("H4, RMS error in m", &charts[1], 0.04, Curve::rms_difference),
+        figure("P1, error of the arrival in s", &charts[2], 0.05, |measured, own| {
             (own.arrival(STRUCK) - measured.arrival(STRUCK)).abs()
         }),
-        figure("P1, relative error of the mean after the peak", &charts[2], 0.2, false, |measured, own| {
+        figure("P1, relative error of the mean after the peak", &charts[2], 0.2, |measured, own| {
             (own.within(AFTER_PEAK..SECONDS).mean() / measured.within(AFTER_PEAK..SECONDS).mean() - 1.0).abs()
         }),
     ];
