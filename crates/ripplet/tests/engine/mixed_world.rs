@@ -62,7 +62,8 @@ pub fn build() -> Result<World, Error> {
         world.add_body(body(index + index / 100, vec3(1.0, 0.08, 0.0) + site * 0.11))?;
     }
 
-    let cloth = Cloth::grid([0.3, 0.3], [24, 24]).gather([0.9, 0.9]).position([-0.1, 0.25, 0.0]);
+    let cloth =
+        Cloth::grid([0.3, 0.3], [10, 10]).area_density(5.0).gather([0.9, 0.9]).position([-0.1, 0.25, 0.0]);
     world.add_cloth(cloth.stretch_stiffness(500.0).pin(Pins::Corners))?;
     add_deformables(&mut world, wet[0])?;
     let water = world.add_fluid(Fluid::new(0.025))?;
