@@ -134,6 +134,18 @@ fn a_slab_floats_half_under_with_the_projection() {
 }
 
 #[test]
+#[ignore = "slow: 160,000 particles"]
+fn the_position_based_solver_floats_it_so_at_half_the_spacing() {
+    Basin { solver: PressureSolver::Pbf, ..FINE }.half_dense_slab();
+}
+
+#[test]
+#[ignore = "slow: 160,000 particles"]
+fn the_projection_floats_it_so_at_half_the_spacing() {
+    Basin { solver: PressureSolver::Projection, ..FINE }.half_dense_slab();
+}
+
+#[test]
 #[ignore = "three layers of particles stay under it: see docs/limits.md"]
 fn out_of_reach_a_sinking_cube_comes_within_three_spacings_of_the_floor() {
     WHOLE.heavy_cube();
