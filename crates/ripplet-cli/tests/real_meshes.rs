@@ -24,12 +24,12 @@ fn run(name: &str, text: &str, mut observe: impl FnMut(&Simulation)) -> Simulati
     let mut preview = GifPreview::new(path.clone(), simulation.camera(), simulation.world().threads());
     for step in 0..simulation.steps() {
         if step % 3 == 0 {
-            preview.accept(&simulation.frame().unwrap()).unwrap();
+            preview.accept(0, &simulation.frame().unwrap()).unwrap();
         }
         simulation.step().unwrap();
         observe(&simulation);
     }
-    preview.finish().unwrap();
+    preview.finish(0).unwrap();
     println!("{}, warnings: {:?}", path.display(), simulation.warnings());
     simulation
 }

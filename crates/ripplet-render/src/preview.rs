@@ -53,7 +53,7 @@ impl FrameSink for GifPreview {
         FRAMES_A_SECOND / self.camera.playback
     }
 
-    fn accept(&mut self, frame: &Frame) -> io::Result<()> {
+    fn accept(&mut self, _: u64, frame: &Frame) -> io::Result<()> {
         let hundredths = (frame.time / self.camera.playback * 100.0).round();
         let Some(film) = &mut self.film else {
             self.film = Some(self.start(frame, hundredths)?);
@@ -64,7 +64,7 @@ impl FrameSink for GifPreview {
         Ok(())
     }
 
-    fn finish(&mut self) -> io::Result<()> {
+    fn finish(&mut self, _: u64) -> io::Result<()> {
         let Some(mut film) = self.film.take() else { return Ok(()) };
         film.write_waiting(PAUSE_AT_THE_END)?;
         film.encoder.into_inner().map_err(io_error)?.commit()

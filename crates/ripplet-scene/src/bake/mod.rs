@@ -19,11 +19,11 @@ pub trait FrameSink {
     /// The most frames that it wants in a second of the scene. It always gets the first and the last.
     fn frame_rate(&self) -> f64;
 
-    /// Takes the next frame.
-    fn accept(&mut self, frame: &Frame) -> io::Result<()>;
+    /// Takes the next frame. They are numbered from zero.
+    fn accept(&mut self, number: u64, frame: &Frame) -> io::Result<()>;
 
-    /// Completes its files. It is called once, also when the bake is stopped early.
-    fn finish(&mut self) -> io::Result<()>;
+    /// Completes its files, with this many frames. It is called once, also when the bake is stopped early.
+    fn finish(&mut self, frames: u64) -> io::Result<()>;
 }
 
 /// How far a bake has come.
@@ -57,14 +57,16 @@ pub fn bake(
     let (started, rate) = (Instant::now(), simulation.clock.rate);
     let mut table = ProbeTable::create(&folder.join("probes.csv"), simulation.probe_columns())?;
     let mut progress = Progress::default();
+    let mut frames = vec![0; sinks.len()];
     loop {
         table.append(simulation.time(), &simulation.probe_values().map_err(io::Error::other)?)?;
         let last = simulation.steps_taken >= simulation.steps() || watch(progress).is_break();
-        for sink in &mut *sinks {
+        for (sink, number) in sinks.iter_mut().zip(&mut frames) {
             // A whole number of steps between frames keeps the motion even.
             let stride = (rate / sink.frame_rate()).ceil().max(1.0) as u64;
             if last || progress.steps.is_multiple_of(stride) {
-                sink.accept(&simulation.frame().map_err(io::Error::other)?)?;
+                sink.accept(*number, &simulation.frame().map_err(io::Error::other)?)?;
+                *number += 1;
             }
         }
         if last {
@@ -77,7 +79,7 @@ pub fn bake(
         progress.simulated_seconds = progress.steps as f64 / rate;
     }
     table.finish()?;
-    sinks.iter_mut().try_for_each(|sink| sink.finish())?;
+    sinks.iter_mut().zip(frames).try_for_each(|(sink, frames)| sink.finish(frames))?;
     let report = Report::new(simulation, progress, started.elapsed());
     report.write(simulation, &folder.join("report.json"))?;
     Ok(report)
