@@ -2,13 +2,14 @@
 
 use crate::Real;
 use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
+use serde::{Deserialize, Serialize};
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Deref, DerefMut, Div, Mul, Neg, Not, Sub, SubAssign};
 
 /// The width of every kernel, whatever the processor's own.
 pub const LANES: usize = 16;
 
 /// Sixteen values in memory: one cache line.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub struct Lanes(pub [f32; LANES]);
 

@@ -13,6 +13,7 @@ mod quat;
 mod real;
 mod records;
 mod scan;
+mod serial;
 mod shared;
 mod sort;
 mod sparse;

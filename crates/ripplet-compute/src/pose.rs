@@ -1,10 +1,11 @@
 //! Rigid transforms.
 
 use crate::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 use std::ops::Mul;
 
 /// Where something is and how it is turned: it maps local coordinates to the world.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// Where the local origin is.
     pub position: Vec3,

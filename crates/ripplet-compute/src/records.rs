@@ -3,9 +3,10 @@
 
 use crate::{LANES, Vec3, Wide, vec3};
 use fearless_simd::{f32x4, f32x16, prelude::*, u8x64};
+use serde::{Deserialize, Serialize};
 
 /// A vector and one more number, loaded as a unit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C, align(16))]
 pub struct Record([f32; 4]);
 

@@ -1,10 +1,11 @@
 //! Symmetric 3 × 3 matrices: inertia tensors and effective masses.
 
 use crate::{Lanes, Quat, Real, Simd, Vec3, Wide, vec3};
+use serde::{Deserialize, Serialize};
 use std::ops::{Add, Mul};
 
 /// A symmetric 3 × 3 matrix.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sym3<T = f32> {
     /// The entries xx, yy and zz.
     pub diagonal: Vec3<T>,

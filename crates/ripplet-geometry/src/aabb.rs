@@ -1,9 +1,10 @@
 //! Axis-aligned boxes.
 
 use crate::{Pose, Vec3, vec3};
+use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box. It includes its faces.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aabb {
     /// The lowest corner.
     pub min: Vec3,

@@ -49,3 +49,6 @@ pub use ray::{Ray, RayHit};
 pub use ripplet_compute::{Pose, Quat, Sym3, Vec3, vec3};
 pub use shape::{Shape, ShapeKind};
 pub use tetrahedral::TetrahedralMesh;
+
+#[doc(hidden)]
+pub use shape::stored;

@@ -33,6 +33,13 @@ pub enum Error {
         /// The kind of object, such as `body`.
         object: &'static str,
     },
+    /// Bytes that are not a whole snapshot, or are one of a later release.
+    #[error("the snapshot {problem}")]
+    #[non_exhaustive]
+    BadSnapshot {
+        /// What is wrong with it.
+        problem: String,
+    },
 }
 
 impl Error {
@@ -41,7 +48,7 @@ impl Error {
         match self {
             Self::Invalid { field, .. } => Some(field),
             Self::Shape(error) => Some(error.field()),
-            Self::StaleHandle { .. } => None,
+            Self::StaleHandle { .. } | Self::BadSnapshot { .. } => None,
         }
     }
 }

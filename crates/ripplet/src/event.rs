@@ -1,10 +1,11 @@
 //! What a step has to report.
 
 use crate::{BodyId, Contact, DeformableId, EmitterId, JointId, Object, TriggerId};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Something that happened in the last step.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Event {
     /// A body ran away or turned non-finite. It is now fixed at its last good pose.

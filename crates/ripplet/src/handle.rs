@@ -1,9 +1,11 @@
 //! Typed, generational handles and the stores that they index.
 
 use crate::Error;
+use crate::snapshot::require;
+use serde::{Deserialize, Serialize};
 use std::ops::{Index, IndexMut};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Key {
     pub index: u32,
     generation: u32,
@@ -12,7 +14,7 @@ pub(crate) struct Key {
 macro_rules! handles {
     ($($name:ident $object:literal),*) => {$(
         #[doc = concat!("Names one ", $object, " of a world.")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub struct $name(pub(crate) Key);
 
         impl Handle for $name {
@@ -31,7 +33,7 @@ pub(crate) trait Handle {
 }
 
 /// Objects of one kind, each in a slot that it keeps for life.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Arena<T> {
     slots: Vec<Option<T>>,
     generations: Vec<u32>,
@@ -106,6 +108,27 @@ impl<T> Arena<T> {
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.slots.iter_mut().flatten()
+    }
+
+    /// The same slots, with something else in each.
+    pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Arena<U> {
+        Arena {
+            slots: self.slots.iter().map(|slot| slot.as_ref().map(&mut convert)).collect(),
+            generations: self.generations.clone(),
+            free: self.free.clone(),
+            retired: self.retired.clone(),
+        }
+    }
+
+    /// Checks the slots that a file gave, and builds the object of each.
+    pub fn build<U>(self, mut build: impl FnMut(T) -> Result<U, Error>) -> Result<Arena<U>, Error> {
+        let Self { slots, generations, free, retired } = self;
+        let mut listed = [&free[..], &retired].concat();
+        listed.sort_unstable();
+        let empty = (0..).zip(&slots).filter(|(_, slot)| slot.is_none()).map(|(index, _)| index);
+        require(generations.len() == slots.len() && empty.eq(listed), "slots")?;
+        let slots = slots.into_iter().map(|slot| slot.map(&mut build).transpose());
+        Ok(Arena { slots: slots.collect::<Result<_, _>>()?, generations, free, retired })
     }
 
     /// Each object with its index.

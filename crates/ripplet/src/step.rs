@@ -67,7 +67,7 @@ fn run_stages(
     stats.sweep = watch.lap();
 
     stats.count(state, islands, substeps);
-    islands.sleep(state, dt);
+    islands.sleep(team, state, dt);
     state.finish_step(islands.count > 0 || !state.activity.bodies.listed().is_empty(), dt);
     stats.sleep = watch.lap();
 }

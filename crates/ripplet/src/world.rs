@@ -23,7 +23,7 @@ pub(crate) struct State {
     pub sleeping: bool,
     pub time: f64,
     /// The generation of the next handle.
-    created: u32,
+    pub created: u32,
     pub bodies: Arena<RigidBody>,
     pub joints: Joints,
     pub activity: Activity,

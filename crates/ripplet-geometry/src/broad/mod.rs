@@ -15,13 +15,14 @@ use crate::{Aabb, Vec3};
 use found::Found;
 use incremental::Incremental;
 use ripplet_compute::Team;
+use serde::{Deserialize, Serialize};
 use sorted::Rebuilt;
 
 /// A fat box may be this many times as long as a new one would be. A bullet that has stopped sheds its own.
 const LOOSEST: f32 = 4.0;
 
 /// How a [`BroadPhase`] finds its pairs. It changes the speed, never the result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BroadMethod {
     /// A tree that is refitted, and searched only for the boxes that moved. The rest start anew
@@ -182,6 +183,11 @@ impl BroadPhase {
     /// The pairs whose fat boxes overlap and of which one or both are dynamic: sorted, lower id first.
     pub fn pairs(&self) -> &[[u32; 2]] {
         &self.pairs
+    }
+
+    /// The fattened box of an item, which is empty if there is no such item.
+    pub fn fat_box(&self, id: u32) -> Aabb {
+        self.boxes.fat.get(id as usize).copied().unwrap_or(Aabb::EMPTY)
     }
 
     /// Whether `id` is in use, and was last set as dynamic.

@@ -20,6 +20,8 @@ const FLATNESS: f32 = 2e-6;
 pub struct ConvexHull {
     pub(crate) polytope: Polytope,
     pub(crate) surface: TriangleMesh,
+    /// What it was wrapped round. Its own vertices would give the same solid, but in another order.
+    pub(crate) points: Vec<Vec3>,
 }
 
 impl ConvexHull {
@@ -41,7 +43,7 @@ impl ConvexHull {
                 corners.iter().map(|&corner| polytope.vertices[corner as usize]).collect();
             (polytope, triangles) = wrap(&corners)?;
         }
-        Some(Self::from_parts(polytope, triangles))
+        Some(Self { points: points.to_vec(), ..Self::from_parts(polytope, triangles) })
     }
 
     /// A centred box. Scaling a cube keeps its faces whole however thin it is.
@@ -59,7 +61,8 @@ impl ConvexHull {
     }
 
     fn from_parts(polytope: Polytope, triangles: Vec<[u32; 3]>) -> Self {
-        Self { surface: TriangleMesh::from_clean(polytope.vertices.clone(), triangles, true), polytope }
+        let surface = TriangleMesh::from_clean(polytope.vertices.clone(), triangles, true);
+        Self { surface, polytope, points: Vec::new() }
     }
 
     /// The corners.

@@ -22,7 +22,7 @@ pub struct TriangleMesh {
     bvh: Bvh,
     adjacency: OnceLock<Adjacency>,
     /// For a height field, the cells along x and z whose triangles come first.
-    cells: Option<[usize; 2]>,
+    pub(crate) cells: Option<[usize; 2]>,
 }
 
 impl TriangleMesh {

@@ -49,9 +49,13 @@ impl Compound {
         if parts.is_empty() {
             return refuse("is empty".into());
         }
+        Ok(Self::of_sound(parts))
+    }
+
+    pub(super) fn of_sound(parts: Vec<(Shape, Pose)>) -> Self {
         let boxes: Vec<Aabb> = parts.iter().map(|(shape, pose)| shape.aabb(pose)).collect();
         let exposed = vec![OnceLock::new(); parts.len()];
-        Ok(Self { parts, bvh: Bvh::new(&boxes), surface: OnceLock::new(), exposed })
+        Self { parts, bvh: Bvh::new(&boxes), surface: OnceLock::new(), exposed }
     }
 
     pub(super) fn mass(&self, is_solid: bool) -> MassProperties {

@@ -3,6 +3,7 @@
 mod compound;
 mod exposed;
 mod query;
+pub mod stored;
 mod tessellate;
 
 pub(crate) use compound::Compound;

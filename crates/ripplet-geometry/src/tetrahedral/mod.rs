@@ -27,9 +27,9 @@ const FACES: [[usize; 3]; 4] = [[1, 2, 3], [0, 3, 2], [0, 1, 3], [0, 2, 1]];
 /// ```
 #[derive(Clone, Debug)]
 pub struct TetrahedralMesh {
-    vertices: Vec<Vec3>,
-    tetrahedra: Vec<[u32; 4]>,
-    surface: Vec<[u32; 3]>,
+    pub(crate) vertices: Vec<Vec3>,
+    pub(crate) tetrahedra: Vec<[u32; 4]>,
+    pub(crate) surface: Vec<[u32; 3]>,
 }
 
 impl TetrahedralMesh {

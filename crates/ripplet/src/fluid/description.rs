@@ -6,11 +6,12 @@ use crate::error::Check;
 use crate::rigid::DEFAULT_GROUPS;
 use crate::{Error, FluidId, World};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 
 pub(super) const CHECK: Check = Check("fluid");
 
 /// How a liquid's viscosity is solved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ViscosityModel {
     /// Each particle takes on some of its neighbours' velocity. It is almost free, but brakes a free spin, and a thick
@@ -21,7 +22,7 @@ pub enum ViscosityModel {
 }
 
 /// Describes a liquid for [`World::add_fluid`]. [`World::fill`] and [`World::add_emitter`] then give it particles.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Fluid {
     spacing: f32,
@@ -98,7 +99,7 @@ impl Fluid {
         self.surface_tension / self.density
     }
 
-    fn material(self, liquid: &Liquid, others: usize) -> Result<Material, Error> {
+    pub(super) fn material(self, liquid: &Liquid, others: usize) -> Result<Material, Error> {
         let spacing = CHECK.within("spacing", self.spacing, 1e-5..=1e3)?;
         let density = CHECK.within("density", self.density, 1e-2..=1e6)?;
         let viscosity = CHECK.within("viscosity", self.viscosity, 0.0..=1e9)?;

@@ -1,10 +1,14 @@
 //! Regions that take liquid out of the world.
 
 use super::mount::{Mount, mount_settings};
+use super::stored::MOST_COUNTED;
 use crate::error::Check;
+use crate::snapshot::{require, require_pose};
 use crate::world::State;
 use crate::{Aabb, DrainId, Error, Shape, Vec3, World};
 use ripplet_geometry::Ray;
+use ripplet_geometry::stored::{ShapeList, ShapeNumber, Shapes};
+use serde::{Deserialize, Serialize};
 
 const CHECK: Check = Check("drain");
 
@@ -49,6 +53,31 @@ pub(super) struct Sink {
     pub drain: Drain,
     /// Particles so far.
     taken: u64,
+}
+
+/// A drain as a snapshot file holds it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredSink {
+    shape: ShapeNumber,
+    is_outside: bool,
+    mask: u32,
+    mount: Mount,
+    taken: u64,
+}
+
+impl StoredSink {
+    pub fn of(sink: &Sink, shapes: &mut ShapeList) -> Self {
+        let Drain { ref shape, is_outside, mask, mount } = sink.drain;
+        Self { shape: shapes.add(shape), is_outside, mask, mount, taken: sink.taken }
+    }
+
+    pub fn build(self, shapes: &Shapes) -> Result<Sink, Error> {
+        let Self { is_outside, mask, mount, taken, .. } = self;
+        let shape = shapes.get(self.shape)?;
+        require_pose(mount.pose)?;
+        require(shape.is_solid() && taken < MOST_COUNTED, "drain")?;
+        Ok(Sink { drain: Drain { shape, is_outside, mask, mount }, taken })
+    }
 }
 
 /// Removes what is in the drains `elapsed` seconds into the step. True if there was any.

@@ -1,9 +1,10 @@
 //! The choices of method that all liquids of a world share.
 
 use crate::World;
+use serde::{Deserialize, Serialize};
 
 /// What keeps the liquid from being compressed. All push on bodies and deformables both ways.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PressureSolver {
     /// Divergence-free SPH: one solve for the divergence, and one for the density.
@@ -16,7 +17,7 @@ pub enum PressureSolver {
 }
 
 /// How particles find their neighbours. It changes the speed, never the result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum NeighbourSearch {
     /// A uniform grid that stores only the cells that are occupied.

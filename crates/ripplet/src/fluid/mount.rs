@@ -4,8 +4,9 @@ use crate::error::Check;
 use crate::handle::Arena;
 use crate::rigid::RigidBody;
 use crate::{BodyId, Error, Pose, Vec3};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Mount {
     pub pose: Pose,
     pub carrier: Option<BodyId>,

@@ -6,6 +6,7 @@
 use super::kernel::{LATTICE, ripple_speed};
 use super::{Liquid, Survey};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 
 /// The part of a spacing that a particle may move in a substep, relative to the walls. It is less beside a moving
 /// wall, which may speed up after the substep is chosen.
@@ -32,7 +33,7 @@ const FEWEST_ITERATIONS: u32 = 3;
 /// The most substeps in a step.
 pub(super) const MOST_SUBSTEPS: f32 = 1000.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Pace {
     substep: f32,
     /// The survey's stirring speed, without its sudden rises.
@@ -126,6 +127,13 @@ impl Recovery {
 }
 
 impl Pace {
+    /// Whether steps could have left it so.
+    pub(super) fn is_sound(&self) -> bool {
+        self.substep > 0.0
+            && self.iterations <= MOST_ITERATIONS
+            && (0.0..=MOST_COUPLING_EFFORT[1]).contains(&self.coupling_effort)
+    }
+
     pub(super) fn substep_within(&mut self, safe: f32) -> f32 {
         if safe < self.substep || safe > 1.2 * self.substep {
             self.substep = 0.95 * safe;

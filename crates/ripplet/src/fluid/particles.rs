@@ -1,25 +1,28 @@
 //! The particles of every fluid, in the order of the last neighbour search.
 
 use crate::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// What viscosity gave a particle in the last substep, as accelerations. They start the next.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Shear {
     pub from_moving_walls: Vec3,
     pub from_the_rest: Vec3,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Particles {
     pub positions: Vec<Vec3>,
     pub velocities: Vec<Vec3>,
     /// In pascals, from the last substep. They start the next.
     pub(super) pressures: Vec<f32>,
     /// Whether a wall bore on it in the last substep.
+    #[serde(skip)]
     pub(super) at_wall: Vec<bool>,
     pub materials: Vec<u16>,
     pub(super) ids: Vec<u64>,
     /// Empty while no liquid is viscous.
+    #[serde(skip)]
     pub(super) shears: Vec<Shear>,
     pub(super) next_id: u64,
 }

@@ -4,8 +4,9 @@ use super::block::Block;
 use super::description::CHECK;
 use crate::{Error, Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, gather_at};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Thinning {
     pub thinnest: f32,
     pub time: f32,

@@ -4,6 +4,7 @@ use super::particles::Particles;
 use super::{Liquid, probes};
 use crate::totals::{PointMass, Totals};
 use crate::{Aabb, Error, FluidId, Pose, Shape, Vec3, World};
+use serde::{Deserialize, Serialize};
 
 /// One particle of a liquid.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +19,7 @@ pub struct Particle {
 }
 
 /// The work that the liquid took in the last step, and how well it was solved.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LiquidStats {
     /// The number of substeps.

@@ -8,10 +8,11 @@ use crate::world::State;
 use crate::{Aabb, Error, Pose, Shape, Vec3};
 use ripplet_compute::{Real, Record};
 use ripplet_geometry::{Bvh, Primitive, Ray, RayHit, ShapeKind, Triangle, TriangleMesh};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// How a surface meets liquids.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Wetting {
     pub slips: bool,
     /// In degrees.

@@ -10,19 +10,20 @@ mod trigger;
 pub(crate) use index::Index;
 pub use touching::Contact;
 pub(crate) use touching::{Touching, report_contacts};
+pub(crate) use trigger::{StoredTrigger, Triggers, update_triggers};
 pub use trigger::{Trigger, TriggerId};
-pub(crate) use trigger::{Triggers, update_triggers};
 
 use crate::world::{State, Workers};
 use crate::{BodyId, DeformableId, FluidId, Vec3, World};
 use index::{Item, Kind};
+use serde::{Deserialize, Serialize};
 use tree::Probe;
 
 /// Inputs that one thread takes at a time.
 const BLOCK: usize = 64;
 
 /// Something that a query can find.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Object {
     /// A rigid body.

@@ -5,12 +5,13 @@ use crate::solver::Rest;
 use crate::world::State;
 use crate::{BodyId, Event, Vec3, World};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 
 /// A gap under this share of the smaller body's radius does not end a contact.
 const TOUCHING: f32 = 2e-3;
 
 /// Two bodies that pushed on each other in the last step.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contact {
     /// The two, in order.
@@ -23,12 +24,13 @@ pub struct Contact {
     pub impulse: Vec3,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Touching {
     /// Whether any body has asked for events.
     pub is_wanted: bool,
     /// The pairs whose contact has begun and not ended. A sleeping island keeps its own.
     pub pairs: Vec<[BodyId; 2]>,
+    #[serde(skip)]
     spare: Vec<[BodyId; 2]>,
     last_step: f32,
 }

@@ -2,15 +2,18 @@
 
 use super::{Object, Query};
 use crate::error::Check;
+use crate::snapshot::require_pose;
 use crate::world::{State, Workers};
 use crate::{BodyId, Error, Event, Motion, Pose, Quat, Shape, Vec3, World};
+use ripplet_geometry::stored::{ShapeList, ShapeNumber, Shapes};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 const CHECK: Check = Check("trigger");
 const STALE: Error = Error::StaleHandle { object: "trigger" };
 
 /// Names a trigger of a world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TriggerId(u32);
 
 /// Describes a region that pushes on nothing, and reports the bodies, deformables and liquid that enter and
@@ -76,7 +79,34 @@ pub(crate) struct Triggers {
     spare: Vec<Object>,
 }
 
+/// A trigger as a snapshot file holds it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredTrigger {
+    id: TriggerId,
+    shape: ShapeNumber,
+    pose: Pose,
+    carrier: Option<BodyId>,
+    mask: u32,
+    contents: Vec<Object>,
+}
+
 impl Triggers {
+    pub fn store(&self, shapes: &mut ShapeList) -> Vec<StoredTrigger> {
+        let store = |(&id, (trigger, contents)): (&TriggerId, &(Trigger, Vec<Object>))| {
+            let Trigger { ref shape, pose, carrier, mask } = *trigger;
+            StoredTrigger { id, shape: shapes.add(shape), pose, carrier, mask, contents: contents.clone() }
+        };
+        self.all.iter().map(store).collect()
+    }
+
+    pub fn load(&mut self, stored: Vec<StoredTrigger>, shapes: &Shapes) -> Result<(), Error> {
+        for StoredTrigger { id, shape, pose, carrier, mask, contents } in stored {
+            require_pose(pose)?;
+            self.all.insert(id, (Trigger { shape: shapes.get(shape)?, pose, carrier, mask }, contents));
+        }
+        Ok(())
+    }
+
     pub fn translate(&mut self, offset: Vec3) {
         let free = self.all.values_mut().filter(|(trigger, _)| trigger.carrier.is_none());
         free.for_each(|(trigger, _)| trigger.pose.position += offset);

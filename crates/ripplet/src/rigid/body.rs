@@ -7,6 +7,7 @@ use crate::solver::Rest;
 use crate::{Aabb, Error, Motion, Pose, Quat, Shape, Vec3};
 use ripplet_compute::{Real, Sym3};
 use ripplet_geometry::{BroadPhase, ShapeKind};
+use serde::{Deserialize, Serialize};
 
 /// The fields that every pair reads come first, so that they share cache lines.
 #[derive(Clone, Debug)]
@@ -52,7 +53,7 @@ pub(crate) struct RigidBody {
 }
 
 /// How a kinematic body gets its velocity.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Steering {
     /// It keeps the one that it has.
     Off,
@@ -67,10 +68,14 @@ pub(super) fn freedom(locked: [bool; 3]) -> Vec3 {
 }
 
 impl RigidBody {
-    pub fn at_rest(shape: Shape, motion: Motion, pose: Pose, mass: f32, inertia: Sym3) -> Self {
-        // Other bodies turn about the position that they were given.
-        let unit = shape.mass_properties().filter(|_| motion == Motion::Dynamic);
-        let local_center = unit.map_or(Vec3::ZERO, |unit| unit.center);
+    pub fn at_rest(
+        shape: Shape,
+        motion: Motion,
+        pose: Pose,
+        local_center: Vec3,
+        mass: f32,
+        inertia: Sym3,
+    ) -> Self {
         let bounds = shape.aabb(&Pose::at(-local_center));
         let (size, radius) = (bounds.size(), bounds.min.abs().max(bounds.max.abs()).length());
         let (sweep_radius, rolling_radius) = match shape.kind() {

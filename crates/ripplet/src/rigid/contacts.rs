@@ -11,6 +11,7 @@ use crate::world::State;
 use crate::{Pose, Vec3, vec3};
 use ripplet_compute::{Real, Record, Team};
 use ripplet_geometry::{Manifold, NarrowPhase};
+use serde::{Deserialize, Serialize};
 
 use std::cell::RefCell;
 
@@ -36,7 +37,7 @@ pub(crate) struct Contacts {
     pub(super) matching: Matching,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Contact {
     pub bodies: [u32; 2],
     /// The smaller body as the larger saw it at the last narrow phase, and the margin used then.
@@ -49,7 +50,7 @@ pub(crate) struct Contact {
 }
 
 /// Up to four points that share a normal, laid out as the solver gathers them.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Patch {
     /// From the first body to the second, in the first's frame, with a one if the patch lies ahead: it was
     /// measured where the bodies are going to meet.

@@ -5,11 +5,12 @@ use crate::error::Check;
 use crate::fluid::Wetting;
 use crate::{Error, Pose, Quat, Shape, Vec3};
 use ripplet_compute::Sym3;
+use serde::{Deserialize, Serialize};
 
 pub(super) const CHECK: Check = Check("body");
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Motion {
     /// Nothing: it stays where it is.
@@ -29,12 +30,12 @@ pub struct Body {
     pub(super) pose: Pose,
     velocity: Vec3,
     angular_velocity: Vec3,
-    traits: Traits,
+    pub(super) traits: Traits,
     pub(super) tags: Tags,
 }
 
 /// What a body keeps of its description, as it was given.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Traits {
     pub friction: f32,
     pub restitution: f32,
@@ -65,7 +66,7 @@ impl Default for Traits {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Amount {
     Density(f32),
     Mass(f32),
@@ -234,6 +235,12 @@ impl Body {
     }
 
     pub(super) fn build(self) -> Result<RigidBody, Error> {
+        // Other bodies turn about the position that they were given.
+        let unit = self.shape.mass_properties().filter(|_| self.motion == Motion::Dynamic);
+        self.build_about(unit.map_or(Vec3::ZERO, |unit| unit.center))
+    }
+
+    pub(super) fn build_about(self, local_center: Vec3) -> Result<RigidBody, Error> {
         let pose = CHECK.pose(self.pose.position, self.pose.rotation)?;
         let (mass, inertia) = self.mass_and_inertia()?;
         CHECK.within("friction", self.traits.friction, 0.0..=1e3)?;
@@ -242,7 +249,7 @@ impl Body {
         CHECK.within("linear_damping", self.traits.linear_damping, 0.0..=1e6)?;
         CHECK.within("angular_damping", self.traits.angular_damping, 0.0..=1e6)?;
         self.traits.wetting.check(CHECK)?;
-        let mut body = RigidBody::at_rest(self.shape, self.motion, pose, mass, inertia);
+        let mut body = RigidBody::at_rest(self.shape, self.motion, pose, local_center, mass, inertia);
         (body.traits, body.tags) = (self.traits, self.tags);
         body.set_velocity(self.velocity, self.angular_velocity)?;
         Ok(body)

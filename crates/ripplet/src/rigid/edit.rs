@@ -7,7 +7,7 @@ use crate::{BodyId, Error, Motion, World};
 
 impl State {
     /// Tells the rest of the world of a body that has just appeared where it is.
-    fn introduce(&mut self, index: usize) {
+    pub(super) fn introduce(&mut self, index: usize) {
         let body = &self.bodies[index];
         self.touching.is_wanted |= body.tags.reports_contacts;
         body.enter(&mut self.broad_phase, index as u32, body.reach(0.0));

@@ -15,7 +15,7 @@ pub(super) struct Matching {
     /// Whether the contacts may differ from what the broad phase's pairs call for.
     outdated: bool,
     /// Bodies whose contacts are void, since they were moved, reshaped or removed.
-    void: Vec<u32>,
+    pub(super) void: Vec<u32>,
     /// The overlapping pairs with an end awake, each with whether it collides.
     verdicts: Vec<([u32; 2], bool)>,
     /// How many joints forbid each pair to collide.

@@ -1,11 +1,12 @@
 //! What a body collides with, which queries see it, and whether it reports its contacts.
 
 use crate::Body;
+use serde::{Deserialize, Serialize};
 
 /// The groups of whatever has been given none.
 pub(crate) const DEFAULT_GROUPS: u32 = 1;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Tags {
     pub groups: u32,
     mask: u32,

@@ -4,6 +4,7 @@ use super::vertices::Part;
 use crate::error::Check;
 use crate::{Error, Vec3, World, vec3};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 
 /// The drag coefficient of a flow along a surface.
 const SKIN_FRICTION: f32 = 0.02;
@@ -13,7 +14,7 @@ const CYLINDER_DRAG: f32 = 1.1;
 const AIR_VISCOSITY: f32 = 1.8e-5;
 
 /// The air round cloth and ropes, for [`World::set_air`]. Other things do not feel it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Air {
     wind: Vec3,
@@ -126,6 +127,15 @@ pub(crate) fn rope_drag(
     resist(relative - along, CYLINDER_DRAG, 4.0) + resist(along, std::f32::consts::PI * SKIN_FRICTION, 2.0)
 }
 
+impl Air {
+    pub(crate) fn check(self) -> Result<(), Error> {
+        const CHECK: Check = Check("air");
+        CHECK.vector("wind", self.wind, 1e3)?;
+        CHECK.within("density", self.density, 0.0..=1e4)?;
+        CHECK.within("gusts", self.gusts, 0.0..=1.0).map(drop)
+    }
+}
+
 impl World {
     /// The air, if there is any.
     pub fn air(&self) -> Option<Air> {
@@ -134,13 +144,8 @@ impl World {
 
     /// Sets the air, and wakes the deformables if that changes it. A new world has none.
     pub fn set_air(&mut self, air: impl Into<Option<Air>>) -> Result<(), Error> {
-        const CHECK: Check = Check("air");
         let air = air.into();
-        if let Some(air) = air {
-            CHECK.vector("wind", air.wind, 1e3)?;
-            CHECK.within("density", air.density, 0.0..=1e4)?;
-            CHECK.within("gusts", air.gusts, 0.0..=1.0)?;
-        }
+        air.map(Air::check).transpose()?;
         if std::mem::replace(&mut self.state.air, air) != air {
             self.state.wake_deformables(|_| true);
         }

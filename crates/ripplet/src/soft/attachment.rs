@@ -6,6 +6,7 @@ use super::model::Model;
 use crate::world::State;
 use crate::{BodyId, DeformableId, Error, Quat, Vec3, World};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 
 /// What a vertex is attached to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,13 +27,13 @@ impl From<BodyId> for Anchor {
 }
 
 /// A body or a deformable of the world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Partner {
     Body(u32),
     Deformable(u32),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Hitch {
     /// In the frame of the body's shape: the point, and the frame of a clamped segment.
     Body {
@@ -46,7 +47,7 @@ pub(super) enum Hitch {
     },
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attachments {
     pub(super) ties: Vec<(u32, Hitch)>,
     /// Vertices that were tied to a partner, or in it at the time, and so do not collide with it. Sorted.

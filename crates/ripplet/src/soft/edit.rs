@@ -63,7 +63,7 @@ impl World {
 
     /// Adds a soft body.
     pub fn add_soft_body(&mut self, body: SoftBody) -> Result<DeformableId, Error> {
-        Ok(self.state.insert_deformable(body.build()?))
+        Ok(self.state.insert_deformable(body.build(None)?))
     }
 
     /// Changes a cloth's material or pins. `change` gets the description that it was made from. It stays where it
@@ -103,7 +103,8 @@ impl World {
         };
         let body = change(SoftBody::clone(old));
         let same_layout = body.has_layout_of(old);
-        self.state.replace_deformable(id, body.build()?, same_layout)
+        let new = body.build(old.mesh.clone().filter(|_| same_layout))?;
+        self.state.replace_deformable(id, new, same_layout)
     }
 
     /// Removes a deformable and its attachments, and wakes what it held. Its handle is stale from now on.

@@ -6,6 +6,7 @@
 
 use crate::{Quat, Vec3, vec3};
 use ripplet_compute::{Real, Simd, Wide};
+use serde::{Deserialize, Serialize};
 
 /// The extra strain that the most loaded element may have, as long as that is easy.
 const PEAK_TOLERANCE: f32 = 5e-4;
@@ -26,7 +27,7 @@ const HEADROOM: f32 = 3.0;
 
 /// F·w/L of the elements, in 1/s²: the strain that an element's force would give its own vertices in a second,
 /// were nothing to oppose it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Load {
     pub peak: f32,
     pub mean: f32,

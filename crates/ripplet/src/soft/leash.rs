@@ -5,12 +5,14 @@ use super::contact::Touch;
 use super::edit::CHECK;
 use super::vertices::Vertices;
 use crate::error::FURTHEST;
+use crate::snapshot::{require, require_points};
 use crate::{DeformableId, Error, Vec3, World};
 use ripplet_compute::{Real, Record};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// Its lists leave out the vertices that tears have made.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Leash {
     /// The pose as the step begins and as it ends.
     from: Vec<Vec3>,
@@ -20,6 +22,13 @@ pub(super) struct Leash {
 }
 
 impl Leash {
+    /// Checks one from a file, for a deformable that began with `count` vertices.
+    pub fn check(&self, count: usize) -> Result<(), Error> {
+        require_points(&self.from, count)?;
+        require_points(&self.to, count)?;
+        require(self.lengths.len() <= count && self.lengths.iter().all(|&length| length >= 0.0), "leash")
+    }
+
     pub fn longest_move(&self) -> f32 {
         self.from.iter().zip(&self.to).fold(0.0, |most, (&from, &to)| (to - from).length().at_least(most))
     }

@@ -4,12 +4,13 @@ use crate::error::{Check, FASTEST};
 use crate::fluid::Wetting;
 use crate::rigid::DEFAULT_GROUPS;
 use crate::{Aabb, Error, Pose, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// The most vertices that one deformable may have.
 pub const MAX_VERTICES: usize = 4_000_000;
 
 /// Which vertices are held in place.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Pins {
     /// The whole border of a cloth.
@@ -25,7 +26,7 @@ pub enum Pins {
     Within(Aabb),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub(super) pose: Pose,
     pub(super) velocity: Vec3,

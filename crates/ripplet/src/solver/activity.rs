@@ -8,6 +8,7 @@ use crate::soft::{Deformable, Partner};
 use crate::world::State;
 use crate::{Aabb, BodyId, Motion, Vec3};
 use ripplet_compute::NO_NODE;
+use serde::{Deserialize, Serialize};
 
 /// Seconds that everything in an island must be still for it to sleep.
 const TIME_TO_SLEEP: f32 = 0.5;
@@ -15,7 +16,7 @@ const TIME_TO_SLEEP: f32 = 0.5;
 /// How near to sleep a body, a deformable or the liquid is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rest {
-    still_time: f32,
+    pub(super) still_time: f32,
     /// The sleeping island that it is in.
     pub(super) island: u32,
 }
@@ -83,7 +84,7 @@ impl IndexSet {
 }
 
 /// The force of deformables and liquid on a body in the last step.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Load {
     pub body: u32,
     pub force: Vec3,
@@ -91,9 +92,10 @@ pub(crate) struct Load {
     pub node: u32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct SleepingIsland {
     pub bodies: Vec<u32>,
+    #[serde(skip)]
     pub joints: Vec<u32>,
     pub deformables: Vec<u32>,
     pub wet: bool,

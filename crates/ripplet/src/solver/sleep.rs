@@ -4,7 +4,7 @@ use super::Islands;
 use super::activity::{Rest, SleepingIsland};
 use crate::Vec3;
 use crate::world::State;
-use ripplet_compute::NO_NODE;
+use ripplet_compute::{NO_NODE, Team};
 
 impl Islands {
     fn rest<'a>(&self, state: &'a mut State, node: u32) -> &'a mut Rest {
@@ -17,7 +17,7 @@ impl Islands {
         }
     }
 
-    pub fn sleep(&mut self, state: &mut State, dt: f32) {
+    pub fn sleep(&mut self, team: Team, state: &mut State, dt: f32) {
         if !state.sleeping {
             return;
         }
@@ -49,6 +49,8 @@ impl Islands {
         if any {
             self.move_links_in(state);
             state.sleeping_forces.take();
+            // Edits find sleepers through the broad phase, and must find the same ones in a restored world.
+            state.broad_phase.update(team);
         }
     }
 

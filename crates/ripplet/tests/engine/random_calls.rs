@@ -225,8 +225,7 @@ impl Monkey {
     }
 }
 
-#[test]
-fn a_hundred_thousand_random_calls_break_nothing() {
+fn new_monkey() -> Monkey {
     let mut world = new_world();
     world.add_body(ground()).unwrap();
     let first = world.add_body(Body::dynamic(sphere(0.3))).unwrap();
@@ -237,7 +236,7 @@ fn a_hundred_thousand_random_calls_break_nothing() {
         Shape::cylinder(0.3, 0.2).unwrap(),
         cuboid([0.8; 3]).hollow().unwrap(),
     ];
-    let mut monkey = Monkey {
+    Monkey {
         rng: Rng::with_seed(4),
         world,
         shapes,
@@ -245,7 +244,38 @@ fn a_hundred_thousand_random_calls_break_nothing() {
         joints: vec![],
         cloths: vec![],
         fluids: vec![],
-    };
+    }
+}
+
+/// Now and then there is time to fall asleep.
+fn steps_after(call: u32) -> usize {
+    if call.is_multiple_of(2000) { 90 } else { usize::from(call.is_multiple_of(25)) }
+}
+
+#[test]
+fn a_file_saved_between_any_two_calls_goes_on_with_the_same_bits() {
+    let [mut monkey, mut twin] = [(); 2].map(|()| new_monkey());
+    let forces = |world: &World| world.bodies().map(|(_, body)| body.force()).collect::<Vec<_>>();
+    for call in 1..=20_000_u32 {
+        assert_eq!(monkey.call().is_ok(), twin.call().is_ok());
+        if call.is_multiple_of(23) {
+            reload(&mut twin.world);
+            assert_eq!(forces(&twin.world), forces(&monkey.world), "call {call}");
+        }
+        for step in 0..steps_after(call) {
+            [&mut twin, &mut monkey].into_iter().for_each(|monkey| monkey.world.step(DT).unwrap());
+            assert_eq!(twin.world.state_hash(), monkey.world.state_hash(), "call {call}, step {step}");
+            assert_eq!(twin.world.events(), monkey.world.events(), "call {call}, step {step}");
+            if step % 8 == 1 {
+                reload(&mut twin.world);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_hundred_thousand_random_calls_break_nothing() {
+    let mut monkey = new_monkey();
     let (mut refused, mut slept) = (0, 0);
     for call in 1..=100_000 {
         let hash = monkey.world.state_hash();
@@ -256,17 +286,10 @@ fn a_hundred_thousand_random_calls_break_nothing() {
             );
             refused += 1;
         }
-        // Now and then there is time to fall asleep.
-        for _ in 0..if call % 2000 == 0 { 90 } else { usize::from(call % 25 == 0) } {
+        for _ in 0..steps_after(call) {
             monkey.world.step(DT).unwrap();
             monkey.check();
             slept += monkey.world.stats().sleeping_islands;
-        }
-        if call % 5000 == 0 {
-            let (mut twin, snapshot) = (new_world(), monkey.world.save());
-            twin.restore(&snapshot);
-            [&mut twin, &mut monkey.world].into_iter().for_each(|world| world.step(DT).unwrap());
-            assert_eq!(twin.state_hash(), monkey.world.state_hash());
         }
     }
     assert!((1000..50_000).contains(&refused) && slept > 100, "{refused} refused, {slept} slept");

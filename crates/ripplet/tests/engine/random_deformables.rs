@@ -102,7 +102,7 @@ fn random_calls_on_deformables_break_nothing() {
             refused += 1;
         }
         if call % 4 == 0 {
-            let snapshot = (call % 200 == 0).then(|| monkey.world.save());
+            let snapshot = (call % 40 == 0).then(|| monkey.world.save());
             monkey.world.step(DT).unwrap();
             let is_frozen = |event: &Event| matches!(event, Event::DeformableFrozen(_));
             assert!(!monkey.world.events().iter().any(is_frozen), "after call {call}");
@@ -117,6 +117,7 @@ fn random_calls_on_deformables_break_nothing() {
             if let Some(snapshot) = snapshot {
                 let mut twin = new_world();
                 twin.restore(&snapshot);
+                reload(&mut twin);
                 twin.step(DT).unwrap();
                 assert_eq!(twin.state_hash(), monkey.world.state_hash(), "after call {call}");
             }

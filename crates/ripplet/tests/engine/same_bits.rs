@@ -2,7 +2,7 @@
 //! `.ci/platforms` runs the same world on ARM and on WebAssembly.
 
 use crate::mixed_world::{self, STEPS, hash_after};
-use ripplet::{SimdLevel, World};
+use ripplet::{SimdLevel, Snapshot, World};
 use std::sync::LazyLock;
 
 fn hash_with(threads: usize, level: SimdLevel) -> u64 {
@@ -37,8 +37,9 @@ fn a_restored_world_goes_on_with_the_same_bits() {
     let snapshot = world.save();
     assert_eq!(hash_after(&mut world, STEPS - 25).unwrap(), *ON_ONE_THREAD);
     assert_ne!(midway, *ON_ONE_THREAD);
+    let from_file = Snapshot::from_bytes(&snapshot.to_bytes()).unwrap();
     // One has used its buffers, and the other has none yet.
-    for mut world in [world, World::new()] {
+    for (mut world, snapshot) in [(world, snapshot), (World::new(), from_file)] {
         world.restore(&snapshot);
         assert_eq!(world.state_hash(), midway);
         assert_eq!(hash_after(&mut world, STEPS - 25).unwrap(), *ON_ONE_THREAD);

@@ -24,6 +24,14 @@ pub fn world_with(solver: PressureSolver) -> World {
     world
 }
 
+/// Replaces a world by what the bytes of its snapshot hold, in a world whose buffers are unused.
+pub fn reload(world: &mut World) {
+    let snapshot = ripplet::Snapshot::from_bytes(&world.save().to_bytes()).unwrap();
+    assert!(snapshot.is_exact());
+    *world = new_world();
+    world.restore(&snapshot);
+}
+
 pub fn weightless_world() -> World {
     let mut world = new_world();
     world.set_gravity(Vec3::ZERO).unwrap();

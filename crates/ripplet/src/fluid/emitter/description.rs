@@ -8,6 +8,7 @@ use crate::fluid::mount::{Mount, mount_settings};
 use crate::world::State;
 use crate::{EmitterId, Error, FluidId, Quat, Vec3, World};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 const CHECK: Check = Check("emitter");
@@ -15,12 +16,12 @@ const CHECK: Check = Check("emitter");
 const MOST_IN_A_LAYER: f32 = 1e6;
 
 /// Describes a nozzle for [`World::add_emitter`]. It gives its area times its speed in every second, under water too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Emitter {
     pub(super) fluid: FluidId,
     pub(super) mouth: Mouth,
-    direction: Vec3,
+    pub(super) direction: Vec3,
     /// Times and speeds.
     speeds: Arc<[[f32; 2]]>,
     pub(in crate::fluid) mount: Mount,
@@ -81,7 +82,7 @@ impl Emitter {
         Quat::from_axis_angle(if axis.length() > 1e-6 { axis } else { Vec3::X }, angle)
     }
 
-    fn checked(self, state: &State) -> Result<Self, Error> {
+    pub(super) fn checked(self, state: &State) -> Result<Self, Error> {
         state.liquid.materials.find(self.fluid)?;
         let (field, sizes) = match self.mouth {
             Mouth::Disc(radius) => ("disc", [radius; 2]),

@@ -8,14 +8,18 @@ mod mouth;
 
 pub use description::Emitter;
 
+use super::mount::Mount;
 use super::particles::Particles;
+use super::stored::MOST_COUNTED;
 use super::walls::Walls;
 use super::{MAX_PARTICLES, drain};
 use crate::error::{FURTHEST, is_within};
+use crate::snapshot::{require, require_pose};
 use crate::solver::Solids;
 use crate::world::State;
-use crate::{Aabb, EmitterId, Event, Pose, Vec3};
+use crate::{Aabb, EmitterId, Error, Event, Pose, Vec3};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// An emitter waits while the liquid in its mouth is this many times as dense as at rest.
@@ -26,14 +30,14 @@ const LEEWAY: f32 = 2.5;
 /// A wall within this part of a spacing is the one that the mouth is set in.
 const FLUSH: f32 = 0.02;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Layer {
     ids: Range<u64>,
     /// How far it is yet to be driven, in metres.
     run: f32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Source {
     pub emitter: Emitter,
     /// Where it may put particles in this step, and how fast.
@@ -52,6 +56,18 @@ pub(super) struct Source {
 }
 
 impl Source {
+    /// Checks one from a file. Its carrier may be gone, and its last bits must stay.
+    pub fn checked(self, state: &State) -> Result<Self, Error> {
+        let mut unmounted = self.emitter.clone();
+        unmounted.mount = Mount::AT_ORIGIN;
+        let direction = unmounted.checked(state)?.direction;
+        require_pose(self.emitter.mount.pose)?;
+        let is_aimed = (direction - self.emitter.direction).length() < 1e-3;
+        let is_ordered = self.layers.iter().all(|layer| layer.ids.start <= layer.ids.end);
+        require(is_aimed && is_ordered && self.wait.is_finite() && self.given < MOST_COUNTED, "emitter")?;
+        Ok(self)
+    }
+
     fn new(emitter: Emitter) -> Self {
         Self {
             emitter,

@@ -2,12 +2,13 @@
 
 use crate::{Vec3, vec3};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 use std::f32::consts::PI;
 
 /// In radians. Steps of it spread points evenly over a disc, as in a sunflower (Vogel 1979).
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Mouth {
     Disc(f32),
     Rectangle([f32; 2]),

@@ -3,6 +3,7 @@
 use super::drive::{Drive, Motor, UNLIMITED};
 use crate::error::{Check, FASTEST};
 use crate::{BodyId, Error, Pose, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 use std::f32::consts::PI;
 
 pub(super) const CHECK: Check = Check("joint");
@@ -68,7 +69,7 @@ pub(super) enum Heading {
     Frame(Quat),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Settings {
     pub locked: u8,
     /// The rows that limits, springs, motors and friction act on unless others are chosen.
@@ -81,7 +82,7 @@ pub(super) struct Settings {
     pub tether: Option<Tether>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Tether {
     pub length: Option<f32>,
     pub slack: bool,
@@ -288,7 +289,7 @@ impl Settings {
 
     fn check_drive(&self, drive: &Drive) -> Result<(), Error> {
         let Drive { row, limits, motor, .. } = *drive;
-        if self.locked >> row & 1 == 1 {
+        if row >= ROWS || self.locked >> row & 1 == 1 {
             return CHECK.refuse(
                 "axis",
                 "is locked, so it can have no limit, spring, motor or friction: free it with `on`",

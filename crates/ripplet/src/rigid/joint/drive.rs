@@ -9,13 +9,14 @@
 use super::description::Tether;
 use crate::rigid::softness::Softness;
 use ripplet_compute::{Lanes, Real, Simd, Wide};
+use serde::{Deserialize, Serialize};
 
 /// Stands for no limit, in metres or radians.
 pub(super) const UNLIMITED: f32 = 1e9;
 /// A limit that has been passed pushes back no faster than this, in m/s or rad/s.
 const PUSH_SPEED: f32 = 4.0;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Drive {
     pub row: usize,
     pub limits: Option<[f32; 2]>,
@@ -30,7 +31,7 @@ pub(super) struct Drive {
     pub position: f32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Motor {
     pub target: f32,
     /// The range of the speed that it asks for. For a velocity motor both ends are the same.

@@ -1,8 +1,10 @@
 //! Adding, changing and removing joints.
 
-use super::description::{CHECK, Heading};
+use super::description::{CHECK, Heading, ROWS};
 use super::{Joint, JointState};
 use crate::error::FURTHEST;
+use crate::handle::Arena;
+use crate::snapshot::{require, require_pose};
 use crate::world::State;
 use crate::{BodyId, Error, JointId, Pose, Quat, Vec3, World};
 use ripplet_compute::Real;
@@ -82,6 +84,25 @@ impl State {
         if excludes {
             self.contacts.exclude(bodies, holds);
         }
+    }
+
+    /// Checks the joints that a file gave, and makes them hold.
+    pub(in crate::rigid) fn load_joints(&mut self, joints: Arena<JointState>) -> Result<(), Error> {
+        self.joints.all = joints.build(|joint| {
+            let ([a, b], drives) = (joint.bodies, &joint.settings.drives);
+            require(a != b && [a, b].iter().all(|&body| self.bodies.get(body as usize).is_some()), "joint")?;
+            joint.frames.into_iter().try_for_each(require_pose)?;
+            joint.settings.check()?;
+            require(drives.len() <= ROWS, "joint")?;
+            Ok(joint)
+        })?;
+        for index in 0..self.joints.all.slots().len() {
+            if self.joints.all.get(index).is_some() {
+                self.count_joint(index, 1);
+                self.engage(index, true);
+            }
+        }
+        Ok(())
     }
 
     fn count_joint(&mut self, index: usize, change: i32) {

@@ -26,6 +26,7 @@ use crate::{Event, JointId, Pose, Vec3};
 use coordinates::Turn;
 use description::Settings;
 use ripplet_compute::{Real, Team};
+use serde::{Deserialize, Serialize};
 
 const BLOCK: usize = 512;
 /// As [`Softness::new`] takes them. The rate stays as substeps get finer, which damps a loaded chain.
@@ -51,7 +52,7 @@ pub(crate) struct Joints {
     pub links: Vec<Link>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct JointState {
     pub bodies: [u32; 2],
     /// In the frame of each body's shape. The x axis is the joint's.

@@ -4,6 +4,7 @@ use super::Sheet;
 use super::fabric::{Material, masses};
 use super::gas::Gas;
 use super::pattern::Pattern;
+use super::tear::split;
 use crate::error::Check;
 use crate::soft::model::Model;
 use crate::soft::settings::{MAX_VERTICES, Pins, Settings, common_settings, wall_settings};
@@ -11,18 +12,19 @@ use crate::soft::skin::{SharedMesh, Skin};
 use crate::soft::{Deformable, Kind, Structure};
 use crate::{Error, Vec3, vec3};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 const CHECK: Check = Check("cloth");
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Cut {
     Grid { size: [f32; 2], cells: [u32; 2] },
     Mesh(SharedMesh),
 }
 
 /// Describes a cloth for [`World::add_cloth`](crate::World::add_cloth).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Cloth {
     cut: Cut,
@@ -134,6 +136,11 @@ impl Cloth {
         Self { skin: Some(Arc::new((vertices.to_vec(), triangles.to_vec()))), ..self }
     }
 
+    /// Whether it is a grid of more than `count` vertices.
+    pub(super) fn exceeds(&self, count: usize) -> bool {
+        matches!(self.cut, Cut::Grid { cells: [x, z], .. } if u64::from(x) * u64::from(z) > count as u64)
+    }
+
     pub(super) fn is_grid(&self) -> bool {
         matches!(self.cut, Cut::Grid { .. })
     }
@@ -230,16 +237,8 @@ impl Cloth {
         let gather = vec3(self.gather[0], 1.0, self.gather[1]);
         let positions: Vec<Vec3> =
             pattern.rest.iter().map(|&point| pose.to_world(point.scale(gather))).collect();
-        let (pinned, gas, count) = (self.pinned(&pattern, &positions)?, self.gas(&pattern)?, positions.len());
-        let (origins, triangles) = match earlier {
-            Some(earlier) => (earlier.origins.clone(), earlier.triangles.clone()),
-            None => ((0..count as u32).collect(), pattern.triangles),
-        };
-        let copies = || origins.iter().map(|&origin| origin as usize);
-        let (rest, pinned): (_, Vec<bool>) =
-            copies().map(|origin| (pattern.rest[origin], pinned[origin])).unzip();
-        let positions = copies().map(|origin| positions[origin]).collect();
-        let mut structure = self.structure(rest, triangles, &pinned);
+        let (pinned, gas) = (self.pinned(&pattern, &positions)?, self.gas(&pattern)?);
+        let mut structure = self.structure(pattern.rest, pattern.triangles, &pinned);
         structure.radius = 0.5
             * match self.material.thickness {
                 Some(thickness) => CHECK.within("thickness", thickness, 1e-6..=4.0 * structure.cell)?,
@@ -247,7 +246,12 @@ impl Cloth {
             };
         structure.skin =
             self.skin.as_deref().map(|skin| Arc::new(Skin::on_surface(&structure, &skin.0, &skin.1)));
-        let sheet = Sheet::new(Arc::new(self), &structure, gas.filter(|_| origins.len() == count));
-        Ok(Deformable::new(Structure { origins, ..structure }, Model::Cloth(sheet), positions))
+        let sheet = Sheet::new(Arc::new(self), &structure, gas);
+        let mut cloth = Deformable::new(structure, Model::Cloth(sheet), positions);
+        if let Some(torn) = earlier.filter(|earlier| earlier.origins.len() > cloth.positions.len()) {
+            let parents = torn.origins[cloth.positions.len()..].to_vec();
+            split(&mut cloth, &parents, torn.triangles.clone());
+        }
+        Ok(cloth)
     }
 }

@@ -8,13 +8,14 @@ use crate::Vec3;
 use crate::soft::Structure;
 use crate::soft::structure::quantile;
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 
 /// The largest cotangent that counts. A sliver's would make its short edge endlessly stiff.
 const STEEPEST: f32 = 50.0;
 /// The least mass of a vertex, as a share of the median.
 const LIGHTEST: f32 = 0.05;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Material {
     pub area_density: f32,
     pub stretch_stiffness: f32,

@@ -12,6 +12,7 @@ use crate::soft::structure::quantile;
 use crate::soft::tiles::Tiles;
 use crate::soft::vertices::Part;
 use ripplet_compute::{Lanes, Real, Simd, Team, Wide, dispatch, prefetch};
+use serde::{Deserialize, Serialize};
 use std::f32::consts::{PI, TAU};
 
 /// The most that a hinge alone turns in one substep, in radians, so that its gradients stay true.
@@ -34,7 +35,7 @@ struct Batch {
 }
 
 /// The changing part of a batch.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Moment {
     /// Between steps this is the torque.
     impulse: Lanes,
@@ -43,7 +44,7 @@ pub(super) struct Moment {
 }
 
 /// Hinges as they were at the start of the substep.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Row<T> {
     /// The gradient at each wing, and how far along the edge that wing stands.
     wings: [(Vec3<T>, T); 2],

@@ -6,10 +6,12 @@ mod gas;
 mod hinges;
 mod pattern;
 mod springs;
+mod stored;
 mod tear;
 mod trios;
 
 pub use description::Cloth;
+pub(super) use stored::{SheetCache, StoredCloth};
 pub(super) use tear::tear;
 
 use super::effort::{Load, Schedule};

@@ -23,6 +23,7 @@ use crate::soft::structure::quantile;
 use crate::soft::tiles::Tiles;
 use crate::soft::vertices::Part;
 use ripplet_compute::{Lanes, Real, Record, Simd, Team, Wide, dispatch};
+use serde::{Deserialize, Serialize};
 use std::array::from_fn;
 
 /// How much an edge may shorten freely, as the real cloth would wrinkle within a cell.
@@ -62,7 +63,7 @@ struct Material {
 }
 
 /// The changing part of one side of a batch.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Pull {
     /// Between steps this is the force.
     impulse: Vec3<Lanes>,
@@ -75,7 +76,7 @@ struct Pull {
 }
 
 /// The changing part of a batch. Memory sets the speed of a pass over a large cloth, so it holds little.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Tension {
     /// Of the first two sides. The third closes the triangle.
     spans: [Vec3<Lanes>; 2],

@@ -47,28 +47,34 @@ pub(in crate::soft) fn tear(cloth: &mut Deformable) -> usize {
             fan.iter()
                 .flat_map(|&triangle| old.triangles[triangle])
                 .for_each(|near| is_relieved[near as usize] = true);
-            parents.push(vertex);
+            parents.push(vertex as u32);
         }
     }
     if !parents.is_empty() {
-        let mut origins = old.origins.clone();
-        origins.extend(parents.iter().map(|&parent| old.origins[parent]));
-        let (mut rest, mut pinned) =
-            (old.rest.clone(), old.inverse_masses.iter().map(|&w| w == 0.0).collect::<Vec<_>>());
-        for &parent in &parents {
-            pinned.push(pinned[parent]);
-            for list in [&mut rest, &mut cloth.positions, &mut cloth.velocities, &mut cloth.remainders] {
-                list.push(list[parent]);
-            }
-        }
-        let mut structure = sheet.description.structure(rest, triangles, &pinned);
-        (structure.origins, structure.skin, structure.radius) = (origins, old.skin.clone(), old.radius);
-        // A balloon bursts.
-        cloth.model = Model::Cloth(Sheet {
-            gathering: sheet.gathering,
-            ..Sheet::new(Arc::clone(&sheet.description), &structure, None)
-        });
-        cloth.structure = Arc::new(structure);
+        split(cloth, &parents, triangles);
     }
     parents.len()
+}
+
+/// Adds a copy of each of the `parents`, and takes the `triangles` that use the copies.
+pub(super) fn split(cloth: &mut Deformable, parents: &[u32], triangles: Vec<[u32; 3]>) {
+    let (Model::Cloth(sheet), old) = (&cloth.model, &*cloth.structure) else { return };
+    let mut origins = old.origins.clone();
+    let (mut rest, mut pinned) =
+        (old.rest.clone(), old.inverse_masses.iter().map(|&w| w == 0.0).collect::<Vec<_>>());
+    for parent in parents.iter().map(|&parent| parent as usize) {
+        origins.push(origins[parent]);
+        pinned.push(pinned[parent]);
+        for list in [&mut rest, &mut cloth.positions, &mut cloth.velocities, &mut cloth.remainders] {
+            list.push(list[parent]);
+        }
+    }
+    let mut structure = sheet.description.structure(rest, triangles, &pinned);
+    (structure.origins, structure.skin, structure.radius) = (origins, old.skin.clone(), old.radius);
+    // A balloon bursts.
+    cloth.model = Model::Cloth(Sheet {
+        gathering: sheet.gathering,
+        ..Sheet::new(Arc::clone(&sheet.description), &structure, None)
+    });
+    cloth.structure = Arc::new(structure);
 }

@@ -7,17 +7,18 @@ use crate::soft::settings::{Pins, Settings, common_settings};
 use crate::soft::{Deformable, Kind, Structure};
 use crate::{Error, Vec3};
 use ripplet_compute::Real;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 const CHECK: Check = Check("rope");
 const MOST_SEGMENTS: u32 = 100_000;
 
 /// Describes a rope or a rod for [`World::add_rope`](crate::World::add_rope).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Rope {
     points: Arc<[Vec3]>,
-    segments: Option<u32>,
+    pub(super) segments: Option<u32>,
     length: Option<f32>,
     radius: Option<f32>,
     pub(super) linear_density: f32,

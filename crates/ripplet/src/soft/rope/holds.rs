@@ -14,6 +14,7 @@ use crate::soft::contact::{Grip, Touch};
 use crate::solver::{Reactions, Shares};
 use crate::{Quat, Vec3};
 use ripplet_compute::{NO_NODE, Real, Sym3};
+use serde::{Deserialize, Serialize};
 
 /// The part of the last substep's impulse that starts the next.
 const CARRY: f32 = 0.8;
@@ -21,7 +22,7 @@ const CARRY: f32 = 0.8;
 const CONTACT_STIFFNESS: f32 = 30.0;
 const TIE_STIFFNESS: f32 = 1000.0;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Role {
     Contact,
     Tie,

@@ -3,9 +3,11 @@
 mod band;
 mod description;
 mod holds;
+mod stored;
 mod system;
 
 pub use description::Rope;
+pub(super) use stored::{RodCache, StoredRope};
 pub(super) use system::RopeSystem;
 
 use super::Structure;

@@ -22,6 +22,7 @@ use crate::soft::tiles::Tiles;
 use crate::soft::vertices::Part;
 use crate::{Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Simd, Sym3, Team, Wide, dispatch};
+use serde::{Deserialize, Serialize};
 
 use std::sync::Arc;
 
@@ -49,8 +50,8 @@ struct Mesh {
 }
 
 /// The changing part of a batch.
-#[derive(Clone, Default)]
-struct Strain {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Strain {
     /// Bᵀ, whose columns are the gradients bᵢ. Yielding changes it.
     slopes: Matrix<Lanes>,
     /// Between steps this is V·P.
@@ -63,9 +64,9 @@ struct Strain {
 #[derive(Clone)]
 pub(in crate::soft) struct Cells {
     mesh: Arc<Mesh>,
-    strains: Vec<Strain>,
+    pub(super) strains: Vec<Strain>,
     /// The share of its cells that have lately been inside out.
-    inverted: f32,
+    pub(super) inverted: f32,
 }
 
 #[inline(always)]
@@ -176,6 +177,36 @@ impl Cells {
     /// Keeps the dents of an earlier form of the same body.
     pub fn take_rest_shape(&mut self, old: &Self) {
         self.strains.iter_mut().zip(&old.strains).for_each(|(new, old)| new.slopes = old.slopes);
+    }
+
+    /// The batch and the lane of each cell, in the order of their corners, which no layout changes.
+    fn places(&self) -> Vec<(usize, usize)> {
+        let batches = self.mesh.batches.iter().enumerate();
+        let mut places: Vec<_> = batches
+            .flat_map(|(index, batch)| (0..batch.corners.count).map(move |lane| (index, lane)))
+            .collect();
+        places.sort_by_key(|&(batch, lane)| {
+            self.mesh.batches[batch].corners.vertices.map(|corner| corner[lane])
+        });
+        places
+    }
+
+    /// B of each cell, as yielding has left it.
+    pub(super) fn rest_shapes(&self) -> Vec<Matrix<f32>> {
+        let shape = |(batch, lane): (usize, usize)| {
+            self.strains[batch].slopes.each_ref().map(|slope| slope.lane(lane))
+        };
+        self.places().into_iter().map(shape).collect()
+    }
+
+    pub(super) fn set_rest_shapes(&mut self, shapes: &[Matrix<f32>]) {
+        for ((batch, lane), shape) in self.places().into_iter().zip(shapes) {
+            self.strains[batch]
+                .slopes
+                .iter_mut()
+                .zip(shape)
+                .for_each(|(slope, &new)| slope.set_lane(lane, new));
+        }
     }
 
     pub fn slacken(&mut self) {

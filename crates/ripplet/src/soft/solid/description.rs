@@ -9,6 +9,7 @@ use crate::soft::skin::{Binding, SharedMesh, Skin};
 use crate::soft::{Deformable, Kind, Structure};
 use crate::{Error, Shape, Vec3};
 use ripplet_geometry::TetrahedralMesh;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 const CHECK: Check = Check("soft body");
@@ -18,7 +19,7 @@ const USUAL_CELLS: f32 = 216.0;
 const CLEARANCE: f32 = 0.02;
 
 /// What gives a soft body its shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SoftModel {
     /// Tetrahedra of a Neo-Hookean material, true to its handbook values.
@@ -33,15 +34,17 @@ pub enum SoftModel {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SoftBody {
-    shape: Shape,
-    skin: Option<SharedMesh>,
-    cell: Option<f32>,
-    model: SoftModel,
-    density: f32,
-    youngs_modulus: f32,
-    poissons_ratio: f32,
-    yield_stress: f32,
-    settings: Settings,
+    pub(super) shape: Shape,
+    pub(super) skin: Option<SharedMesh>,
+    pub(super) cell: Option<f32>,
+    pub(super) model: SoftModel,
+    pub(super) density: f32,
+    pub(super) youngs_modulus: f32,
+    pub(super) poissons_ratio: f32,
+    pub(super) yield_stress: f32,
+    pub(super) settings: Settings,
+    /// The cells that it was built with.
+    pub(in crate::soft) mesh: Option<Arc<TetrahedralMesh>>,
 }
 
 impl SoftBody {
@@ -57,6 +60,7 @@ impl SoftBody {
             poissons_ratio: 0.4,
             yield_stress: f32::INFINITY,
             settings: Settings::default(),
+            mesh: None,
         }
     }
 
@@ -118,7 +122,11 @@ impl SoftBody {
         Some(Skin { rest, triangles, bindings })
     }
 
-    pub(in crate::soft) fn build(self) -> Result<Deformable, Error> {
+    /// Cuts the shape into cells, unless it is given `earlier` ones.
+    pub(in crate::soft) fn build(
+        mut self,
+        earlier: Option<Arc<TetrahedralMesh>>,
+    ) -> Result<Deformable, Error> {
         CHECK.within("density", self.density, 1e-3..=1e6)?;
         CHECK.within("youngs_modulus", self.youngs_modulus, 1.0..=1e12)?;
         CHECK.within("poissons_ratio", self.poissons_ratio, 0.0..=0.499)?;
@@ -130,7 +138,8 @@ impl SoftBody {
         let volume = self.shape.mass_properties().map_or(1.0, |properties| properties.mass);
         let cell =
             CHECK.within("cell", self.cell.unwrap_or(libm::cbrtf(volume / USUAL_CELLS)), 1e-4..=1e4)?;
-        let mesh = TetrahedralMesh::new(&self.shape, cell)?;
+        let mesh = earlier.map_or_else(|| TetrahedralMesh::new(&self.shape, cell).map(Arc::new), Ok)?;
+        self.mesh = Some(Arc::clone(&mesh));
 
         let (mut rest, mut triangles, mut masses): (_, Vec<_>, _) =
             (mesh.vertices().to_vec(), mesh.surface().to_vec(), vec![0.0; mesh.vertices().len()]);

@@ -16,9 +16,9 @@ const PIN_WEIGHT: f32 = 1e3;
 #[derive(Clone)]
 pub(in crate::soft) struct Matching {
     frequency_squared: f32,
-    rotation: Quat,
+    pub(super) rotation: Quat,
     /// The impulse on each vertex in this substep.
-    pulls: Vec<Vec3>,
+    pub(super) pulls: Vec<Vec3>,
 }
 
 /// The rotation of a matrix's polar decomposition, from a `guess` (Müller and others 2016). It is a true rotation

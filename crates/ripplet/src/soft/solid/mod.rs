@@ -4,7 +4,9 @@ mod cells;
 mod description;
 mod matching;
 mod neo_hookean;
+mod stored;
 
 pub(super) use cells::Cells;
 pub use description::{SoftBody, SoftModel};
 pub(super) use matching::Matching;
+pub(super) use stored::{SolidCache, StoredSolid};
