@@ -98,10 +98,10 @@ fn nozzles(liquid: &Liquid) -> impl Iterator<Item = Aabb> {
 /// The bounds of a liquid without its spray.
 fn bulk(liquid: &Liquid) -> Option<Aabb> {
     const SAMPLE_SIZE: usize = 2000;
-    let sample = liquid.particles.iter().step_by(liquid.particles.len() / SAMPLE_SIZE + 1);
+    let sample = liquid.positions.iter().step_by(liquid.positions.len() / SAMPLE_SIZE + 1);
     let mut bounds = Aabb::EMPTY;
     for axis in 0..3 {
-        let mut values: Vec<f32> = sample.clone().map(|(position, _)| position[axis]).collect();
+        let mut values: Vec<f32> = sample.clone().map(|position| position[axis]).collect();
         values.sort_unstable_by(f32::total_cmp);
         let kept = &values[values.len() / 50..values.len() - values.len() / 50];
         (bounds.min[axis], bounds.max[axis]) = (*kept.first()?, *kept.last()?);

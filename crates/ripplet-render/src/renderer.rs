@@ -141,11 +141,11 @@ impl Renderer {
             let radius = PARTICLE_RADIUS * liquid.spacing;
             let setback = self.canvas.view().basis.ahead() * (PARTICLE_SETBACK * liquid.spacing);
             // Later particles tend to be nearer the usual camera, and a hidden sphere costs little.
-            for &(position, speed) in liquid.particles.iter().rev() {
+            for (&position, velocity) in liquid.positions.iter().zip(&liquid.velocities).rev() {
                 self.canvas.sphere(
                     position + setback,
                     radius,
-                    Paint::liquid(liquid.color, index, speed / self.foam_speed),
+                    Paint::liquid(liquid.color, index, velocity.length() / self.foam_speed),
                 );
                 self.shadows.add_sphere(position, radius);
             }
@@ -208,8 +208,11 @@ fn with_default_colors(frame: &Frame) -> impl Iterator<Item = (usize, &ripplet_s
 
 /// Most of the speed that the liquid would gain by falling to the bottom of the scene, or that it has already.
 fn foam_speed(frame: &Frame, stage: Aabb) -> f32 {
-    let particles = frame.liquids.iter().flat_map(|liquid| liquid.particles.iter().chain(&liquid.sources));
-    let squared = |&(position, speed): &(Vec3, f32)| {
+    let particles = frame.liquids.iter().flat_map(|liquid| {
+        let speeds = liquid.velocities.iter().map(|velocity| velocity.length());
+        liquid.positions.iter().copied().zip(speeds).chain(liquid.sources.iter().copied())
+    });
+    let squared = |(position, speed): &(Vec3, f32)| {
         speed * speed + 2.0 * frame.gravity.length() * (position.y - stage.min.y)
     };
     0.9 * particles.map(squared).fold(0.01, f32::max).sqrt()

@@ -24,9 +24,11 @@ fn head_on() -> Camera {
 
 fn body(shape: Shape, position: [f32; 3], color: Color) -> BodyGroup {
     BodyGroup {
+        name: String::new(),
         hollow: !shape.is_solid(),
         shape,
         poses: vec![Pose::at(position)],
+        movements: Vec::new(),
         fixed: false,
         color: Some(color),
     }
@@ -103,7 +105,7 @@ fn a_floor_that_passes_under_the_camera_is_clipped() {
 fn cloth_shows_from_both_sides() {
     for triangle in [[0, 1, 2], [0, 2, 1]] {
         let positions = vec![vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), Vec3::Y];
-        let cloths = vec![Surface { positions, triangles: vec![triangle], color: Some(RED) }];
+        let cloths = vec![Surface { positions, triangles: vec![triangle], color: Some(RED), ..Surface::default() }];
         assert!(is_red(picture(head_on(), &Frame { cloths, ..Frame::default() })[MIDDLE]));
     }
 }
@@ -111,7 +113,7 @@ fn cloth_shows_from_both_sides() {
 fn soft_body(shape: &Shape, rotation: Quat) -> Frame {
     let mesh = shape.surface().unwrap();
     let positions = mesh.vertices().iter().map(|&vertex| rotation.rotate(vertex)).collect();
-    let soft_bodies = vec![Surface { positions, triangles: mesh.triangles().to_vec(), color: Some(RED) }];
+    let soft_bodies = vec![Surface { positions, triangles: mesh.triangles().to_vec(), color: Some(RED), ..Surface::default() }];
     Frame { soft_bodies, ..Frame::default() }
 }
 
@@ -141,7 +143,7 @@ fn a_cloth_that_tears_shows_the_gap() {
             positions: positions.to_vec(),
             triangles: triangles.to_vec(),
             color: Some(RED),
-        }],
+ ..Surface::default()       }],
         ..Frame::default()
     };
     let whole = cloth(&[left, right, low, high], &[[0, 2, 3], [1, 3, 2]]);
@@ -160,7 +162,7 @@ fn a_rope_is_as_wide_as_its_radius_says_but_never_vanishes() {
         let points = (-4..=4).map(|step| vec3(step as f32, 0.31 * step as f32, 0.0)).collect();
         picture(
             head_on(),
-            &Frame { ropes: vec![Strand { points, radius, color: Some(RED) }], ..Frame::default() },
+            &Frame { ropes: vec![Strand { points, radius, color: Some(RED), ..Strand::default() }], ..Frame::default() },
         )
     };
     // A metre is 20 pixels, and the rope's slope makes a column through it 5% longer.
@@ -176,8 +178,8 @@ fn a_rope_is_as_wide_as_its_radius_says_but_never_vanishes() {
 
 #[test]
 fn liquid_is_blue_when_still_and_pale_when_fast() {
-    let particles = vec![(vec3(-2.0, 0.0, 0.0), 0.0), (vec3(2.0, 0.0, 0.0), 5.0)];
-    let liquids = vec![Liquid { spacing: 1.0, particles, sources: Vec::new(), color: None }];
+    let (positions, velocities) = (vec![Vec3::X * -2.0, Vec3::X * 2.0], vec![Vec3::ZERO, Vec3::Y * 5.0]);
+    let liquids = vec![Liquid { spacing: 1.0, positions, velocities, ..Liquid::default() }];
     let picture = picture(head_on(), &Frame { liquids, ..Frame::default() });
     let ([red, _, blue], fast) = (picture[MIDDLE - 40], picture[MIDDLE + 40]);
     assert!(blue / 2 > red && fast.iter().all(|&channel| channel > 160), "{red} {blue} {fast:?}");

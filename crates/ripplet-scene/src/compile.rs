@@ -1,6 +1,7 @@
 //! From a graph to a simulation.
 
 use crate::error::{Place, Result};
+use crate::frame::Look;
 use crate::graph::{Graph, Node};
 use crate::kinds::attachment::{self, ATTACHMENT};
 use crate::kinds::body::{BODY, BodyPlan};
@@ -16,9 +17,8 @@ use crate::kinds::shape::{SHAPE, Shapes};
 use crate::kinds::soft_body::{self, SOFT_BODY};
 use crate::kinds::trigger::{self, TRIGGER};
 use crate::kinds::{Clock, GRAVITY, SLEEPING, air, broad_method, camera};
-use crate::simulation::Look;
 use crate::warnings::Warnings;
-use crate::{Handle, Simulation};
+use crate::{BodyGroup, Handle, Liquid, Simulation};
 use ripplet::{BodyId, FluidId, SimdLevel, Vec3, World};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -96,14 +96,20 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
         simulation.handles.insert(plan.node.path.clone(), Handle::Bodies(ids.clone()));
         let copies = ids.iter().copied().zip(plan.offsets());
         simulation.tracks.extend(plan.track.map(|track| (track, copies.collect())));
-        simulation.looks.push(Look::Bodies(ids, plan.look));
+        simulation.looks.push(Look::Bodies(ids, BodyGroup { name: name_of(plan.node), ..plan.look }));
     }
     for (_, node) in graph.nodes(&ATTACHMENT) {
         attachment::attach(node, graph, &mut simulation.world, &simulation.handles, &numberings)?;
     }
     // Fills come last, so that they skip everything else.
     fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;
+    simulation.looks.extend(simulation.bounds().map(Look::Stage));
     Ok(simulation)
+}
+
+/// Its path, less the kind.
+fn name_of(node: &Node) -> String {
+    node.path.split_once('.').map_or("", |(_, name)| name).to_owned()
 }
 
 fn each<'a, T>(
@@ -140,14 +146,14 @@ impl Simulation {
     }
 
     fn add_deformable(&mut self, plan: DeformablePlan<'_>) -> Result<Numbering> {
-        let (path, color) = (plan.node.path.clone(), plan.color);
+        let (path, name, color) = (plan.node.path.clone(), name_of(plan.node), plan.color);
         let (handle, numbering) = plan.add_to(&mut self.world)?;
         let look = match handle {
             Handle::Cloth(_) => Look::Cloth,
             Handle::Rope(_) => Look::Rope,
             _ => Look::SoftBody,
         };
-        self.looks.extend(handle.deformables().iter().map(|&id| look(id, color)));
+        self.looks.extend(handle.deformables().iter().map(|&id| look(id, name.clone(), color)));
         self.handles.insert(path, handle);
         Ok(numbering)
     }
@@ -174,7 +180,8 @@ impl Simulation {
             self.warnings
                 .note(format!("{}: it has no `fill` and no emitter, so it has no particles", plan.node.path));
         }
-        self.looks.push(Look::Fluid(id, plan.color, sources));
+        let (name, density, color) = (name_of(plan.node), plan.density, plan.color);
+        self.looks.push(Look::Fluid(id, Liquid { name, density, sources, color, ..Liquid::default() }));
         Ok(id)
     }
 

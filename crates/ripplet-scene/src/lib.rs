@@ -16,6 +16,7 @@
 mod bake;
 mod compile;
 mod error;
+mod export;
 mod frame;
 mod graph;
 mod import;
@@ -30,7 +31,8 @@ mod warnings;
 pub use bake::{FrameSink, PendingFile, Progress, Report, bake};
 pub use compile::Machine;
 pub use error::InputError;
-pub use frame::{BodyGroup, Camera, Color, Frame, Liquid, Strand, Surface};
+pub use export::{Export, Exporter, Format, Up};
+pub use frame::{BodyGroup, Camera, Color, Frame, Liquid, Movement, Strand, Surface};
 pub use library::BuiltIn;
 pub use scene::Scene;
 pub use simulation::{Counts, Handle, Simulation};

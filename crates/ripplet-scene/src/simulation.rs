@@ -1,10 +1,11 @@
 //! A compiled scene.
 
+use crate::Camera;
+use crate::frame::Look;
 use crate::kinds::Clock;
 use crate::kinds::keyframes::Track;
 use crate::kinds::probe::Probe;
 use crate::warnings::Warnings;
-use crate::{BodyGroup, Camera, Color, Frame, Liquid, Strand, Surface};
 use ripplet::{
     BodyId, DeformableId, DrainId, EmitterId, Error, FluidId, JointId, Motion, Pose, TriggerId, Vec3, World,
 };
@@ -61,16 +62,6 @@ pub struct Counts {
     pub soft_body_vertices: usize,
     /// Particles of all fluids.
     pub particles: usize,
-}
-
-pub(crate) enum Look {
-    Bodies(Vec<BodyId>, BodyGroup),
-    Tether(JointId),
-    Cloth(DeformableId, Option<Color>),
-    Rope(DeformableId, Option<Color>),
-    SoftBody(DeformableId, Option<Color>),
-    /// With its [sources](Liquid::sources).
-    Fluid(FluidId, Option<Color>, Vec<(Vec3, f32)>),
 }
 
 /// A world, with the names, probes and timing of the scene that it came from.
@@ -173,50 +164,5 @@ impl Simulation {
             }
         }
         counts
-    }
-
-    /// A copy of what there is to see now.
-    pub fn frame(&self) -> Result<Frame, Error> {
-        let mut frame = Frame { time: self.time(), gravity: self.world.gravity(), ..Frame::default() };
-        let surface = |id, color| {
-            let (positions, triangles) = self.world.deformable(id)?.skin();
-            Ok::<_, Error>(Surface { positions, triangles, color })
-        };
-        for look in &self.looks {
-            match *look {
-                Look::Bodies(ref ids, ref group) => {
-                    let poses = ids
-                        .iter()
-                        .map(|&id| Ok(self.world.body(id)?.pose()))
-                        .collect::<Result<_, Error>>()?;
-                    frame.bodies.push(BodyGroup { poses, ..group.clone() });
-                }
-                Look::Tether(id) => {
-                    let joint = self.world.joint(id)?;
-                    frame.tethers.push((!joint.is_broken()).then(|| joint.frames().map(|end| end.position)));
-                }
-                Look::Cloth(id, color) => frame.cloths.push(surface(id, color)?),
-                Look::SoftBody(id, color) => frame.soft_bodies.push(surface(id, color)?),
-                Look::Rope(id, color) => {
-                    let rope = self.world.deformable(id)?;
-                    frame.ropes.push(Strand {
-                        points: rope.positions().to_vec(),
-                        radius: rope.radius(),
-                        color,
-                    });
-                }
-                Look::Fluid(id, color, ref sources) => {
-                    let fluid = self.world.fluid(id)?;
-                    let particles = fluid.particles().map(|p| (p.position, p.velocity.length())).collect();
-                    frame.liquids.push(Liquid {
-                        spacing: fluid.spacing(),
-                        particles,
-                        sources: sources.clone(),
-                        color,
-                    });
-                }
-            }
-        }
-        Ok(frame)
     }
 }

@@ -1,5 +1,6 @@
 //! Runs a simulation to its end, streaming its results to a folder.
 
+mod frames;
 mod pending;
 mod probe_table;
 mod report;
@@ -16,8 +17,14 @@ use std::time::{Duration, Instant};
 
 /// Takes a bake's frames as they come, to make a film or an export of them.
 pub trait FrameSink {
-    /// The most frames that it wants in a second of the scene. It always gets the first and the last.
+    /// The frames that it wants in a second of the scene.
     fn frame_rate(&self) -> f64;
+
+    /// Whether it wants [detailed frames](Simulation::detailed_frame) at exactly that rate, between steps if need be.
+    /// Otherwise it gets plain frames of whole steps, no more often than that, with the first and the last.
+    fn is_exact(&self) -> bool {
+        false
+    }
 
     /// Takes the next frame. They are numbered from zero.
     fn accept(&mut self, number: u64, frame: &Frame) -> io::Result<()>;
@@ -57,29 +64,19 @@ pub fn bake(
     let (started, rate) = (Instant::now(), simulation.clock.rate);
     let mut table = ProbeTable::create(&folder.join("probes.csv"), simulation.probe_columns())?;
     let mut progress = Progress::default();
-    let mut frames = vec![0; sinks.len()];
     loop {
         table.append(simulation.time(), &simulation.probe_values().map_err(io::Error::other)?)?;
         let last = simulation.steps_taken >= simulation.steps() || watch(progress).is_break();
-        for (sink, number) in sinks.iter_mut().zip(&mut frames) {
-            // A whole number of steps between frames keeps the motion even.
-            let stride = (rate / sink.frame_rate()).ceil().max(1.0) as u64;
-            if last || progress.steps.is_multiple_of(stride) {
-                sink.accept(*number, &simulation.frame().map_err(io::Error::other)?)?;
-                *number += 1;
-            }
-        }
+        frames::on_step(simulation, sinks, last)?;
         if last {
             break;
         }
-        let step_started = Instant::now();
-        simulation.step().map_err(io::Error::other)?;
-        progress.stepping += step_started.elapsed();
+        progress.stepping += frames::through_step(simulation, sinks)?;
         progress.steps += 1;
         progress.simulated_seconds = progress.steps as f64 / rate;
     }
     table.finish()?;
-    sinks.iter_mut().zip(frames).try_for_each(|(sink, frames)| sink.finish(frames))?;
+    frames::finish(simulation, sinks)?;
     let report = Report::new(simulation, progress, started.elapsed());
     report.write(simulation, &folder.join("report.json"))?;
     Ok(report)

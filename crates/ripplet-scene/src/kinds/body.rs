@@ -94,7 +94,7 @@ pub(crate) static BODY: Kind = Kind::new(
 /// A body node, checked but not yet in a world.
 pub(crate) struct BodyPlan<'a> {
     pub node: &'a Node,
-    /// How it looks, without poses.
+    /// How it looks, without its name and poses.
     pub look: BodyGroup,
     pub track: Option<Track>,
     body: Body,
@@ -155,8 +155,10 @@ impl<'a> BodyPlan<'a> {
             .lock_rotation(axes(node, &LOCK_ROTATION)?)
             .continuous(node.get(&CONTINUOUS)?);
         let look = BodyGroup {
+            name: String::new(),
             shape: built.shape,
             poses: Vec::new(),
+            movements: Vec::new(),
             fixed: motion == "fixed",
             hollow: built.hollow,
             color: node.optional(&COLOR),

@@ -104,6 +104,7 @@ pub(crate) fn set_methods(graph: &Graph, world: &mut World) -> Result<()> {
 pub(crate) struct FluidPlan<'a> {
     pub node: &'a Node,
     pub fluid: Fluid,
+    pub density: f32,
     pub fills: Vec<(&'a Node, Fill)>,
     pub color: Option<Color>,
 }
@@ -131,8 +132,9 @@ impl<'a> FluidPlan<'a> {
                 format!("raise `spacing` to {enough:.1e} or more, or fill less"),
             ));
         }
+        let density = node.get(&DENSITY)?;
         let mut fluid = Fluid::new(spacing)
-            .density(node.get(&DENSITY)?)
+            .density(density)
             .viscosity(node.get(&VISCOSITY)?)
             .surface_tension(node.get(&SURFACE_TENSION)?);
         if let Some(word) = node.optional::<&str>(&VISCOSITY_MODEL) {
@@ -145,7 +147,7 @@ impl<'a> FluidPlan<'a> {
         if let Some(law) = node.optional::<&Node>(&SHEAR_THINNING) {
             fluid = fluid.shear_thinning(law.get(&THINNEST)?, law.get(&TIME)?, law.get(&EXPONENT)?);
         }
-        Ok(Self { node, fluid: fluid.groups(bits(node, &GROUPS)), fills, color: node.optional(&COLOR) })
+        Ok(Self { node, fluid: fluid.groups(bits(node, &GROUPS)), density, fills, color: node.optional(&COLOR) })
     }
 }
 

@@ -1,17 +1,27 @@
 //! What there is to see at one instant, as plain data.
 
-use ripplet::{Pose, Shape, Vec3};
+mod between;
+mod capture;
+mod skin;
+
+pub(crate) use capture::Look;
+
+use ripplet::{Aabb, Pose, Quat, Shape, Vec3};
 
 /// Red, green and blue, in sRGB.
 pub type Color = [u8; 3];
 
 /// The visible state of a simulation. Every frame of one simulation lists the same things in the same order.
+///
+/// The lists marked as detail are empty unless it is a [detailed frame](crate::Simulation::detailed_frame).
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     /// Seconds since the start.
     pub time: f64,
     /// The acceleration of free fall.
     pub gravity: Vec3,
+    /// The box round all that was in the scene at its start, but for planes.
+    pub stage: Option<Aabb>,
     /// One group for each body node.
     pub bodies: Vec<BodyGroup>,
     /// The two anchors of each joint of the kinds `rope` and `distance`, or `None` once it has broken.
@@ -29,10 +39,14 @@ pub struct Frame {
 /// The copies of one body.
 #[derive(Clone, Debug)]
 pub struct BodyGroup {
+    /// The name of their node.
+    pub name: String,
     /// Their shape.
     pub shape: Shape,
     /// Where each is.
     pub poses: Vec<Pose>,
+    /// Detail: how each moves.
+    pub movements: Vec<Movement>,
     /// Whether they never move.
     pub fixed: bool,
     /// Whether they are shells, whose contents should show.
@@ -41,11 +55,33 @@ pub struct BodyGroup {
     pub color: Option<Color>,
 }
 
+/// How a body moves, along the axes of the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Movement {
+    /// Its centre of mass.
+    pub center: Vec3,
+    /// The velocity of that, in m/s.
+    pub velocity: Vec3,
+    /// In rad/s.
+    pub angular_velocity: Vec3,
+}
+
+impl Movement {
+    /// The velocity of the part of the body that is at a point of the world.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.angular_velocity.cross(point - self.center)
+    }
+}
+
 /// The skin of a cloth or a soft body. A tear changes its vertices and triangles.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Surface {
+    /// The name of its node, which its copies share.
+    pub name: String,
     /// Its vertices.
     pub positions: Vec<Vec3>,
+    /// Detail: the velocity of each vertex.
+    pub velocities: Vec<Vec3>,
     /// Indices into `positions`.
     pub triangles: Vec<[u32; 3]>,
     /// The colour that the scene asks for.
@@ -53,10 +89,16 @@ pub struct Surface {
 }
 
 /// A rope.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Strand {
+    /// The name of its node.
+    pub name: String,
     /// Its vertices, in order along it.
     pub points: Vec<Vec3>,
+    /// Detail: the velocity of each vertex.
+    pub velocities: Vec<Vec3>,
+    /// Detail: how each segment is turned. Its z axis is along the rope.
+    pub rotations: Vec<Quat>,
     /// In metres.
     pub radius: f32,
     /// The colour that the scene asks for.
@@ -64,12 +106,22 @@ pub struct Strand {
 }
 
 /// The particles of one fluid.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Liquid {
+    /// The name of its node.
+    pub name: String,
     /// The distance between particles at rest.
     pub spacing: f32,
-    /// Each particle's position and speed.
-    pub particles: Vec<(Vec3, f32)>,
+    /// Its density at rest, in kg/m³.
+    pub density: f32,
+    /// Where each particle is.
+    pub positions: Vec<Vec3>,
+    /// The velocity of each.
+    pub velocities: Vec<Vec3>,
+    /// Detail: the [id](ripplet::Particle::id) of each. They rise.
+    pub ids: Vec<u64>,
+    /// Detail: the pressure at each, in Pa.
+    pub pressures: Vec<f32>,
     /// Where each of its emitters starts, and its top speed.
     pub sources: Vec<(Vec3, f32)>,
     /// The colour that the scene asks for.
