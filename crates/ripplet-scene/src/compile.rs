@@ -3,6 +3,7 @@
 use crate::error::{Place, Result};
 use crate::frame::Look;
 use crate::graph::{Graph, Node};
+use crate::import::Files;
 use crate::kinds::attachment::{self, ATTACHMENT};
 use crate::kinds::body::{BODY, BodyPlan};
 use crate::kinds::cloth::{self, CLOTH};
@@ -33,10 +34,17 @@ pub struct Machine {
     pub simd: Option<SimdLevel>,
 }
 
-pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machine) -> Result<Simulation> {
-    let (mut warnings, mut shapes) = (Warnings::default(), Shapes::new(graph, folder));
+pub(crate) fn compile(
+    name: String,
+    graph: &Graph,
+    folder: &Path,
+    files: Files,
+    machine: Machine,
+) -> Result<Simulation> {
+    let (mut warnings, mut shapes) = (Warnings::default(), Shapes::new(graph, folder, files));
     let mut simulation = Simulation {
         name,
+        fingerprint: 0,
         clock: Clock::of(&graph.root)?,
         camera: camera::describe(&graph.root)?,
         probes: Probe::all(graph, &mut shapes)?,
@@ -104,6 +112,7 @@ pub(crate) fn compile(name: String, graph: &Graph, folder: &Path, machine: Machi
     // Fills come last, so that they skip everything else.
     fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;
     simulation.looks.extend(simulation.bounds().map(Look::Stage));
+    simulation.fingerprint = shapes.files.fingerprint();
     Ok(simulation)
 }
 

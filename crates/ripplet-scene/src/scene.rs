@@ -4,8 +4,8 @@ use crate::compile::compile;
 use crate::error::{InputError, Place, suggest};
 use crate::graph::Graph;
 use crate::graph::document::Item;
-use crate::import::{read_file, text};
-use crate::kinds::SCENE;
+use crate::import::{Files, read_file, text};
+use crate::kinds::{DURATION, SCENE};
 use crate::{BuiltIn, Machine, Simulation};
 use std::path::{Path, PathBuf};
 
@@ -59,6 +59,33 @@ impl Scene {
     /// Checks everything and builds the world. Whatever is large is built last, once the rest is known to be sound.
     pub fn compile(&self, machine: Machine) -> Result<Simulation, InputError> {
         let graph = Graph::read(&self.document, &SCENE)?;
-        compile(self.name(), &graph, self.path.parent().unwrap_or(Path::new("")), machine)
+        let files = Files::new(self.document.fingerprint_without(DURATION.name));
+        compile(self.name(), &graph, self.path.parent().unwrap_or(Path::new("")), files, machine)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fingerprint_follows_values_and_meshes_but_not_layout_or_duration() {
+        let folder = std::env::temp_dir().join(format!("ripplet-fingerprint-{}", std::process::id()));
+        std::fs::create_dir_all(&folder).unwrap();
+        let fingerprint = |text: &str, overrides: &[&str], height: u32| {
+            std::fs::write(folder.join("a.obj"), format!("v 0 0 0\nv 1 0 0\nv 0 {height} 0\nf 1 2 3"))
+                .unwrap();
+            let mut scene = Scene::parse(folder.join("a.toml"), text).unwrap();
+            overrides.iter().for_each(|assignment| scene.set(assignment).unwrap());
+            scene.compile(Machine::default()).unwrap().fingerprint
+        };
+        let text = "rate = 50\n[shape.a]\nmesh = 'a.obj'\n";
+        let first = fingerprint(text, &[], 1);
+        assert_eq!(first, fingerprint("shape.a = { mesh = \"a.obj\" } # again\r\nrate = 5e1", &[], 1));
+        assert_eq!(first, fingerprint(&text.replace("50", "70"), &["duration=9", "rate=50"], 1));
+        assert_ne!(first, fingerprint(text, &["rate=51"], 1));
+        assert_ne!(first, fingerprint(&text.replace("shape.a", "shape.b"), &[], 1));
+        assert_ne!(first, fingerprint(text, &[], 2));
+        std::fs::remove_dir_all(folder).unwrap();
     }
 }

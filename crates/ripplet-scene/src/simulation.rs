@@ -67,6 +67,8 @@ pub struct Counts {
 /// A world, with the names, probes and timing of the scene that it came from.
 pub struct Simulation {
     pub(crate) name: String,
+    /// Of all that it was compiled from: the scene's values but for `duration`, and the files that it names.
+    pub(crate) fingerprint: u128,
     pub(crate) world: World,
     pub(crate) handles: BTreeMap<String, Handle>,
     pub(crate) probes: Vec<Probe>,

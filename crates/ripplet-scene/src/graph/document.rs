@@ -5,6 +5,7 @@ use crate::error::{Place, Result, shortened};
 use std::collections::BTreeMap;
 use std::fmt;
 use toml::de::{DeTable, DeValue};
+use xxhash_rust::xxh3::Xxh3Default;
 
 /// No parameter lies deeper than this, so a longer path in an override is a mistake.
 const LONGEST_PATH: usize = 32;
@@ -85,6 +86,41 @@ impl Item {
             }
         };
         Self { data, place }
+    }
+
+    /// A hash of the values, wherever and however they are written, less one key of the outermost table.
+    pub fn fingerprint_without(&self, left_out: &str) -> u128 {
+        let mut hash = Xxh3Default::new();
+        self.feed(&mut hash, Some(left_out));
+        hash.digest128()
+    }
+
+    fn feed(&self, hash: &mut Xxh3Default, left_out: Option<&str>) {
+        // Tags and lengths keep different trees from giving the same bytes.
+        fn tagged(hash: &mut Xxh3Default, tag: u8, bytes: &[u8]) {
+            [&[tag], &(bytes.len() as u64).to_le_bytes()[..], bytes]
+                .iter()
+                .for_each(|part| hash.update(part));
+        }
+        match &self.data {
+            Data::Flag(flag) => tagged(hash, b'f', &[u8::from(*flag)]),
+            Data::Number(number) => tagged(hash, b'n', &number.to_le_bytes()),
+            Data::Text(text) => tagged(hash, b't', text.as_bytes()),
+            Data::Date => tagged(hash, b'd', &[]),
+            Data::List(items) => {
+                hash.update(b"[");
+                items.iter().for_each(|item| item.feed(hash, None));
+                hash.update(b"]");
+            }
+            Data::Table(table) => {
+                hash.update(b"{");
+                for (key, item) in table.iter().filter(|(key, _)| Some(key.as_str()) != left_out) {
+                    tagged(hash, b'k', key.as_bytes());
+                    item.feed(hash, None);
+                }
+                hash.update(b"}");
+            }
+        }
     }
 
     /// Applies `KEY.PATH=VALUE`. Missing tables are made, and a number in the path picks from a list.

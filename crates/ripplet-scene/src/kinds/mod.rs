@@ -31,7 +31,7 @@ const MOST_STEPS: f64 = 1e9;
 
 static FORMAT: Param =
     Param::new("format", Type::Version(1), "The version of the scene format.").default("1");
-static DURATION: Param =
+pub(crate) static DURATION: Param =
     Param::new("duration", Type::Number(0.0, 1e6), "How long to simulate.").unit("s").default("4");
 static RATE: Param = Param::new(
     "rate",

@@ -4,7 +4,7 @@ use super::assembly::{self, COMPOUND, FIELD};
 use crate::error::{InputError, Result};
 use crate::graph::schema::{Kind, LENGTH, POSITIVE, Param, SIGNED, Type, VECTOR};
 use crate::graph::{Edge, Graph, Node};
-use crate::import::read_mesh;
+use crate::import::{Files, read_mesh};
 use crate::soup::Soup;
 use ripplet::geometry::Field;
 use ripplet::{Pose, Shape, ShapeError, Vec3};
@@ -165,12 +165,13 @@ pub(crate) struct Shapes<'a> {
     graph: &'a Graph,
     folder: &'a Path,
     built: BTreeMap<*const Node, BuiltShape>,
-    files: BTreeMap<PathBuf, Rc<Soup>>,
+    meshes: BTreeMap<PathBuf, Rc<Soup>>,
+    pub files: Files,
 }
 
 impl<'a> Shapes<'a> {
-    pub fn new(graph: &'a Graph, folder: &'a Path) -> Self {
-        Self { graph, folder, built: BTreeMap::new(), files: BTreeMap::new() }
+    pub fn new(graph: &'a Graph, folder: &'a Path, files: Files) -> Self {
+        Self { graph, folder, built: BTreeMap::new(), meshes: BTreeMap::new(), files }
     }
 
     /// The shape that a key names or holds.
@@ -264,13 +265,13 @@ impl<'a> Shapes<'a> {
     fn mesh(&mut self, node: &Node) -> Result<Rc<Soup>> {
         // A scene written on Windows must open elsewhere.
         let path = self.folder.join(node.get::<&str>(&MESH)?.replace('\\', "/"));
-        if let Some(soup) = self.files.get(&path) {
+        if let Some(soup) = self.meshes.get(&path) {
             return Ok(soup.clone());
         }
         let here =
             |error: InputError| error.reached_from(node.place_of(&MESH), &format!("{}.mesh", node.path));
-        let soup = Rc::new(read_mesh(&path).map_err(here)?);
-        self.files.insert(path, soup.clone());
+        let soup = Rc::new(read_mesh(&path, &mut self.files).map_err(here)?);
+        self.meshes.insert(path, soup.clone());
         Ok(soup)
     }
 }
