@@ -3,7 +3,7 @@
 use crate::Failure;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use ripplet::SimdLevel;
-use ripplet_scene::{BuiltIn, Machine};
+use ripplet_scene::{BuiltIn, Machine, Start};
 use std::path::PathBuf;
 
 const UNSUPPORTED_COMMANDS: [&str; 3] = ["schema", "render", "view"];
@@ -23,6 +23,7 @@ pub(crate) struct Job {
     pub machine: Machine,
     pub out: Option<PathBuf>,
     pub preview: bool,
+    pub start: Start,
 }
 
 /// Prints help, or an error with exit status 2, where the command line asks for no work.
@@ -58,7 +59,7 @@ fn command() -> Command {
         .subcommands(UNSUPPORTED_COMMANDS.map(|name| Command::new(name).hide(true).arg(&anything)))
 }
 
-fn flags() -> [Arg; 9] {
+fn flags() -> [Arg; 10] {
     let valued = |name, value| Arg::new(name).long(name).value_name(value).allow_negative_numbers(true);
     let switch = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
     let levels: Vec<_> = SIMD_LEVELS.map(SimdLevel::name).into_iter().chain(["auto"]).collect();
@@ -81,7 +82,8 @@ fn flags() -> [Arg; 9] {
             .help("What to compute on"),
         switch("no-preview").help("Do not make preview.gif"),
         valued("export", "FORMATS").hide(true),
-        switch("resume").hide(true),
+        switch("resume").help("Go on from the last checkpoint in the output folder"),
+        switch("overwrite").conflicts_with("resume").help("Replace files that are not from this scene"),
     ]
 }
 
@@ -93,9 +95,11 @@ fn job(matches: &ArgMatches, scene: PathBuf) -> Result<Job, Failure> {
     if text("export").is_some() {
         return Err(unsupported("--export", "leave it out; probes.csv holds the measurements"));
     }
-    if matches.get_flag("resume") {
-        return Err(unsupported("--resume", "leave it out, to run from the start"));
-    }
+    let start = match (matches.get_flag("resume"), matches.get_flag("overwrite")) {
+        (true, _) => Start::Resume,
+        (_, true) => Start::Overwrite,
+        _ => Start::Afresh,
+    };
     let mut machine = Machine::default();
     machine.threads = matches.get_one("threads").copied();
     machine.simd = SIMD_LEVELS.into_iter().find(|level| Some(level.name()) == text("simd"));
@@ -106,6 +110,7 @@ fn job(matches: &ArgMatches, scene: PathBuf) -> Result<Job, Failure> {
         machine,
         out: matches.get_one("out").cloned(),
         preview: !matches.get_flag("no-preview"),
+        start,
     })
 }
 

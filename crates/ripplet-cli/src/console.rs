@@ -32,7 +32,7 @@ pub(crate) fn contents(simulation: &Simulation) -> String {
 
 pub(crate) fn outcome(report: &Report) -> String {
     let verb = if report.interrupted { "Interrupted after" } else { "Simulated" };
-    let (simulated, wall) = (report.progress.simulated_seconds, report.wall.as_secs_f64());
+    let (simulated, wall) = (report.progress.simulated_seconds, report.progress.wall.as_secs_f64());
     format!("{verb} {simulated:.2} s in {wall:.1} s; the physics ran at {}", speed(report.progress))
 }
 

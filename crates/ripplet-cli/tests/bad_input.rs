@@ -149,7 +149,7 @@ fn what_this_version_lacks_is_named() {
     const LACKING: &[&str] = &["not supported by this version"];
     assert_scenes_refused("lacking", &[("[character.walker]", LACKING), ("[vehicle.car]", LACKING)]);
     let folder = Folder::with_scene("lacking-flags", FALLING_BALL);
-    for flag in ["--backend gpu", "--export vtk,usd", "--resume"] {
+    for flag in ["--backend gpu", "--export vtk,usd"] {
         assert_refused(&folder, &format!("scene.toml {flag}"), LACKING);
     }
     let output = folder.command("render scene.toml --out frames").output().unwrap();

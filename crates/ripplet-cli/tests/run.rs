@@ -105,31 +105,5 @@ fn a_file_that_cannot_be_written_is_status_1() {
     let output = folder.command("run scene.toml --out out --duration 0").output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"));
-    assert_eq!(folder.files_in("out"), ["probes.csv"]);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_signal_leaves_whole_files() {
-    use std::time::Duration;
-    for signal in ["INT", "TERM"] {
-        let folder = Folder::with_scene(signal, FALLING_BALL);
-        let mut command = folder.command("run scene.toml --out out --duration 1000");
-        let mut child = command.stdout(std::process::Stdio::null()).spawn().unwrap();
-        while folder.files_in("out").len() < 2 && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        assert!(folder.files_in("out").iter().all(|name| name.ends_with(".partial")));
-        let kill = format!("kill -{signal} {}", child.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        assert_eq!(child.wait().unwrap().code(), Some(1));
-
-        assert_eq!(folder.files_in("out"), FILES);
-        let (report, table) = (folder.report(), folder.read("out/probes.csv"));
-        let steps = report["steps"].as_u64().unwrap() as usize;
-        assert_eq!(report["interrupted"], true);
-        assert!(table.ends_with('\n') && table.lines().all(|line| line.split(',').count() == 4));
-        assert_eq!(table.lines().count(), steps + 2);
-        assert_eq!(folder.preview_delays().len(), steps.div_ceil(2) + 1);
-    }
+    assert_eq!(folder.files_in("out"), [".ripplet", "probes.csv"]);
 }

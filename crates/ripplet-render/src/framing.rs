@@ -5,12 +5,14 @@ use crate::backdrop::planes;
 use crate::view::corners;
 use ripplet::{Aabb, Vec3};
 use ripplet_scene::{Frame, Liquid};
+use serde::{Deserialize, Serialize};
 
 /// Things further than this many scene sizes from the start are strays.
 const REACH: f32 = 1.0;
 /// The share of the way to its goal that the camera goes in a frame.
 const EASING: f32 = 0.15;
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Framing {
     start: Aabb,
     goal: Aabb,

@@ -16,8 +16,8 @@ pub(crate) struct Palette {
     colors: Vec<Color>,
     /// The nearest colour to each cell of the colour cube, found when first needed.
     nearest: Vec<u8>,
-    /// Each pixel of the last picture, and its index.
-    shown: Vec<(Color, u8)>,
+    /// Each pixel of the last picture, if it is known, and its index.
+    shown: Vec<(Option<Color>, u8)>,
 }
 
 impl Palette {
@@ -33,7 +33,7 @@ impl Palette {
         Self {
             colors: colors.as_chunks().0.to_vec(),
             nearest: vec![TRANSPARENT; 1 << (3 * BITS)],
-            shown: vec![([0; 3], TRANSPARENT); picture.len()],
+            shown: vec![(None, TRANSPARENT); picture.len()],
         }
     }
 
@@ -41,15 +41,24 @@ impl Palette {
         [self.colors.as_flattened(), &[0; 3]].concat()
     }
 
+    /// The indices of the last picture.
+    pub fn shown(&self) -> Vec<u8> {
+        self.shown.iter().map(|&(_, index)| index).collect()
+    }
+
+    pub fn assume_shown(&mut self, indices: &[u8]) {
+        self.shown.iter_mut().zip(indices).for_each(|(shown, &index)| *shown = (None, index));
+    }
+
     /// The indices of a picture, with [`TRANSPARENT`] wherever it looks as the picture before it did.
     pub fn changes(&mut self, picture: &[Color]) -> Vec<u8> {
         let mut changes = vec![TRANSPARENT; picture.len()];
         for (i, (&color, change)) in picture.iter().zip(&mut changes).enumerate() {
             let (previous, shown) = self.shown[i];
-            if color != previous || shown == TRANSPARENT {
+            if Some(color) != previous {
                 let nudge = PATTERN[i / WIDTH % 4][i % WIDTH % 4] / 3 - 2;
                 let index = self.index_of(std::array::from_fn(|c| color[c].saturating_add_signed(nudge)));
-                self.shown[i] = (color, index);
+                self.shown[i] = (Some(color), index);
                 *change = if index == shown { TRANSPARENT } else { index };
             }
         }
@@ -60,6 +69,8 @@ impl Palette {
     fn index_of(&mut self, color: Color) -> u8 {
         let cell = color.iter().fold(0, |cell, &channel| cell << BITS | usize::from(channel >> (8 - BITS)));
         if self.nearest[cell] == TRANSPARENT {
+            // Of the cell, so that the answer does not depend on which of its colours came first.
+            let color = color.map(|channel| channel >> (8 - BITS) << (8 - BITS));
             let distance =
                 |other: &Color| (0..3).map(|i| u32::from(color[i].abs_diff(other[i])).pow(2)).sum::<u32>();
             self.nearest[cell] = (0..=u8::MAX)

@@ -29,7 +29,7 @@ const MOST_THREADS: usize = 16;
 pub struct Renderer {
     camera: Camera,
     lighting: Lighting,
-    framing: Framing,
+    pub(crate) framing: Framing,
     floor: Option<Plane>,
     /// One for each group of bodies.
     models: Vec<Model>,
@@ -212,7 +212,7 @@ fn foam_speed(frame: &Frame, stage: Aabb) -> f32 {
         let speeds = liquid.velocities.iter().map(|velocity| velocity.length());
         liquid.positions.iter().copied().zip(speeds).chain(liquid.sources.iter().copied())
     });
-    let squared = |(position, speed): &(Vec3, f32)| {
+    let squared = |(position, speed): (Vec3, f32)| {
         speed * speed + 2.0 * frame.gravity.length() * (position.y - stage.min.y)
     };
     0.9 * particles.map(squared).fold(0.01, f32::max).sqrt()

@@ -105,7 +105,8 @@ fn a_floor_that_passes_under_the_camera_is_clipped() {
 fn cloth_shows_from_both_sides() {
     for triangle in [[0, 1, 2], [0, 2, 1]] {
         let positions = vec![vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), Vec3::Y];
-        let cloths = vec![Surface { positions, triangles: vec![triangle], color: Some(RED), ..Surface::default() }];
+        let cloths =
+            vec![Surface { positions, triangles: vec![triangle], color: Some(RED), ..Surface::default() }];
         assert!(is_red(picture(head_on(), &Frame { cloths, ..Frame::default() })[MIDDLE]));
     }
 }
@@ -113,7 +114,12 @@ fn cloth_shows_from_both_sides() {
 fn soft_body(shape: &Shape, rotation: Quat) -> Frame {
     let mesh = shape.surface().unwrap();
     let positions = mesh.vertices().iter().map(|&vertex| rotation.rotate(vertex)).collect();
-    let soft_bodies = vec![Surface { positions, triangles: mesh.triangles().to_vec(), color: Some(RED), ..Surface::default() }];
+    let soft_bodies = vec![Surface {
+        positions,
+        triangles: mesh.triangles().to_vec(),
+        color: Some(RED),
+        ..Surface::default()
+    }];
     Frame { soft_bodies, ..Frame::default() }
 }
 
@@ -143,7 +149,8 @@ fn a_cloth_that_tears_shows_the_gap() {
             positions: positions.to_vec(),
             triangles: triangles.to_vec(),
             color: Some(RED),
- ..Surface::default()       }],
+            ..Surface::default()
+        }],
         ..Frame::default()
     };
     let whole = cloth(&[left, right, low, high], &[[0, 2, 3], [1, 3, 2]]);
@@ -162,7 +169,10 @@ fn a_rope_is_as_wide_as_its_radius_says_but_never_vanishes() {
         let points = (-4..=4).map(|step| vec3(step as f32, 0.31 * step as f32, 0.0)).collect();
         picture(
             head_on(),
-            &Frame { ropes: vec![Strand { points, radius, color: Some(RED), ..Strand::default() }], ..Frame::default() },
+            &Frame {
+                ropes: vec![Strand { points, radius, color: Some(RED), ..Strand::default() }],
+                ..Frame::default()
+            },
         )
     };
     // A metre is 20 pixels, and the rope's slope makes a column through it 5% longer.

@@ -45,6 +45,7 @@ pub(crate) fn compile(
     let mut simulation = Simulation {
         name,
         fingerprint: 0,
+        origin: 0,
         clock: Clock::of(&graph.root)?,
         camera: camera::describe(&graph.root)?,
         probes: Probe::all(graph, &mut shapes)?,

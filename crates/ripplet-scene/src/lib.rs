@@ -1,7 +1,7 @@
 //! Scene files for the Ripplet physics engine: from TOML to a world, and from a world to files.
 //!
 //! A [`Scene`] is read as a graph of typed nodes and compiled into a [`Simulation`], which can be
-//! stepped by hand or given to [`bake`].
+//! stepped by hand or given to a [`Bake`].
 //!
 //! ```
 //! use ripplet_scene::{Machine, Scene};
@@ -16,7 +16,6 @@
 mod bake;
 mod compile;
 mod error;
-mod export;
 mod frame;
 mod graph;
 mod import;
@@ -28,10 +27,9 @@ mod simulation;
 mod soup;
 mod warnings;
 
-pub use bake::{FrameSink, PendingFile, Progress, Report, bake};
+pub use bake::{Bake, FrameSink, Mark, PendingFile, Progress, Report, Spool, Start};
 pub use compile::Machine;
 pub use error::InputError;
-pub use export::{Export, Exporter, Format, Up};
 pub use frame::{BodyGroup, Camera, Color, Frame, Liquid, Movement, Strand, Surface};
 pub use library::BuiltIn;
 pub use scene::Scene;

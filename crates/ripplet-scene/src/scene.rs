@@ -8,6 +8,7 @@ use crate::import::{Files, read_file, text};
 use crate::kinds::{DURATION, SCENE};
 use crate::{BuiltIn, Machine, Simulation};
 use std::path::{Path, PathBuf};
+use xxhash_rust::xxh3::xxh3_64;
 
 const LARGEST_SCENE_FILE: u64 = 64 << 20;
 
@@ -60,7 +61,10 @@ impl Scene {
     pub fn compile(&self, machine: Machine) -> Result<Simulation, InputError> {
         let graph = Graph::read(&self.document, &SCENE)?;
         let files = Files::new(self.document.fingerprint_without(DURATION.name));
-        compile(self.name(), &graph, self.path.parent().unwrap_or(Path::new("")), files, machine)
+        let simulation =
+            compile(self.name(), &graph, self.path.parent().unwrap_or(Path::new("")), files, machine)?;
+        let whole_path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        Ok(Simulation { origin: xxh3_64(whole_path.as_os_str().as_encoded_bytes()), ..simulation })
     }
 }
 

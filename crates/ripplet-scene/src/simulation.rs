@@ -69,6 +69,8 @@ pub struct Simulation {
     pub(crate) name: String,
     /// Of all that it was compiled from: the scene's values but for `duration`, and the files that it names.
     pub(crate) fingerprint: u128,
+    /// A hash of where the scene file lies, by which it is known again after an edit.
+    pub(crate) origin: u64,
     pub(crate) world: World,
     pub(crate) handles: BTreeMap<String, Handle>,
     pub(crate) probes: Vec<Probe>,

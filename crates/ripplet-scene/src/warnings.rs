@@ -2,19 +2,20 @@
 
 use crate::Handle;
 use ripplet::Event;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::mem::{Discriminant, discriminant};
+use std::mem::discriminant;
 
 #[derive(Default)]
 pub(crate) struct Warnings {
     notes: Vec<String>,
-    events: Vec<Repeated>,
+    pub events: Vec<Repeated>,
 }
 
-struct Repeated {
-    kind: Discriminant<Event>,
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Repeated {
+    first: Event,
     subject: String,
-    first_message: String,
     first_time: f64,
     count: u64,
 }
@@ -45,27 +46,24 @@ impl Warnings {
         let paths: Vec<&str> = concerned.map(|(path, _)| path.as_str()).collect();
         let (kind, subject) =
             (discriminant(event), if paths.is_empty() { "scene".into() } else { paths.join(", ") });
-        match self.events.iter_mut().find(|known| known.kind == kind && known.subject == subject) {
+        match self
+            .events
+            .iter_mut()
+            .find(|known| discriminant(&known.first) == kind && known.subject == subject)
+        {
             Some(known) => known.count += 1,
             None => {
-                self.events.push(Repeated {
-                    kind,
-                    subject,
-                    first_message: event.to_string(),
-                    first_time: time,
-                    count: 1,
-                });
+                self.events.push(Repeated { first: *event, subject, first_time: time, count: 1 });
             }
         }
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let events = self.events.iter().map(
-            |Repeated { subject, first_message, first_time, count, .. }| match count {
-                1 => format!("{subject}: {first_message} (at {first_time:.3} s)"),
-                _ => format!("{subject}: {first_message} (at {first_time:.3} s; {count} times in all)"),
-            },
-        );
+        let events =
+            self.events.iter().map(|Repeated { subject, first, first_time, count, .. }| match count {
+                1 => format!("{subject}: {first} (at {first_time:.3} s)"),
+                _ => format!("{subject}: {first} (at {first_time:.3} s; {count} times in all)"),
+            });
         self.notes.iter().cloned().chain(events).collect()
     }
 }

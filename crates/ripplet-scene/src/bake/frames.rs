@@ -44,7 +44,11 @@ impl Schedule {
 }
 
 /// Hands over the frames that fall on the present step.
-pub(super) fn on_step(simulation: &Simulation, sinks: &mut [Box<dyn FrameSink>], is_last: bool) -> io::Result<()> {
+pub(super) fn on_step(
+    simulation: &Simulation,
+    sinks: &mut [Box<dyn FrameSink>],
+    is_last: bool,
+) -> io::Result<()> {
     for sink in sinks {
         let (schedule, step) = (Schedule::of(sink.as_ref(), simulation), simulation.steps_taken);
         for number in schedule.before(step)..schedule.through(step, is_last) {
@@ -56,10 +60,14 @@ pub(super) fn on_step(simulation: &Simulation, sinks: &mut [Box<dyn FrameSink>],
 }
 
 /// Takes a step, and hands over the frames that fall within it. Returns the time that the step alone took.
-pub(super) fn through_step(simulation: &mut Simulation, sinks: &mut [Box<dyn FrameSink>]) -> io::Result<Duration> {
+pub(super) fn through_step(
+    simulation: &mut Simulation,
+    sinks: &mut [Box<dyn FrameSink>],
+) -> io::Result<Duration> {
     let step = simulation.steps_taken;
     let schedules = sinks.iter().map(|sink| Schedule::of(sink.as_ref(), simulation));
-    let due: Vec<_> = schedules.map(|schedule| schedule.through(step, false)..schedule.before(step + 1)).collect();
+    let due: Vec<_> =
+        schedules.map(|schedule| schedule.through(step, false)..schedule.before(step + 1)).collect();
     let is_needed = due.iter().any(|numbers| !numbers.is_empty());
     let before = is_needed.then(|| simulation.detailed_frame()).transpose().map_err(io::Error::other)?;
 

@@ -1,83 +1,128 @@
-//! Runs a simulation to its end, streaming its results to a folder.
+//! Runs a simulation to its end, streaming its results to a folder, with checkpoints to resume from.
 
+mod checkpoint;
+mod claim;
 mod frames;
 mod pending;
 mod probe_table;
 mod report;
+mod sink;
+mod spool;
+mod work;
 
 pub use pending::PendingFile;
-pub use report::Report;
+pub use report::{Progress, Report};
+pub use sink::FrameSink;
+pub use spool::{Mark, Spool};
 
-use crate::{Frame, Simulation};
+use crate::{InputError, Simulation};
+use checkpoint::{Checkpoint, Pace};
+use claim::{Claim, Found};
 use probe_table::ProbeTable;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
+use work::WorkFolder;
 
-/// Takes a bake's frames as they come, to make a film or an export of them.
-pub trait FrameSink {
-    /// The frames that it wants in a second of the scene.
-    fn frame_rate(&self) -> f64;
+const PROBES: &str = "probes.csv";
+const REPORT: &str = "report.json";
 
-    /// Whether it wants [detailed frames](Simulation::detailed_frame) at exactly that rate, between steps if need be.
-    /// Otherwise it gets plain frames of whole steps, no more often than that, with the first and the last.
-    fn is_exact(&self) -> bool {
-        false
-    }
-
-    /// Takes the next frame. They are numbered from zero.
-    fn accept(&mut self, number: u64, frame: &Frame) -> io::Result<()>;
-
-    /// Completes its files, with this many frames. It is called once, also when the bake is stopped early.
-    fn finish(&mut self, frames: u64) -> io::Result<()>;
-}
-
-/// How far a bake has come.
-#[derive(Clone, Copy, Debug, Default)]
+/// What a bake does about files that are in its folder already.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Progress {
-    /// Steps taken.
-    pub steps: u64,
-    /// Seconds of the scene that those steps cover.
-    pub simulated_seconds: f64,
-    /// Wall time spent in those steps, without probes, pictures and files.
-    pub stepping: Duration,
+pub enum Start {
+    /// Replaces an earlier bake of the same scene, and refuses to replace anything else.
+    #[default]
+    Afresh,
+    /// Goes on from the last checkpoint of the same bake. Without one, it starts afresh.
+    Resume,
+    /// Replaces whatever is in its way.
+    Overwrite,
 }
 
-impl Progress {
-    /// Seconds of the scene in a second of stepping; above 1 is faster than real time.
-    pub fn real_time_factor(&self) -> f64 {
-        if self.stepping.is_zero() { 0.0 } else { self.simulated_seconds / self.stepping.as_secs_f64() }
+/// A run of a simulation that writes `probes.csv`, `report.json` and its sinks' files in a folder.
+pub struct Bake {
+    simulation: Simulation,
+    sinks: Vec<Box<dyn FrameSink>>,
+    claim: Claim,
+    found: Found,
+}
+
+impl Bake {
+    /// Looks at the folder, and changes nothing. The simulation is one that has taken no step yet.
+    pub fn plan(
+        simulation: Simulation,
+        folder: &Path,
+        sinks: Vec<Box<dyn FrameSink>>,
+        start: Start,
+    ) -> Result<Self, InputError> {
+        let mut claim = Claim::new(&simulation, folder, &sinks);
+        let found = claim.inspect(&sinks, start)?;
+        Ok(Self { simulation, sinks, claim, found })
     }
-}
 
-/// Steps to the end of the scene, and writes `probes.csv` and `report.json` in `folder`.
-///
-/// `watch` is called before every step. If it breaks, the bake ends there with whole files.
-pub fn bake(
-    simulation: &mut Simulation,
-    folder: &Path,
-    sinks: &mut [Box<dyn FrameSink>],
-    mut watch: impl FnMut(Progress) -> ControlFlow<()>,
-) -> io::Result<Report> {
-    let (started, rate) = (Instant::now(), simulation.clock.rate);
-    let mut table = ProbeTable::create(&folder.join("probes.csv"), simulation.probe_columns())?;
-    let mut progress = Progress::default();
-    loop {
-        table.append(simulation.time(), &simulation.probe_values().map_err(io::Error::other)?)?;
-        let last = simulation.steps_taken >= simulation.steps() || watch(progress).is_break();
-        frames::on_step(simulation, sinks, last)?;
-        if last {
-            break;
+    /// The simulation, as far as this process has taken it.
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// The names of the files and folders that it writes.
+    pub fn outputs(&self) -> Vec<String> {
+        self.sinks.iter().map(|sink| sink.name()).chain([PROBES, REPORT].map(String::from)).collect()
+    }
+
+    /// How far an earlier run has come, if this one goes on from it.
+    pub fn resumes_from(&self) -> Option<Progress> {
+        match &self.found {
+            Found::Nothing => None,
+            Found::Checkpoint(checkpoint) => Some(checkpoint.progress),
+            Found::Complete(report) => Some(report.progress),
         }
-        progress.stepping += frames::through_step(simulation, sinks)?;
-        progress.steps += 1;
-        progress.simulated_seconds = progress.steps as f64 / rate;
     }
-    table.finish()?;
-    frames::finish(simulation, sinks)?;
-    let report = Report::new(simulation, progress, started.elapsed());
-    report.write(simulation, &folder.join("report.json"))?;
-    Ok(report)
+
+    /// Steps to the end of the scene.
+    ///
+    /// `watch` is called before every step. If it breaks, the bake ends there with whole files and a checkpoint.
+    pub fn run(&mut self, mut watch: impl FnMut(Progress) -> ControlFlow<()>) -> io::Result<Report> {
+        let Self { simulation, sinks, claim, found } = self;
+        let (started, folder) = (Instant::now(), claim.folder());
+        let work = WorkFolder::lock(folder)?;
+        let (mut table, mut progress) = match std::mem::replace(found, Found::Nothing) {
+            Found::Complete(report) => return work.remove().map(|()| report),
+            Found::Checkpoint(checkpoint) => {
+                claim.stake().and_then(|()| checkpoint.restore(simulation, folder, sinks))?
+            }
+            Found::Nothing => {
+                claim.clear(&work, sinks)?;
+                (ProbeTable::create(&folder.join(PROBES), simulation.probe_columns())?, Progress::default())
+            }
+        };
+        let (wall_before, mut pace) = (progress.wall, Pace::new());
+        loop {
+            progress.wall = wall_before + started.elapsed();
+            let is_complete = simulation.steps_taken >= simulation.steps();
+            let is_stopped = !is_complete && watch(progress).is_break();
+            // Before this step's output, since a last step has frames that it would not have otherwise.
+            if is_stopped || pace.is_due() {
+                pace.time(|| Checkpoint::write(folder, simulation, progress, &mut table, sinks))?;
+            }
+            table.append(simulation.time(), &simulation.probe_values().map_err(io::Error::other)?)?;
+            frames::on_step(simulation, sinks, is_complete || is_stopped)?;
+            if is_complete || is_stopped {
+                break;
+            }
+            progress.stepping += frames::through_step(simulation, sinks)?;
+            (progress.steps, progress.simulated_seconds) = (simulation.steps_taken, simulation.time());
+        }
+        table.finish()?;
+        frames::finish(simulation, sinks)?;
+        progress.wall = wall_before + started.elapsed();
+        let report = Report { progress, interrupted: simulation.steps_taken < simulation.steps() };
+        report.write(simulation, claim.record(), &folder.join(REPORT))?;
+        if !report.interrupted {
+            work.remove()?;
+        }
+        Ok(report)
+    }
 }

@@ -16,7 +16,8 @@ pub struct PendingFile {
 impl PendingFile {
     /// Starts the file, and makes its folder if that is missing.
     pub fn create(path: &Path) -> io::Result<Self> {
-        let temporary = path.with_added_extension(format!("{}.partial", std::process::id()));
+        // Always the same name, so that what a killed run left is replaced in its turn.
+        let temporary = path.with_added_extension("partial");
         let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&temporary));
         let writer = BufWriter::new(file.map_err(|error| naming(path, &error))?);
         Ok(Self { writer, temporary, path: path.to_owned() })
@@ -47,6 +48,6 @@ impl Drop for PendingFile {
     }
 }
 
-fn naming(path: &Path, error: &io::Error) -> io::Error {
+pub(super) fn naming(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
 }

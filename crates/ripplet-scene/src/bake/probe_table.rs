@@ -1,14 +1,14 @@
 //! `probes.csv`.
 
-use super::PendingFile;
+use super::{Mark, Spool};
 use std::io::{self, Write};
 use std::path::Path;
 
-pub(super) struct ProbeTable(PendingFile);
+pub(super) struct ProbeTable(Spool);
 
 impl ProbeTable {
     pub fn create<'a>(path: &Path, columns: impl Iterator<Item = &'a str>) -> io::Result<Self> {
-        let mut file = PendingFile::create(path)?;
+        let mut file = Spool::create(path)?;
         write!(file, "time")?;
         for column in columns {
             if column.contains([',', '"', '\n', '\r']) {
@@ -19,6 +19,14 @@ impl ProbeTable {
         }
         writeln!(file)?;
         Ok(Self(file))
+    }
+
+    pub fn reopen(path: &Path, mark: Mark) -> io::Result<Self> {
+        Spool::reopen(path, mark).map(Self)
+    }
+
+    pub fn mark(&mut self) -> io::Result<Mark> {
+        self.0.mark()
     }
 
     pub fn append(&mut self, time: f64, values: &[f64]) -> io::Result<()> {
@@ -34,6 +42,6 @@ impl ProbeTable {
     }
 
     pub fn finish(self) -> io::Result<()> {
-        self.0.commit()
+        self.0.publish()
     }
 }

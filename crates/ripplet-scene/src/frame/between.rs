@@ -63,8 +63,8 @@ impl Moment {
 
     /// Positions and velocities. Any that only `to` has are left out.
     fn points(self, from: [&[Vec3]; 2], to: [&[Vec3]; 2]) -> (Vec<Vec3>, Vec<Vec3>) {
-        let [from, to] =
-            [from, to].map(|[positions, velocities]| positions.iter().copied().zip(velocities.iter().copied()));
+        let [from, to] = [from, to]
+            .map(|[positions, velocities]| positions.iter().copied().zip(velocities.iter().copied()));
         from.zip(to).map(|(from, to)| self.point(from, to)).unzip()
     }
 
@@ -89,7 +89,10 @@ impl Moment {
         let spins = (from.1.angular_velocity, to.1.angular_velocity);
         let rotation = self.rotation(from.0.rotation, to.0.rotation, (spins.0 + spins.1) * (0.5 * self.step));
         let position = center - rotation.rotate(from.0.to_local(from.1.center));
-        (Pose { position, rotation }, Movement { center, velocity, angular_velocity: self.mix(spins.0, spins.1) })
+        (
+            Pose { position, rotation },
+            Movement { center, velocity, angular_velocity: self.mix(spins.0, spins.1) },
+        )
     }
 
     fn bodies(self, from: &BodyGroup, to: &BodyGroup) -> BodyGroup {
@@ -107,8 +110,10 @@ impl Moment {
     }
 
     fn strand(self, from: &Strand, to: &Strand) -> Strand {
-        let (points, velocities) = self.points([&from.points, &from.velocities], [&to.points, &to.velocities]);
-        let rotations = pairwise(&from.rotations, &to.rotations, |&from, &to| self.rotation(from, to, Vec3::ZERO));
+        let (points, velocities) =
+            self.points([&from.points, &from.velocities], [&to.points, &to.velocities]);
+        let rotations =
+            pairwise(&from.rotations, &to.rotations, |&from, &to| self.rotation(from, to, Vec3::ZERO));
         Strand { points, velocities, rotations, name: from.name.clone(), ..*from }
     }
 
@@ -130,7 +135,10 @@ impl Moment {
             liquid.pressures.push(pressure);
         };
         let coasted = |liquid: &Liquid, index: usize, share: f32| {
-            (liquid.positions[index] + liquid.velocities[index] * (share * self.step), liquid.velocities[index])
+            (
+                liquid.positions[index] + liquid.velocities[index] * (share * self.step),
+                liquid.velocities[index],
+            )
         };
         let mut next = 0;
         for (index, (&id, &pressure)) in from.ids.iter().zip(&from.pressures).enumerate() {

@@ -30,7 +30,8 @@ impl Simulation {
     /// The box round everything finite, and the mouths of emitters.
     pub(crate) fn bounds(&self) -> Option<Aabb> {
         let world = &self.world;
-        let bodies = world.bodies().filter(|(_, body)| !matches!(body.shape().kind(), ShapeKind::Plane { .. }));
+        let bodies =
+            world.bodies().filter(|(_, body)| !matches!(body.shape().kind(), ShapeKind::Plane { .. }));
         let solids = bodies.map(|(_, body)| body.shape().aabb(&body.pose()));
         let solids = solids.chain(world.deformables().map(|(_, deformable)| deformable.bounds()));
         let mouths = self.looks.iter().flat_map(|look| match look {
@@ -97,7 +98,8 @@ impl Simulation {
         if detailed {
             particles.sort_unstable_by_key(|particle| particle.id);
             liquid.ids = particles.iter().map(|particle| particle.id).collect();
-            liquid.pressures = particles.iter().map(|particle| fluid.pressure_at(particle.position)).collect();
+            liquid.pressures =
+                particles.iter().map(|particle| fluid.pressure_at(particle.position)).collect();
         }
         (liquid.positions, liquid.velocities) =
             particles.iter().map(|particle| (particle.position, particle.velocity)).unzip();

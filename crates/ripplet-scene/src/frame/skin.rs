@@ -24,7 +24,8 @@ pub(super) fn velocities(deformable: DeformableView<'_>, skin: &[Vec3]) -> Vec<V
                 let weights = closest_on_triangle(Vec3::ZERO, offsets);
                 let distance = blend(offsets, weights).length();
                 if distance < least {
-                    (least, velocity) = (distance, blend(corners(deformable.velocities(), triangle), weights));
+                    (least, velocity) =
+                        (distance, blend(corners(deformable.velocities(), triangle), weights));
                 }
             });
             if least <= reach {

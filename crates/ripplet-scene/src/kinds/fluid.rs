@@ -147,7 +147,13 @@ impl<'a> FluidPlan<'a> {
         if let Some(law) = node.optional::<&Node>(&SHEAR_THINNING) {
             fluid = fluid.shear_thinning(law.get(&THINNEST)?, law.get(&TIME)?, law.get(&EXPONENT)?);
         }
-        Ok(Self { node, fluid: fluid.groups(bits(node, &GROUPS)), density, fills, color: node.optional(&COLOR) })
+        Ok(Self {
+            node,
+            fluid: fluid.groups(bits(node, &GROUPS)),
+            density,
+            fills,
+            color: node.optional(&COLOR),
+        })
     }
 }
 
