@@ -9,6 +9,11 @@ use xxhash_rust::xxh3::xxh3_64;
 /// A signature and a version. Each part then has a length and a checksum.
 const HEADER: usize = 16;
 
+/// Unlike `run`, it allows events.
+fn advance(world: &mut World, seconds: f32) {
+    (0..(seconds / DT).round() as u32).for_each(|_| world.step(DT).unwrap());
+}
+
 fn add_every_shape(world: &mut World) -> Result<Vec<BodyId>, Error> {
     let corners = [Vec3::X, Vec3::Y, Vec3::Z, -Vec3::splat(0.7), Vec3::splat(0.1)].map(|corner| corner * 0.1);
     let askew = Pose { position: Vec3::X * 0.1, rotation: Quat::from_axis_angle(vec3(1.0, 2.0, 3.0), 1.0) };
@@ -55,7 +60,7 @@ fn sampler() -> Result<World, Error> {
     let syrup = world.add_fluid(Fluid::new(0.05).viscosity(20.0))?;
     world.add_emitter(Emitter::disc(syrup, 0.05).speed(0.5).position([0.0, 0.3, -2.0]))?;
     world.add_drain(Drain::inside(sphere(0.05)).position([0.0, 0.0, -2.0]))?;
-    run(&mut world, 1.0);
+    advance(&mut world, 1.0);
     world.remove_body(bodies[7])?;
     assert!(world.body(bodies[0])?.is_sleeping() && points(&world, cloth).len() > 16);
     Ok(world)
@@ -107,7 +112,7 @@ fn without_its_caches_a_file_opens_awake_and_moves_much_as_before() {
     let (mut opened, is_exact) = open(&sealed(&bytes, &[objects.clone(), Vec::new()])).unwrap();
     assert!(!is_exact && opened.bodies().all(|(_, body)| !body.is_sleeping()));
     assert!(parts(&opened.save().to_bytes())[0] == objects);
-    [&mut world, &mut opened].into_iter().for_each(|world| run(world, 0.1));
+    [&mut world, &mut opened].into_iter().for_each(|world| advance(world, 0.1));
     for (id, _) in world.bodies() {
         assert_below("a body's drift", (center(&opened, id) - center(&world, id)).length(), 0.005);
     }
@@ -124,8 +129,8 @@ fn a_file_of_format_1_opens() {
     }
     let (mut world, _) = open(&std::fs::read(path).unwrap()).unwrap();
     assert_eq!((world.bodies().count(), world.joints().count(), world.deformables().count()), (9, 1, 4));
-    assert_eq!(world.state_hash(), 0x0);
-    run(&mut world, 0.5);
+    assert_eq!(world.state_hash(), 0x71cb_b4dc_18b5_9076);
+    advance(&mut world, 0.5);
     assert!(world.bodies().all(|(_, body)| (-0.05..0.3).contains(&body.center_of_mass().y)));
 }
 
@@ -180,7 +185,7 @@ fn forge(seeds: std::ops::Range<u64>) {
         let (mut parts, mut rng) = (parts(&bytes), Rng::with_seed(seed));
         mutate(&mut parts[usize::from(seed % 3 == 0)], &mut rng);
         let outcome = std::panic::catch_unwind(|| {
-            open(&sealed(&bytes, &parts)).map(|(mut world, _)| run(&mut world, 2.0 * DT))
+            open(&sealed(&bytes, &parts)).map(|(mut world, _)| advance(&mut world, 2.0 * DT))
         });
         opened += usize::from(outcome.unwrap_or_else(|_| panic!("seed {seed}")).is_ok());
     }
@@ -209,12 +214,12 @@ fn a_file_says_how_much_code_it_left_out() {
     let mut world = new_world();
     let rope = world.add_rope(Rope::between(Vec3::ZERO, Vec3::X, 5)).unwrap();
     world.add_constraint(rope, Floor).unwrap();
-    run(&mut world, 0.2);
+    advance(&mut world, 0.2);
     let snapshot = Snapshot::from_bytes(&world.save().to_bytes()).unwrap();
     assert_eq!((world.save().missing_code(), snapshot.missing_code()), (0, 1));
     let mut opened = new_world();
     opened.restore(&snapshot);
     opened.add_constraint(rope, Floor).unwrap();
-    [&mut world, &mut opened].into_iter().for_each(|world| run(world, 0.2));
+    [&mut world, &mut opened].into_iter().for_each(|world| advance(world, 0.2));
     assert_eq!(opened.state_hash(), world.state_hash());
 }
