@@ -6,12 +6,13 @@ use ripplet::SimdLevel;
 use ripplet_scene::{BuiltIn, Machine, Start};
 use std::path::PathBuf;
 
-const UNSUPPORTED_COMMANDS: [&str; 3] = ["schema", "render", "view"];
+const UNSUPPORTED_COMMANDS: [&str; 2] = ["render", "view"];
 const SIMD_LEVELS: [SimdLevel; 5] =
     [SimdLevel::Scalar, SimdLevel::Sse, SimdLevel::Avx2, SimdLevel::Avx512, SimdLevel::Neon];
 
 pub(crate) enum Request {
     List,
+    Schema,
     Check(Job),
     Run(Job),
 }
@@ -32,6 +33,7 @@ pub(crate) fn parse() -> Result<Request, Failure> {
     match matches.subcommand() {
         None => job(&matches, BuiltIn::DEFAULT.name().into()).map(Request::Run),
         Some(("list", _)) => Ok(Request::List),
+        Some(("schema", _)) => Ok(Request::Schema),
         Some((name @ ("run" | "check"), matches)) => {
             let job = job(matches, matches.get_one("scene").cloned().unwrap_or_default())?;
             Ok(if name == "run" { Request::Run(job) } else { Request::Check(job) })
@@ -56,6 +58,7 @@ fn command() -> Command {
         .subcommand(Command::new("run").about("Bake a scene to probes.csv, preview.gif and report.json").arg(&scene).args(flags()))
         .subcommand(Command::new("check").about("Find whatever `run` would refuse, and write nothing").arg(scene).args(flags()))
         .subcommand(Command::new("list").about("List the built-in scenes"))
+        .subcommand(Command::new("schema").about("Print the JSON schema of scene files"))
         .subcommands(UNSUPPORTED_COMMANDS.map(|name| Command::new(name).hide(true).arg(&anything)))
 }
 

@@ -19,6 +19,10 @@ pub(crate) fn execute(request: Request) -> Result<(), Failure> {
                 .for_each(|scene| console::say(&format!("{:<12} {}", scene.name(), scene.summary())));
             Ok(())
         }
+        Request::Schema => {
+            console::say(&Scene::json_schema());
+            Ok(())
+        }
         Request::Check(job) => {
             let (bake, _) = prepare(&job)?;
             console::say(&format!(

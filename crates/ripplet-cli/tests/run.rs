@@ -55,6 +55,17 @@ fn every_listed_scene_passes_check() {
     assert_eq!(folder.files_in("."), ["scene.toml"]);
 }
 
+/// `.ci/schema` gives it to a validator.
+#[test]
+fn the_schema_has_the_keys_with_their_ranges_and_defaults() {
+    let printed = Folder::with_scene("schema", "").succeed("schema").stdout;
+    let schema: serde_json::Value = serde_json::from_slice(&printed).unwrap();
+    assert_eq!(schema["properties"]["gravity"]["default"], serde_json::json!([0, -9.81, 0]));
+    let body = &schema["definitions"]["body"];
+    assert_eq!(body["required"], serde_json::json!(["shape"]));
+    assert_eq!(body["properties"]["restitution"]["maximum"], 1.0);
+}
+
 #[test]
 fn files_saved_on_windows_give_the_same_result() {
     let hash = |bytes: Vec<u8>, flags: &str| {

@@ -3,7 +3,6 @@
 use crate::error::{Place, Result};
 use crate::frame::Look;
 use crate::graph::{Graph, Node};
-use crate::import::Files;
 use crate::kinds::attachment::{self, ATTACHMENT};
 use crate::kinds::body::{BODY, BodyPlan};
 use crate::kinds::cloth::{self, CLOTH};
@@ -12,6 +11,7 @@ use crate::kinds::drain::{self, DRAIN};
 use crate::kinds::emitter::{self, EMITTER};
 use crate::kinds::fluid::{self, FLUID, FluidPlan};
 use crate::kinds::joint::{self, JOINT};
+use crate::kinds::mesh_file::MeshFiles;
 use crate::kinds::probe::Probe;
 use crate::kinds::rope::{self, ROPE};
 use crate::kinds::shape::{SHAPE, Shapes};
@@ -22,7 +22,6 @@ use crate::warnings::Warnings;
 use crate::{BodyGroup, Handle, Liquid, Simulation};
 use ripplet::{BodyId, FluidId, SimdLevel, Vec3, World};
 use std::collections::BTreeMap;
-use std::path::Path;
 
 /// What to run on. It changes the speed, never the result.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,11 +36,10 @@ pub struct Machine {
 pub(crate) fn compile(
     name: String,
     graph: &Graph,
-    folder: &Path,
-    files: Files,
+    meshes: &mut MeshFiles,
     machine: Machine,
 ) -> Result<Simulation> {
-    let (mut warnings, mut shapes) = (Warnings::default(), Shapes::new(graph, folder, files));
+    let (mut warnings, mut shapes) = (Warnings::default(), Shapes::new(graph, meshes));
     let mut simulation = Simulation {
         name,
         fingerprint: 0,
@@ -113,7 +111,8 @@ pub(crate) fn compile(
     // Fills come last, so that they skip everything else.
     fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;
     simulation.looks.extend(simulation.bounds().map(Look::Stage));
-    simulation.fingerprint = shapes.files.fingerprint();
+    meshes.doubts().for_each(|doubt| simulation.warnings.note(doubt.clone()));
+    simulation.fingerprint = meshes.fingerprint();
     Ok(simulation)
 }
 

@@ -37,6 +37,12 @@ impl Place {
         Some((before.matches('\n').count() + 1, text[start..].lines().next().unwrap_or("")))
     }
 
+    /// The text from so many bytes `before` this place to so many `after` it, or nothing.
+    pub fn around(&self, before: usize, after: usize) -> &str {
+        let text = self.text_and_offset.as_ref();
+        text.and_then(|(text, offset)| text.get(offset.saturating_sub(before)..offset + after)).unwrap_or("")
+    }
+
     pub fn error(&self, cause: impl Into<String>, help: impl Into<String>) -> InputError {
         let (location, excerpt) = match self.line() {
             Some((number, text)) => (format!("{}:{number}", self.name), shortened(text.trim())),
@@ -60,6 +66,11 @@ impl InputError {
     pub(crate) fn reached_from(self, place: &Place, path: &str) -> Self {
         let error = place.error(format!("{path}: {}: {}", self.location, self.cause), self.help);
         if self.excerpt.is_empty() { error } else { Self { excerpt: self.excerpt, ..error } }
+    }
+
+    /// With a warning that may be the real cause.
+    pub(crate) fn noting(self, warning: &str) -> Self {
+        Self { help: format!("{} (also, {warning})", self.help), ..self }
     }
 }
 

@@ -17,6 +17,8 @@ mod bake;
 mod compile;
 mod error;
 mod frame;
+#[doc(hidden)]
+pub mod fuzz;
 mod graph;
 mod import;
 mod kinds;
@@ -24,6 +26,7 @@ mod library;
 mod measure;
 mod scene;
 mod simulation;
+mod slips;
 mod soup;
 mod warnings;
 

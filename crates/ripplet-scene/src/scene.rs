@@ -2,21 +2,20 @@
 
 use crate::compile::compile;
 use crate::error::{InputError, Place, suggest};
-use crate::graph::Graph;
 use crate::graph::document::Item;
-use crate::import::{Files, read_file, text};
+use crate::graph::{Graph, json_schema};
+use crate::import::{LARGEST_SCENE_FILE, file_too_large, read_file, text};
+use crate::kinds::mesh_file::MeshFiles;
 use crate::kinds::{DURATION, SCENE};
 use crate::{BuiltIn, Machine, Simulation};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
-const LARGEST_SCENE_FILE: u64 = 64 << 20;
-
 /// A scene file, with any overrides.
 #[derive(Clone, Debug)]
 pub struct Scene {
     path: PathBuf,
-    document: Item,
+    pub(crate) document: Item,
 }
 
 impl Scene {
@@ -39,7 +38,16 @@ impl Scene {
     /// Parses `text` as if it were the file at `path`, which errors name and meshes are relative to.
     pub fn parse(path: impl Into<PathBuf>, text: &str) -> Result<Self, InputError> {
         let path = path.into();
-        Ok(Self { document: Item::parse(&path.display().to_string(), text)?, path })
+        let name = path.display().to_string();
+        if text.len() as u64 > LARGEST_SCENE_FILE {
+            return Err(file_too_large(&Place::whole(&name), LARGEST_SCENE_FILE));
+        }
+        Ok(Self { document: Item::parse(&name, text, &SCENE)?, path })
+    }
+
+    /// The JSON Schema of scene files: every key, with its type, range, default and meaning.
+    pub fn json_schema() -> String {
+        format!("{:#}", json_schema(&SCENE))
     }
 
     /// The file's name without its extension.
@@ -49,20 +57,26 @@ impl Scene {
 
     /// Overrides one value, as in `body.crate.density=400` or `fluid.water.fill.0.position=[0, 1, 0]`.
     pub fn set(&mut self, assignment: &str) -> Result<(), InputError> {
-        self.document.set(assignment, &Place::whole(&format!("--set {assignment}")))
+        self.document.set(assignment, &Place::whole(&format!("--set {assignment}")), &SCENE)
     }
 
     /// Overrides the duration with a number of seconds as the user typed it.
     pub fn set_duration(&mut self, seconds: &str) -> Result<(), InputError> {
-        self.document.set(&format!("duration={seconds}"), &Place::whole(&format!("--duration {seconds}")))
+        self.document.set(
+            &format!("duration={seconds}"),
+            &Place::whole(&format!("--duration {seconds}")),
+            &SCENE,
+        )
     }
 
     /// Checks everything and builds the world. Whatever is large is built last, once the rest is known to be sound.
     pub fn compile(&self, machine: Machine) -> Result<Simulation, InputError> {
         let graph = Graph::read(&self.document, &SCENE)?;
-        let files = Files::new(self.document.fingerprint_without(DURATION.name));
-        let simulation =
-            compile(self.name(), &graph, self.path.parent().unwrap_or(Path::new("")), files, machine)?;
+        let folder = self.path.parent().unwrap_or(Path::new("")).into();
+        let mut meshes = MeshFiles::new(folder, self.document.fingerprint_without(DURATION.name));
+        // A mesh that is a thousand times too large makes other things pass their limits.
+        let simulation = compile(self.name(), &graph, &mut meshes, machine)
+            .map_err(|error| meshes.doubts().take(1).fold(error, |error, doubt| error.noting(doubt)))?;
         let whole_path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         Ok(Simulation { origin: xxh3_64(whole_path.as_os_str().as_encoded_bytes()), ..simulation })
     }
@@ -90,6 +104,18 @@ mod tests {
         assert_ne!(first, fingerprint(text, &["rate=51"], 1));
         assert_ne!(first, fingerprint(&text.replace("shape.a", "shape.b"), &[], 1));
         assert_ne!(first, fingerprint(text, &[], 2));
+
+        let gltf = r#"{ "asset": { "version": "2.0" }, "buffers": [{ "uri": "a.bin", "byteLength": 36 }],
+            "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+            "accessors": [{ "bufferView": 0, "count": 3, "type": "VEC3", "componentType": 5126 }],
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }] }"#;
+        std::fs::write(folder.join("a.gltf"), gltf).unwrap();
+        let [low, high, low_again] = [1.0, 2.0, 1.0].map(|height| {
+            let corners = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, height, 0.0].map(f32::to_le_bytes);
+            std::fs::write(folder.join("a.bin"), corners.as_flattened()).unwrap();
+            fingerprint("shape.a.mesh = 'a.gltf'", &[], 1)
+        });
+        assert!(low != high && low == low_again);
         std::fs::remove_dir_all(folder).unwrap();
     }
 }

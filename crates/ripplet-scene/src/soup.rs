@@ -1,6 +1,6 @@
 //! Loose triangles, and their refinement.
 
-use ripplet::Vec3;
+use ripplet::{Shape, ShapeError, Vec3};
 use std::collections::BTreeMap;
 
 /// Triangles as a file gives them: perhaps not welded, and wound any way.
@@ -11,6 +11,17 @@ pub(crate) struct Soup {
 }
 
 impl Soup {
+    /// Welded and wound. The engine judges whether a mesh is closed before it drops the triangles with no area,
+    /// so one that hangs off a solid makes it a sheet, until it is judged again.
+    pub fn shape(&self, scale: Vec3) -> Result<Shape, ShapeError> {
+        let vertices: Vec<Vec3> = self.vertices.iter().map(|vertex| vertex.scale(scale)).collect();
+        let shape = Shape::mesh(&vertices, &self.triangles)?;
+        let again = (shape.surface())
+            .filter(|kept| !shape.is_solid() && kept.triangles().len() < self.triangles.len())
+            .and_then(|kept| Shape::mesh(kept.vertices(), kept.triangles()).ok());
+        Ok(again.filter(Shape::is_solid).unwrap_or(shape))
+    }
+
     /// The triangle turned so that its longest edge is first, and that edge's length.
     fn longest_first(&self, [a, b, c]: [u32; 3]) -> ([u32; 3], f32) {
         let length =
@@ -56,7 +67,6 @@ impl Soup {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use ripplet::Shape;
 
     #[test]
     fn a_refined_box_is_still_closed_and_as_large() {

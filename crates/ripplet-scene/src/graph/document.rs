@@ -1,6 +1,7 @@
 //! TOML as a tree in which every value knows its place, and overrides that edit that tree.
 
-use super::schema::Figure;
+use super::schema::{Figure, Kind};
+use super::source;
 use crate::error::{Place, Result, shortened};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -40,20 +41,22 @@ impl fmt::Display for Data {
 }
 
 impl Item {
-    /// A whole file.
-    pub fn parse(name: &str, text: &str) -> Result<Self> {
+    /// A whole file, which describes a node of the kind `root`.
+    pub fn parse(name: &str, text: &str, root: &'static Kind) -> Result<Self> {
         let start = Place::start_of(name, text);
-        match DeTable::parse(text) {
+        source::check_nesting(text, &start)?;
+        match DeTable::parse(&source::with_plain_paths(text, root)) {
             // What a failed export leaves must not pass for a scene.
             Ok(table) if table.get_ref().is_empty() => {
                 Err(start.error("the file is empty", "a scene starts with `format = 1`; see docs/scenes.md"))
             }
             Ok(table) => Ok(Self::convert(&DeValue::Table(table.into_inner()), start)),
-            Err(error) => {
-                let place = start.at(error.span().map_or(0, |span| span.start));
-                let help = syntax_help(place.line().map_or("", |(_, line)| line));
-                Err(place.error(format!("not valid TOML: {}", error.message()), help))
-            }
+            Err(error) => Err(source::syntax_error(
+                text,
+                error.span().map_or(0, |span| span.start),
+                &start,
+                error.message(),
+            )),
         }
     }
 
@@ -124,10 +127,12 @@ impl Item {
     }
 
     /// Applies `KEY.PATH=VALUE`. Missing tables are made, and a number in the path picks from a list.
-    pub fn set(&mut self, assignment: &str, place: &Place) -> Result<()> {
-        let Some((keys, value)) = split_assignment(assignment) else {
+    pub fn set(&mut self, assignment: &str, place: &Place, root: &'static Kind) -> Result<()> {
+        let assignment = source::with_plain_paths(assignment, root);
+        let Some((keys, value)) = split_assignment(&assignment) else {
             return Err(place.error("not of the form KEY.PATH=VALUE", "for example, body.crate.density=400"));
         };
+        source::check_nesting(value, place)?;
         let mut item = self;
         for (depth, key) in keys.iter().enumerate() {
             let found = format!("`{}` is {}, which has no `{key}`", keys[..depth].join("."), item.data);
@@ -164,21 +169,4 @@ fn split_assignment(assignment: &str) -> Option<(Vec<String>, &str)> {
         }
     }
     None
-}
-
-/// Names the slips that word processors and other locales bring.
-fn syntax_help(line: &str) -> String {
-    let code = line.split(" #").next().unwrap_or(line);
-    let stray = code.chars().find(|letter| !letter.is_ascii() && !letter.is_alphabetic());
-    let comma_in_number = |w: &[u8]| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit();
-    if let Some(letter) = stray {
-        format!("replace `{letter}` (U+{:04X}) with its plain ASCII form", u32::from(letter))
-    } else if code.contains('\\') {
-        "write paths with / or inside 'single quotes'".into()
-    } else if !code.contains('[') && code.as_bytes().windows(3).any(comma_in_number) {
-        "write numbers with a decimal point and no comma, as in 1200.5".into()
-    } else {
-        "write each key once, as `key = value`, with text in \"quotes\" and numbers like 0.5 without a unit"
-            .into()
-    }
 }

@@ -4,12 +4,15 @@
 //! node of a kind that it accepts, and no edges form a cycle.
 
 pub(crate) mod document;
+mod json_schema;
 mod node;
 mod read;
 #[cfg(test)]
 mod reference;
 pub(crate) mod schema;
+mod source;
 
+pub(crate) use json_schema::json_schema;
 pub(crate) use node::{Edge, Node, Value};
 
 use crate::error::{Result, suggest};

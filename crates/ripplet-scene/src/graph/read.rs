@@ -5,6 +5,7 @@ use super::node::{Edge, Entry, Node, Value, child_path};
 use super::schema::{Absent, Figure, Kind, Param, Type};
 use crate::Color;
 use crate::error::{Result, shortened, suggest};
+use crate::slips::{self, Slip};
 
 const UNSUPPORTED: &str = "is not supported by this version";
 
@@ -49,7 +50,13 @@ pub(super) fn node(kind: &'static Kind, item: &Item, path: String) -> Result<Nod
 
 fn value(param: &Param, ty: &'static Type, item: &Item, path: &str) -> Result<Value> {
     let error = |cause: String, help: String| item.place.error(format!("{path}: {cause}"), help);
-    let mismatch = || error(format!("expected {ty}, found {}", item.data), param.help());
+    let mismatch = || match slip(ty, item) {
+        Some(Slip { name, help }) => {
+            let cause = format!("expected {ty}, found {}, which seems to have {name}", item.data);
+            error(cause, format!("{help}. {}", param.help()))
+        }
+        None => error(format!("expected {ty}, found {}", item.data), param.help()),
+    };
     let list = |ty, items: &[Item]| {
         let values =
             items.iter().enumerate().map(|(i, item)| value(param, ty, item, &format!("{path}[{i}]")));
@@ -69,6 +76,10 @@ fn value(param: &Param, ty: &'static Type, item: &Item, path: &str) -> Result<Va
             Some(fault) => Err(error(format!("{} {fault}", item.data), param.help())),
         },
         (Type::Color, Data::Text(text)) => parse_color(text).map(Value::Color).ok_or_else(mismatch),
+        (Type::File, Data::Text(text)) if text.contains(char::REPLACEMENT_CHARACTER) => Err(error(
+            "the path is in an encoding other than UTF-8 or UTF-16".into(),
+            "save the scene file as UTF-8".into(),
+        )),
         (Type::File, Data::Text(text)) => Ok(Value::Text(text.clone())),
         (Type::Choice(words), Data::Text(word)) => {
             if words.contains(&word.as_str()) {
@@ -97,6 +108,19 @@ fn value(param: &Param, ty: &'static Type, item: &Item, path: &str) -> Result<Va
             place: item.place.clone(),
         }))),
         _ => Err(mismatch()),
+    }
+}
+
+/// What may have made text of a number, or two numbers of one.
+fn slip(ty: &Type, item: &Item) -> Option<Slip> {
+    match (ty, &item.data) {
+        (_, Data::Text(text)) => slips::in_word(text),
+        (Type::Tuple(count, _), Data::List(items)) if items.len() > *count => items
+            .iter()
+            .skip(1)
+            .take(2 * count)
+            .find_map(|item| slips::decimal_comma(item.place.around(2, 1))),
+        _ => None,
     }
 }
 

@@ -1,29 +1,15 @@
 //! Keeps the reference tables of `docs/scenes.md` in step with the declarations.
 
-use super::schema::{Absent, Kind, Type};
+use super::schema::Absent;
 use crate::kinds::SCENE;
 use std::fmt::Write;
 
 const MARKER: &str =
     "<!-- Generated from the declarations: UPDATE_DOCS=1 cargo test -p ripplet-scene reference -->\n";
 
-/// Every kind that `ty` can hold, each before those that it holds in turn.
-fn collect(ty: &Type, kinds: &mut Vec<&'static Kind>) {
-    match ty {
-        Type::Table(kind) | Type::Named(kind) if kinds.iter().all(|known| known.name != kind.name) => {
-            kinds.push(kind);
-            kind.params.iter().for_each(|param| collect(&param.ty, kinds));
-        }
-        Type::List(item) | Type::Tuple(_, item) => collect(item, kinds),
-        Type::Either(types) => types.iter().for_each(|ty| collect(ty, kinds)),
-        _ => {}
-    }
-}
-
 fn tables() -> String {
-    let (mut kinds, mut text) = (Vec::new(), String::new());
-    collect(&Type::Table(&SCENE), &mut kinds);
-    for kind in kinds {
+    let mut text = String::new();
+    for kind in SCENE.family() {
         writeln!(
             text,
             "\n### {}\n\n| Key | Takes | Unit | Default | Meaning |\n|---|---|---|---|---|",

@@ -1,4 +1,4 @@
-//! How a kind of node declares its parameters. Reading, errors and the reference page all follow from it.
+//! How a kind of node declares its parameters. Reading, errors, the JSON schema and the reference page follow from it.
 
 use std::fmt;
 
@@ -13,6 +13,26 @@ pub(crate) struct Kind {
 impl Kind {
     pub const fn new(name: &'static str, params: &'static [&'static Param]) -> Self {
         Self { name, params, unsupported: &[] }
+    }
+
+    /// This kind and every kind that it can hold, each before those that it holds in turn.
+    pub fn family(&'static self) -> Vec<&'static Self> {
+        fn collect(ty: &Type, kinds: &mut Vec<&'static Kind>) {
+            match *ty {
+                Type::Table(kind) | Type::Named(kind)
+                    if !kinds.iter().any(|&known| std::ptr::eq(known, kind)) =>
+                {
+                    kinds.push(kind);
+                    kind.params.iter().for_each(|param| collect(&param.ty, kinds));
+                }
+                Type::List(item) | Type::Tuple(_, item) => collect(item, kinds),
+                Type::Either(types) => types.iter().for_each(|ty| collect(ty, kinds)),
+                _ => {}
+            }
+        }
+        let mut kinds = Vec::new();
+        collect(&Type::Table(self), &mut kinds);
+        kinds
     }
 }
 

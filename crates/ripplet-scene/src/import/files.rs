@@ -1,11 +1,11 @@
 //! Reads files within a limit, and remembers what they held.
 
+use super::limits::{LARGEST_MESH_FILE, file_too_large};
 use crate::error::{Place, Result, suggest};
+use std::ffi::OsStr;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_128;
-
-const LARGEST_MESH_FILE: u64 = 512 << 20;
 
 /// The way to every file that a scene names, so that none is left out of its fingerprint.
 pub(crate) struct Files {
@@ -37,8 +37,7 @@ impl Files {
 
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let place = Place::whole(&path.display().to_string());
-    let too_large =
-        || place.error(format!("the file is over the limit of {} MiB", limit >> 20), "use a smaller one");
+    let too_large = || file_too_large(&place, limit);
     if path.metadata().is_ok_and(|metadata| metadata.len() > limit) {
         return Err(too_large());
     }
@@ -59,7 +58,8 @@ fn similar_files(path: &Path) -> String {
         return format!("check the path; there is no folder {}", folder.display());
     }
     let entries = folder.read_dir().into_iter().flatten().flatten().take(10_000);
-    let mut names: Vec<String> = (entries.filter(|entry| entry.path().extension() == path.extension()))
+    let extension = |path: &Path| path.extension().map(OsStr::to_ascii_lowercase);
+    let mut names: Vec<String> = (entries.filter(|entry| extension(&entry.path()) == extension(path)))
         .map(|entry| entry.file_name().to_string_lossy().into_owned())
         .collect();
     names.sort();

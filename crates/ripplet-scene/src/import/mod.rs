@@ -1,37 +1,108 @@
-//! Reads other programs' files.
+//! Reads other programs' files. Each reader gives triangles whose corners exist and are finite, and leaves
+//! welding and winding to the engine.
 
+mod faces;
 mod files;
+mod gltf;
+mod limits;
 mod obj;
+mod ply;
+mod polygon;
 mod stl;
 pub(crate) mod text;
 
 pub(crate) use files::{Files, read_file};
+pub(crate) use limits::{LARGEST_SCENE_FILE, file_too_large};
 
-use crate::error::{Place, Result};
+use crate::error::{InputError, Place, Result, shortened};
+use crate::slips;
 use crate::soup::Soup;
 use ripplet::Vec3;
 use std::path::Path;
 
-pub(crate) fn read_mesh(path: &Path, files: &mut Files) -> Result<Soup> {
-    let name = path.display().to_string();
-    let file = Place::whole(&name);
-    let bytes = files.read(path)?;
-    let soup = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "obj" => obj::read(&name, &bytes)?,
-        Some(extension) if extension == "stl" => stl::read(&name, &bytes)?,
-        _ => return Err(file.error("this type of file is not supported by this version", "use .obj or .stl")),
-    };
-    if soup.triangles.is_empty() {
-        return Err(file.error("the file has no faces", "export the mesh again, with its faces"));
-    }
-    Ok(soup)
-}
-
-/// The point that the next three words spell.
-fn parse_point<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<Vec3> {
-    let mut next = || words.next()?.parse::<f32>().ok();
-    Some(Vec3::from([next()?, next()?, next()?])).filter(|point| point.is_finite())
-}
-
 const BAD_POINT: &str = "a vertex needs three finite numbers";
-const POINT_HELP: &str = "write them with decimal points and spaces between, as in 0.5 -1 2e-3";
+const EXPORT_AGAIN: &str = "export the mesh again";
+const COPY_AGAIN: &str = "it may have been cut short: copy or export it again";
+
+/// Reads the file at a path that is relative to the mesh's own folder.
+pub(crate) type Beside<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Obj,
+    Stl,
+    Ply,
+    Gltf,
+}
+
+pub(crate) fn read_mesh(path: &Path, files: &mut Files) -> Result<Soup> {
+    let (format, bytes) = (Format::of(path), files.read(path)?);
+    let folder = path.parent().unwrap_or(Path::new(""));
+    format?.read(&path.display().to_string(), &bytes, &mut |other| files.read(&folder.join(other)))
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("obj") => Ok(Self::Obj),
+            Some("stl") => Ok(Self::Stl),
+            Some("ply") => Ok(Self::Ply),
+            Some("gltf" | "glb") => Ok(Self::Gltf),
+            _ => Err(Place::whole(&path.display().to_string())
+                .error("this type of file cannot be read as a mesh", "use .obj, .stl, .ply, .gltf or .glb")),
+        }
+    }
+
+    pub fn read(self, name: &str, bytes: &[u8], beside: Beside<'_>) -> Result<Soup> {
+        let file = Place::whole(name);
+        if bytes.starts_with(b"version https://git-lfs") {
+            return Err(file.error("this is a Git LFS pointer, not the mesh", "run `git lfs pull`"));
+        }
+        let soup = match self {
+            Self::Obj => obj::read(name, bytes)?,
+            Self::Stl => stl::read(name, bytes)?,
+            Self::Ply => ply::read(name, bytes)?,
+            Self::Gltf => gltf::read(name, bytes, beside)?,
+        };
+        match (soup.triangles.len(), soup.vertices.len()) {
+            (0, 0) => Err(file.error("the file has no faces", "export the mesh again, with its faces")),
+            (0, points) => Err(file.error(
+                format!("the file has no faces, only a point cloud of {points} vertices"),
+                "export it with its faces, or build a surface on the points first, as MeshLab can",
+            )),
+            _ => Ok(soup),
+        }
+    }
+}
+
+/// A text file, which is searched for a line only when there is a fault in it.
+#[derive(Clone, Copy)]
+struct TextFile<'a> {
+    name: &'a str,
+    text: &'a str,
+}
+
+impl TextFile<'_> {
+    fn error(self, offset: usize, cause: impl Into<String>, help: impl Into<String>) -> InputError {
+        Place::start_of(self.name, self.text).at(offset).error(cause, help)
+    }
+
+    /// For a `word` that should have been a number.
+    fn bad_number(self, offset: usize, word: &str, cause: &str, help: &str) -> InputError {
+        match slips::in_word(word) {
+            Some(slip) => self.error(offset, format!("`{}` has {}", shortened(word), slip.name), slip.help),
+            None => self.error(offset, cause, help),
+        }
+    }
+
+    /// The point that the next three words of the line at `offset` spell.
+    fn point<'a>(self, offset: usize, mut words: impl Iterator<Item = &'a str>) -> Result<Vec3> {
+        let mut next = || {
+            let word = words.next().unwrap_or_default();
+            let help = "write them with decimal points and spaces between, as in 0.5 -1 2e-3";
+            let number = word.parse().ok().filter(|number: &f32| number.is_finite());
+            number.ok_or_else(|| self.bad_number(offset, word, BAD_POINT, help))
+        };
+        Ok(Vec3::from([next()?, next()?, next()?]))
+    }
+}

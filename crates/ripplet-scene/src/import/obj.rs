@@ -1,39 +1,68 @@
 //! Wavefront OBJ. Only vertices and faces are read, so a fault in a material or normal does no harm.
 
-use super::{BAD_POINT, POINT_HELP, Soup, parse_point, text};
-use crate::error::{Place, Result};
+use super::faces::Faces;
+use super::{Soup, TextFile, limits, text};
+use crate::error::Result;
 
 /// The vertices keep the file's order, so that a scene can name them by number.
 pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Soup> {
-    // A backslash continues a line.
-    let text = &text::decode(bytes).replace("\\\n", " ");
-    let error = |offset, cause: &str, help: &str| Place::start_of(name, text).at(offset).error(cause, help);
-    let total = text.lines().filter(|line| line.split_whitespace().next() == Some("v")).count() as i64;
-    let mut soup = Soup::default();
-    for (offset, line) in text::lines(text) {
-        let mut words = line.split('#').next().unwrap_or(line).split_whitespace();
+    let file = TextFile { name, text: &text::decode(bytes) };
+    let count = |keyword| file.text.lines().filter(|line| words(line).next() == Some(keyword)).count();
+    let total = count("v");
+    limits::VERTICES.check(name, total)?;
+    limits::TRIANGLES.check(name, count("f"))?;
+    let (mut vertices, mut faces, mut face) = (Vec::with_capacity(total), Faces::default(), Vec::new());
+    for (offset, statement) in statements(file.text) {
+        let mut words = words(statement);
         match words.next() {
-            Some("v") => {
-                soup.vertices.push(parse_point(words).ok_or_else(|| error(offset, BAD_POINT, POINT_HELP))?)
-            }
+            Some("v") => vertices.push(file.point(offset, words)?),
             Some("f") => {
-                let vertex = |corner: &str| {
-                    // A negative number counts back from the last vertex so far.
-                    let number: i64 = corner.split('/').next()?.parse().ok()?;
-                    let index = if number < 0 { soup.vertices.len() as i64 + number } else { number - 1 };
-                    (0..total).contains(&index).then_some(index as u32)
-                };
-                let Some(face) = words.map(vertex).collect::<Option<Vec<_>>>().filter(|face| face.len() >= 3)
-                else {
+                let refuse = |word| {
                     let help = format!("the file's vertices are numbered from 1 to {total}");
-                    return Err(error(offset, "a face needs three or more vertices that exist", &help));
+                    file.bad_number(offset, word, "a face needs three or more vertices that exist", &help)
                 };
-                soup.triangles.extend(face[1..].windows(2).map(|side| [face[0], side[0], side[1]]));
+                face.clear();
+                for corner in words {
+                    let index = vertex_index(corner, vertices.len()).filter(|&index| index < total);
+                    face.push(index.ok_or_else(|| refuse(corner))? as u32);
+                }
+                if face.len() < 3 {
+                    return Err(refuse(""));
+                }
+                faces.push(name, &face)?;
             }
             _ => {}
         }
     }
-    Ok(soup)
+    Ok(faces.cut(vertices))
+}
+
+/// A negative number counts back from the last of the vertices `so_far`.
+fn vertex_index(corner: &str, so_far: usize) -> Option<usize> {
+    let number: isize = corner.split('/').next()?.parse().ok()?;
+    if number < 0 { so_far.checked_add_signed(number) } else { 0usize.checked_add_signed(number - 1) }
+}
+
+fn words(statement: &str) -> impl Iterator<Item = &str> {
+    let code = statement.split('#').next().unwrap_or(statement);
+    code.split(|letter: char| letter.is_whitespace() || letter == '\\').filter(|word| !word.is_empty())
+}
+
+/// Each line, with those that a backslash joins to it. A line that starts a vertex or a face is never joined,
+/// since the backslash before it only ends a Windows path.
+fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut lines = text::lines(text).peekable();
+    let is_fresh = |line| matches!(words(line).next(), Some("v" | "f"));
+    std::iter::from_fn(move || {
+        let (start, mut last) = lines.next()?;
+        let mut end = start + last.len();
+        while last.trim_end().ends_with('\\')
+            && let Some((_, next)) = lines.next_if(|&(_, next)| !is_fresh(next))
+        {
+            (last, end) = (next, end + next.len());
+        }
+        Some((start, &text[start..end]))
+    })
 }
 
 #[cfg(test)]
@@ -44,9 +73,12 @@ mod tests {
 
     #[test]
     fn faces_are_read_however_they_are_written() {
-        for face in
-            ["f 1 2 3 4", "f -4 -3 -2 -1 # a quad", "mtllib gone.mtl\nf 1/9/9 2//9 3/9\r\ng\nf\t1 3 \\\n4"]
-        {
+        for face in [
+            "f 1 2 3 4",
+            "# from C:\\parts\\\nf 1 2 3 4",
+            "f -4 -3 -2 -1 # a quad",
+            "mtllib gone.mtl\nf 1/9/9 2//9 3/9\r\ng\nf\t1 3 \\\n4",
+        ] {
             let soup = read("a.obj", format!("\u{feff}{SQUARE}{face}").as_bytes()).unwrap();
             let corners = soup.triangles.iter().map(|triangle| triangle.map(|i| soup.vertices[i as usize]));
             assert_eq!(corners.map(|[a, b, c]| (b - a).cross(c - a).z / 2.0).sum::<f32>(), 2.0, "{face}");

@@ -1,18 +1,20 @@
 //! STL, ASCII and binary. It is read here because `stl_io` gives no line in its errors, drops every
 //! solid after the first, and takes a binary header that starts with "solid" for text.
 
-use super::{BAD_POINT, POINT_HELP, Soup, parse_point, text};
+use super::{BAD_POINT, COPY_AGAIN, EXPORT_AGAIN, Soup, TextFile, limits, text};
 use crate::error::{Place, Result};
 use ripplet::Vec3;
 
 const HEADER_BYTES: usize = 80;
 const FACET_BYTES: usize = 50;
-const EXPORT_AGAIN: &str = "export the mesh again";
 
 pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Soup> {
     let vertices = match binary_facets(bytes) {
-        Some(facets) => facets.iter().flat_map(binary_corners).collect(),
-        None => ascii_corners(name, &text::decode(bytes))?,
+        Some((facets, word)) => {
+            limits::TRIANGLES.check(name, facets.len())?;
+            facets.iter().flat_map(|facet| binary_corners(facet, word)).collect()
+        }
+        None => ascii_corners(TextFile { name, text: &text::decode(bytes) })?,
     };
     if let Some(vertex) = vertices.iter().position(|vertex| !vertex.is_finite()) {
         return Err(
@@ -23,47 +25,52 @@ pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Soup> {
     Ok(Soup { vertices, triangles })
 }
 
-/// `None` unless the file is as long as its count says. Text, read as a count, asks for gigabytes.
-fn binary_facets(bytes: &[u8]) -> Option<&[[u8; FACET_BYTES]]> {
-    let (count, facets) = bytes.get(HEADER_BYTES..)?.split_first_chunk()?;
-    let facets = facets.as_chunks().0;
-    (facets.len() == u32::from_le_bytes(*count) as usize).then_some(facets)
+type ByteOrder = fn([u8; 4]) -> u32;
+
+/// `None` unless the file is as long as its count says, in one byte order. Text, read as a count, asks for
+/// hundreds of megabytes.
+fn binary_facets(bytes: &[u8]) -> Option<(&[[u8; FACET_BYTES]], ByteOrder)> {
+    let (count, body) = bytes.get(HEADER_BYTES..)?.split_first_chunk()?;
+    let (facets, remainder) = body.as_chunks();
+    [u32::from_le_bytes as ByteOrder, u32::from_be_bytes].into_iter().find_map(|word| {
+        // A writer that streams may never come back to fill in the count.
+        let count =
+            if word(*count) == 0 && remainder.is_empty() { facets.len() } else { word(*count) as usize };
+        let (counted, surplus) = facets.split_at_checked(count)?;
+        text::is_padding(surplus.as_flattened()).then_some((counted, word))
+    })
 }
 
-fn binary_corners(facet: &[u8; FACET_BYTES]) -> [Vec3; 3] {
+fn binary_corners(facet: &[u8; FACET_BYTES], word: ByteOrder) -> [Vec3; 3] {
     let floats = facet.as_chunks().0;
     // The normal comes first.
-    [3, 6, 9].map(|start| [0, 1, 2].map(|axis| f32::from_le_bytes(floats[start + axis])).into())
+    [3, 6, 9].map(|start| [0, 1, 2].map(|axis| f32::from_bits(word(floats[start + axis]))).into())
 }
 
-fn ascii_corners(name: &str, text: &str) -> Result<Vec<Vec3>> {
-    if text.contains('\0') {
-        let cause = "the length of this binary STL does not match its count of triangles";
-        return Err(Place::whole(name).error(cause, "it may have been cut short: copy or export it again"));
-    }
-    let error = |offset, cause: &str, help: &str| Place::start_of(name, text).at(offset).error(cause, help);
+fn ascii_corners(file: TextFile<'_>) -> Result<Vec<Vec3>> {
     let (mut corners, mut in_whole_facets, mut inside_solid) = (Vec::new(), 0, false);
-    for (offset, line) in text::lines(text) {
+    for (offset, line) in text::lines(file.text.trim_end_matches('\0')) {
         let mut words = line.split_whitespace();
         match words.next().map(str::to_ascii_lowercase).as_deref() {
-            Some("vertex") => {
-                corners.push(parse_point(words).ok_or_else(|| error(offset, BAD_POINT, POINT_HELP))?)
+            Some("vertex") => corners.push(file.point(offset, words)?),
+            Some("endfacet") if corners.len() == in_whole_facets + 3 => {
+                in_whole_facets += 3;
+                limits::TRIANGLES.check(file.name, in_whole_facets / 3)?;
             }
-            Some("endfacet") if corners.len() == in_whole_facets + 3 => in_whole_facets += 3,
             Some("endfacet") => {
-                return Err(error(offset, "a facet needs exactly three vertices", EXPORT_AGAIN));
+                return Err(file.error(offset, "a facet needs exactly three vertices", EXPORT_AGAIN));
             }
             Some("solid") => inside_solid = true,
             Some("endsolid") => inside_solid = false,
             _ => {}
         }
     }
+    if corners.is_empty() && file.text.contains('\0') {
+        let cause = "the length of this binary STL does not match its count of triangles";
+        return Err(Place::whole(file.name).error(cause, COPY_AGAIN));
+    }
     if inside_solid || corners.len() != in_whole_facets {
-        return Err(error(
-            text.trim_end().len(),
-            "the file ends before `endsolid`",
-            "copy or export it again",
-        ));
+        return Err(file.error(file.text.trim_end().len(), "the file ends before `endsolid`", COPY_AGAIN));
     }
     Ok(corners)
 }

@@ -13,6 +13,7 @@ pub(crate) mod emitter;
 pub(crate) mod fluid;
 pub(crate) mod joint;
 pub(crate) mod keyframes;
+pub(crate) mod mesh_file;
 mod placement;
 pub(crate) mod probe;
 mod repeat;

@@ -1,15 +1,14 @@
 //! Shapes.
 
 use super::assembly::{self, COMPOUND, FIELD};
-use crate::error::{InputError, Result};
+use super::mesh_file::{self, MESH, MeshFiles, UNIT, UP};
+use crate::error::Result;
 use crate::graph::schema::{Kind, LENGTH, POSITIVE, Param, SIGNED, Type, VECTOR};
 use crate::graph::{Edge, Graph, Node};
-use crate::import::{Files, read_mesh};
 use crate::soup::Soup;
 use ripplet::geometry::Field;
 use ripplet::{Pose, Shape, ShapeError, Vec3};
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 /// A shape by name, or written in place.
@@ -30,11 +29,6 @@ static TETRAHEDRON: Param =
     Param::new("tetrahedron", Type::Tuple(4, &VECTOR), "A tetrahedron with these corners.").unit("m");
 static HEIGHT_FIELD: Param =
     Param::new("height_field", Type::Table(&HEIGHT_FIELD_KIND), "Solid ground under a grid of heights.");
-static MESH: Param = Param::new(
-    "mesh",
-    Type::File,
-    "An OBJ or STL file, relative to the scene file; a closed mesh is a solid, an open one a sheet.",
-);
 static BASE: Param = Param::new("base", Type::Either(&ANY_SHAPE), "Another shape, to scale or make hollow.");
 static SCALE: Param = Param::new(
     "scale",
@@ -45,8 +39,8 @@ static SCALE: Param = Param::new(
 static HOLLOW: Param =
     Param::new("hollow", Type::Flag, "A shell of no thickness; false if left out, or as the `base` is.");
 
-/// All but the last two say what the shape is.
-static KEYS: [&Param; 14] = [
+/// All but the last four say what the shape is.
+static KEYS: [&Param; 16] = [
     &BOX,
     &SPHERE,
     &CAPSULE,
@@ -61,6 +55,8 @@ static KEYS: [&Param; 14] = [
     &BASE,
     &SCALE,
     &HOLLOW,
+    &UNIT,
+    &UP,
 ];
 pub(crate) static SHAPE: Kind = Kind::new("shape", &KEYS);
 
@@ -122,7 +118,7 @@ impl Form {
             Self::Cylinder { radius, length } => Shape::cylinder(radius * scale.x, length * scale.y),
             Self::Plane(normal) => Shape::plane(*normal),
             Self::Hull(corners) => Shape::convex_hull(&points(corners)),
-            Self::Mesh(soup) => Shape::mesh(&points(&soup.vertices), &soup.triangles),
+            Self::Mesh(soup) => soup.shape(scale),
             Self::Tetrahedron(corners) => Shape::tetrahedron(corners.map(|corner| corner.scale(scale))),
             Self::HeightField { rows, size: [x, z] } => {
                 let heights: Vec<f32> = rows.iter().flatten().map(|height| height * scale.y).collect();
@@ -160,25 +156,39 @@ impl BuiltShape {
     }
 }
 
-/// Builds each shape node once, and reads each file once.
+/// Builds each shape node once.
 pub(crate) struct Shapes<'a> {
     graph: &'a Graph,
-    folder: &'a Path,
+    meshes: &'a mut MeshFiles,
     built: BTreeMap<*const Node, BuiltShape>,
-    meshes: BTreeMap<PathBuf, Rc<Soup>>,
-    pub files: Files,
 }
 
 impl<'a> Shapes<'a> {
-    pub fn new(graph: &'a Graph, folder: &'a Path, files: Files) -> Self {
-        Self { graph, folder, built: BTreeMap::new(), meshes: BTreeMap::new(), files }
+    pub fn new(graph: &'a Graph, meshes: &'a mut MeshFiles) -> Self {
+        Self { graph, meshes, built: BTreeMap::new() }
     }
 
     /// The shape that a key names or holds.
     pub fn of(&mut self, owner: &'a Node, param: &Param) -> Result<BuiltShape> {
-        match owner.optional::<&Edge>(param) {
-            Some(edge) => self.build(self.graph.target(edge)?),
-            None => self.build(owner.get(param)?),
+        self.build(self.node_at(owner, param)?)
+    }
+
+    fn node_at(&self, owner: &'a Node, param: &Param) -> Result<&'a Node> {
+        owner.optional::<&Edge>(param).map_or_else(|| owner.get(param), |edge| self.graph.target(edge))
+    }
+
+    /// The shape that this one scales or wraps.
+    fn inner(&self, node: &'a Node) -> Option<&'a Node> {
+        let is_shape =
+            |key: &&Param| node.optional::<&Edge>(key).is_some() || node.optional::<&Node>(key).is_some();
+        self.node_at(node, [&BASE, &HULL].into_iter().find(is_shape)?).ok()
+    }
+
+    fn judge_size(&mut self, node: &'a Node, shape: &Shape) {
+        let chain: Vec<&Node> = std::iter::successors(Some(node), |&node| self.inner(node)).collect();
+        if let Some(source) = chain.last().filter(|source| source.has(&MESH)) {
+            chain[1..].iter().for_each(|inner| self.meshes.excuse(inner));
+            self.meshes.judge(node, source, shape.aabb(&Pose::IDENTITY).size().max_element());
         }
     }
 
@@ -194,7 +204,8 @@ impl<'a> Shapes<'a> {
         if let Some(built) = self.built.get(&std::ptr::from_ref(node)) {
             return Ok(built.clone());
         }
-        let key = node.one_of(&KEYS[..KEYS.len() - 2])?;
+        let key = node.one_of(&KEYS[..KEYS.len() - 4])?;
+        mesh_file::check_keys(node)?;
         let (form, base_scale, base_hollow) = if node.has(&BASE) {
             let base = self.of(node, &BASE)?;
             (base.form, base.scale, base.hollow)
@@ -220,6 +231,7 @@ impl<'a> Shapes<'a> {
         if hollow {
             shape = shape.hollow().map_err(|error| node.refusal_at(&HOLLOW, error, "remove `hollow`"))?;
         }
+        self.judge_size(node, &shape);
         let built = BuiltShape { shape, hollow, form, scale };
         self.built.insert(node, built.clone());
         Ok(built)
@@ -252,7 +264,7 @@ impl<'a> Shapes<'a> {
             let (field, shape) = assembly::field(field, self)?;
             Form::Field(field, shape)
         } else if node.has(&MESH) {
-            Form::Mesh(self.mesh(node)?)
+            Form::Mesh(self.meshes.read(node)?)
         } else if let Some(points) = node.optional::<Vec<Vec3>>(&HULL) {
             Form::Hull(points.into())
         } else {
@@ -260,18 +272,5 @@ impl<'a> Shapes<'a> {
             let no_hull = || node.error(&HULL, "a plane has no hull", HULL.help());
             Form::Hull(inner.surface().ok_or_else(no_hull)?.vertices().into())
         })
-    }
-
-    fn mesh(&mut self, node: &Node) -> Result<Rc<Soup>> {
-        // A scene written on Windows must open elsewhere.
-        let path = self.folder.join(node.get::<&str>(&MESH)?.replace('\\', "/"));
-        if let Some(soup) = self.meshes.get(&path) {
-            return Ok(soup.clone());
-        }
-        let here =
-            |error: InputError| error.reached_from(node.place_of(&MESH), &format!("{}.mesh", node.path));
-        let soup = Rc::new(read_mesh(&path, &mut self.files).map_err(here)?);
-        self.meshes.insert(path, soup.clone());
-        Ok(soup)
     }
 }

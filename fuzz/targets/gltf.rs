@@ -1,0 +1,3 @@
+#![no_main]
+
+ripplet_fuzz::mesh_target!(".gltf", ".glb");
