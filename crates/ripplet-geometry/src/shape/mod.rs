@@ -251,9 +251,22 @@ impl Shape {
         }
     }
 
-    /// Whether one is a clone of the other. Equal shapes that were made apart are not.
+    /// Whether they were made from the same numbers, as a shape and its copy from a snapshot file were.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        use ShapeKind::*;
+        let are_alike = || match (self.kind(), other.kind()) {
+            (Plane { normal: a }, Plane { normal: b }) | (Cuboid { size: a }, Cuboid { size: b }) => a == b,
+            (Sphere { radius: a }, Sphere { radius: b }) => a == b,
+            (Capsule { radius, length }, Capsule { radius: r, length: l })
+            | (Cylinder { radius, length }, Cylinder { radius: r, length: l }) => (radius, length) == (r, l),
+            (Hull(a), Hull(b)) => a.points == b.points,
+            (Mesh(a), Mesh(b)) => (a.vertices(), a.triangles()) == (b.vertices(), b.triangles()),
+            (Compound(a), Compound(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.1 == b.1 && a.0.is_same_as(&b.0))
+            }
+            _ => false,
+        };
+        Arc::ptr_eq(&self.0, &other.0) || self.is_solid() == other.is_solid() && are_alike()
     }
 
     /// False for hollow shapes and open meshes.
