@@ -1,9 +1,10 @@
 //! The command line.
 
 use crate::Failure;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use ripplet::SimdLevel;
-use ripplet_scene::{BuiltIn, Machine, Start};
+use ripplet_scene::{BuiltIn, Export, Format, Machine, Start, Up};
 use std::path::PathBuf;
 
 const UNSUPPORTED_COMMANDS: [&str; 2] = ["render", "view"];
@@ -24,6 +25,7 @@ pub(crate) struct Job {
     pub machine: Machine,
     pub out: Option<PathBuf>,
     pub preview: bool,
+    pub export: Export,
     pub start: Start,
 }
 
@@ -38,7 +40,7 @@ pub(crate) fn parse() -> Result<Request, Failure> {
             let job = job(matches, matches.get_one("scene").cloned().unwrap_or_default())?;
             Ok(if name == "run" { Request::Run(job) } else { Request::Check(job) })
         }
-        Some((name, _)) => Err(unsupported(&format!("`ripplet {name}`"), "use run, list or check")),
+        Some((name, _)) => Err(unsupported(&format!("`ripplet {name}`"), "use run, check, list or schema")),
     }
 }
 
@@ -62,7 +64,7 @@ fn command() -> Command {
         .subcommands(UNSUPPORTED_COMMANDS.map(|name| Command::new(name).hide(true).arg(&anything)))
 }
 
-fn flags() -> [Arg; 10] {
+fn flags() -> [Arg; 12] {
     let valued = |name, value| Arg::new(name).long(name).value_name(value).allow_negative_numbers(true);
     let switch = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
     let levels: Vec<_> = SIMD_LEVELS.map(SimdLevel::name).into_iter().chain(["auto"]).collect();
@@ -84,7 +86,21 @@ fn flags() -> [Arg; 10] {
             .default_value("cpu")
             .help("What to compute on"),
         switch("no-preview").help("Do not make preview.gif"),
-        valued("export", "FORMATS").hide(true),
+        valued("export", "FORMATS")
+            .action(ArgAction::Append)
+            .value_delimiter(',')
+            .value_parser(Format::ALL.map(Format::name))
+            .help("Write the motion for other programs, each format in a folder of its name"),
+        valued("fps", "N")
+            .value_parser(value_parser!(f64))
+            .requires("export")
+            .help("Exported frames a second [default: the scene's rate, at most 60]"),
+        valued("up", "AXIS")
+            .value_parser(
+                PossibleValuesParser::new(["y", "z"]).map(|axis| if axis == "z" { Up::Z } else { Up::Y }),
+            )
+            .requires("export")
+            .help("The axis that is up in the export [default: y]"),
         switch("resume").help("Go on from the last checkpoint in the output folder"),
         switch("overwrite").conflicts_with("resume").help("Replace files that are not from this scene"),
     ]
@@ -95,9 +111,12 @@ fn job(matches: &ArgMatches, scene: PathBuf) -> Result<Job, Failure> {
     if text("backend") == Some("gpu") {
         return Err(unsupported("--backend gpu", "use --backend cpu"));
     }
-    if text("export").is_some() {
-        return Err(unsupported("--export", "leave it out; probes.csv holds the measurements"));
-    }
+    let mut export = Export::default();
+    let formats: Vec<&String> = matches.get_many("export").into_iter().flatten().collect();
+    export.formats =
+        Format::ALL.into_iter().filter(|format| formats.iter().any(|name| *name == format.name())).collect();
+    export.frame_rate = matches.get_one("fps").copied();
+    export.up = matches.get_one("up").copied().unwrap_or_default();
     let start = match (matches.get_flag("resume"), matches.get_flag("overwrite")) {
         (true, _) => Start::Resume,
         (_, true) => Start::Overwrite,
@@ -113,6 +132,7 @@ fn job(matches: &ArgMatches, scene: PathBuf) -> Result<Job, Failure> {
         machine,
         out: matches.get_one("out").cloned(),
         preview: !matches.get_flag("no-preview"),
+        export,
         start,
     })
 }

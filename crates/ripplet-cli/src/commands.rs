@@ -3,7 +3,7 @@
 use crate::arguments::{Job, Request};
 use crate::{Failure, console};
 use ripplet_render::GifPreview;
-use ripplet_scene::{Bake, BuiltIn, FrameSink, Scene, Start};
+use ripplet_scene::{Bake, BuiltIn, Scene, Start};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{self, ErrorKind};
 use std::ops::ControlFlow;
@@ -46,7 +46,7 @@ fn prepare(job: &Job) -> Result<(Bake, PathBuf), Failure> {
     let folder = job.out.clone().unwrap_or_else(|| Path::new("ripplet-out").join(scene.name()));
     let simulation = scene.compile(job.machine)?;
     simulation.warnings().iter().for_each(|warning| console::complain("warning", warning));
-    let mut sinks: Vec<Box<dyn FrameSink>> = Vec::new();
+    let mut sinks = job.export.sinks(&simulation, &folder)?;
     if job.preview {
         let (camera, threads) = (simulation.camera(), simulation.world().threads());
         sinks.push(Box::new(GifPreview::new(folder.join("preview.gif"), camera, threads)));

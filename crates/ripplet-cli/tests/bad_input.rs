@@ -149,9 +149,7 @@ fn what_this_version_lacks_is_named() {
     const LACKING: &[&str] = &["not supported by this version"];
     assert_scenes_refused("lacking", &[("[character.walker]", LACKING), ("[vehicle.car]", LACKING)]);
     let folder = Folder::with_scene("lacking-flags", FALLING_BALL);
-    for flag in ["--backend gpu", "--export vtk,usd"] {
-        assert_refused(&folder, &format!("scene.toml {flag}"), LACKING);
-    }
+    assert_refused(&folder, "scene.toml --backend gpu", LACKING);
     let output = folder.command("render scene.toml --out frames").output().unwrap();
     assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(LACKING[0]));
 }
@@ -161,6 +159,12 @@ fn bad_flags() {
     let folder = Folder::with_scene("flags", FALLING_BALL);
     for (flags, expected) in [
         ("--set duration", "KEY.PATH=VALUE"),
+        ("--export vtk,fbx", "possible values: vtk, usd, gltf, ply, obj"),
+        ("--export usd --fps 0", "not a frame rate"),
+        ("--export usd --fps nan", "not a frame rate"),
+        ("--export usd --fps 1e6 --duration 2", "over the limit"),
+        ("--fps 24", "--export"),
+        ("--export usd --up x", "possible values: y, z"),
         ("--set body.ball.densty=3", "--set body.ball.densty=3: body.ball: unknown key"),
         ("--set body.ball.position.3=1", "counting from 0"),
         ("--set duration.x=1", "has no `x`"),

@@ -23,6 +23,7 @@ probe.ball = { measure = "position", of = "ball" }
 probe.load = { measure = "force", of = "sheet" }
 "#;
 const BAKE: &str = "run scene.toml --threads 1";
+const EXPORT: &str = "--export vtk,usd,gltf,ply,obj --fps 25";
 const CHECKPOINT: &str = "out/.ripplet/checkpoint";
 
 /// Every file under a folder, by its path from there. The report is without its timings.
@@ -118,15 +119,15 @@ fn a_signal_leaves_whole_files() {
 #[test]
 fn stopped_and_killed_again_and_again_it_ends_with_the_same_files() {
     let (folder, started) = (Folder::with_scene("killed", JET_ON_A_CLOTH), Instant::now());
-    folder.succeed(&format!("{BAKE} --out unbroken"));
+    folder.succeed(&format!("{BAKE} {EXPORT} --out unbroken"));
     let (whole, mut rng) = (started.elapsed(), fastrand::Rng::with_seed(1));
     // A stop makes a checkpoint at once, and the kill after it leaves files that have run ahead of that.
     for signal in ["KILL", "INT"].repeat(12) {
-        let bake = Running::new(&folder, "--resume");
+        let bake = Running::new(&folder, &format!("{EXPORT} --resume"));
         sleep(whole.mul_f64(rng.f64() / 6.0));
         bake.end_with(signal);
     }
-    folder.succeed(&format!("{BAKE} --out out --resume"));
+    folder.succeed(&format!("{BAKE} {EXPORT} --out out --resume"));
     assert_same_as_unbroken(&folder);
 }
 
@@ -151,11 +152,12 @@ fn a_bake_that_was_never_asked_to_stop_has_a_checkpoint() {
 #[test]
 fn a_bake_that_ran_out_of_room_ends_with_the_same_files() {
     let folder = Folder::with_scene("full", JET_ON_A_CLOTH);
-    folder.succeed(&format!("{BAKE} --out unbroken"));
-    Running::new(&folder, "").end_with("INT");
+    folder.succeed(&format!("{BAKE} {EXPORT} --out unbroken"));
+    Running::new(&folder, EXPORT).end_with("INT");
     // A limit on the size of files makes a write fail part of the way, as a full disk does.
     for blocks in [0, 1, 20] {
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {BAKE} --out out --resume");
+        let script =
+            format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {BAKE} {EXPORT} --out out --resume");
         let mut shell = Command::new("sh");
         let output =
             shell.args(["-c", &script, env!("CARGO_BIN_EXE_ripplet")]).current_dir(&folder.0).output();
@@ -163,7 +165,7 @@ fn a_bake_that_ran_out_of_room_ends_with_the_same_files() {
         let complaint = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && complaint.contains("make room"), "{blocks}: {complaint}");
     }
-    folder.succeed(&format!("{BAKE} --out out --resume"));
+    folder.succeed(&format!("{BAKE} {EXPORT} --out out --resume"));
     assert_same_as_unbroken(&folder);
 }
 

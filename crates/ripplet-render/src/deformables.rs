@@ -1,13 +1,12 @@
 //! Draws cloth, soft bodies and ropes.
 
 use crate::canvas::Canvas;
-use crate::creases::Creases;
 use crate::model::{area_vector, corners};
 use crate::paint::Paint;
 use crate::shadow::ShadowMap;
 use crate::view::SAMPLES;
 use ripplet::Vec3;
-use ripplet_scene::{Frame, Strand};
+use ripplet_scene::{Creases, Frame, Strand, Surface};
 use std::f32::consts::TAU;
 
 const TUBE_SIDES: usize = 8;
@@ -21,8 +20,9 @@ pub(crate) struct Deformables {
 
 impl Deformables {
     pub fn new(first: &Frame) -> Self {
+        let creases = |surface: &Surface| Creases::new(&surface.positions, &surface.triangles);
         let [cloths, soft_bodies] =
-            [&first.cloths, &first.soft_bodies].map(|surfaces| surfaces.iter().map(Creases::new).collect());
+            [&first.cloths, &first.soft_bodies].map(|surfaces| surfaces.iter().map(creases).collect());
         Self { cloths, soft_bodies }
     }
 
@@ -34,7 +34,8 @@ impl Deformables {
             .map(|(index, (body, creases))| (body, creases, [Paint::soft_body(body.color, index); 2]));
         let eye = canvas.view().eye;
         for (surface, creases, paints) in cloths.chain(bodies) {
-            for (&triangle, normals) in surface.triangles.iter().zip(creases.normals(surface)) {
+            let normals = creases.normals(&surface.positions, &surface.triangles);
+            for (&triangle, normals) in surface.triangles.iter().zip(normals) {
                 let points = corners(&surface.positions, triangle);
                 let side = area_vector(points).dot(eye - points[0]).signum();
                 canvas.triangle(points, normals.map(|normal| normal * side), paints[usize::from(side < 0.0)]);

@@ -4,7 +4,6 @@
 
 mod backdrop;
 mod canvas;
-mod creases;
 mod deformables;
 mod framing;
 mod light;

@@ -2,11 +2,7 @@
 
 use ripplet::Vec3;
 use ripplet::geometry::TriangleMesh;
-
-/// The cosine of the angle past which two faces meet in a crease rather than a curve.
-pub(crate) const CREASE: f32 = 0.8;
-/// Smoothing looks at no more faces around a vertex, so the hub of a huge fan stays cheap.
-pub(crate) const MOST_NEIGHBOURS: usize = 64;
+use ripplet_scene::Creases;
 
 pub(crate) struct Face {
     pub corners: [Vec3; 3],
@@ -25,7 +21,7 @@ impl Edge {
     /// Whether it is a crease, a rim or, seen from `eye`, part of the silhouette.
     pub fn shows_from(&self, eye: Vec3) -> bool {
         let ([a, b], sight) = (self.normals, eye - self.ends[0]);
-        a.dot(b) < CREASE || a.dot(sight) * b.dot(sight) < 0.0
+        a.dot(b) < Creases::COSINE || a.dot(sight) * b.dot(sight) < 0.0
     }
 }
 
@@ -49,8 +45,8 @@ impl Model {
         }
         let faces = triangles.iter().zip(&normals).map(|(&triangle, &normal)| {
             let smoothed = |vertex: u32| {
-                let neighbours = around[vertex as usize].iter().take(MOST_NEIGHBOURS);
-                let alike = neighbours.filter(|&&other| normals[other].dot(normal) > CREASE);
+                let neighbours = around[vertex as usize].iter().take(Creases::MOST_NEIGHBOURS);
+                let alike = neighbours.filter(|&&other| normals[other].dot(normal) > Creases::COSINE);
                 let sum: Vec3 = alike.map(|&other| areas[other]).sum();
                 if sum == Vec3::ZERO { normal } else { sum.normalize_or_zero() }
             };

@@ -16,6 +16,7 @@
 mod bake;
 mod compile;
 mod error;
+mod export;
 mod frame;
 #[doc(hidden)]
 pub mod fuzz;
@@ -33,7 +34,8 @@ mod warnings;
 pub use bake::{Bake, FrameSink, Mark, PendingFile, Progress, Report, Spool, Start};
 pub use compile::Machine;
 pub use error::InputError;
-pub use frame::{BodyGroup, Camera, Color, Frame, Liquid, Movement, Strand, Surface};
+pub use export::{Export, Format, Up};
+pub use frame::{BodyGroup, Camera, Color, Creases, Frame, Liquid, Movement, Strand, Surface};
 pub use library::BuiltIn;
 pub use scene::Scene;
 pub use simulation::{Counts, Handle, Simulation};

@@ -45,10 +45,10 @@ impl Checkpoint {
         };
         let world = ByteBuf::from(simulation.world.save().to_bytes());
         let bytes = rmp_serde::to_vec(&(progress, world, output)).map_err(io::Error::other)?;
-        let mut file = PendingFile::create(&work::within(folder).join(work::CHECKPOINT))?;
-        file.write_all(&xxh3_64(&bytes).to_le_bytes())?;
-        file.write_all(&bytes)?;
-        file.commit()
+        PendingFile::write_whole(&work::within(folder).join(work::CHECKPOINT), |file| {
+            file.write_all(&xxh3_64(&bytes).to_le_bytes())?;
+            file.write_all(&bytes)
+        })
     }
 
     /// The checkpoint in `folder` if there is one, or what is wrong with it.

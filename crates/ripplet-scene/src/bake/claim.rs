@@ -138,8 +138,7 @@ impl Claim {
 
     /// Marks the folder as this bake's.
     pub fn stake(&self) -> io::Result<()> {
-        let mut file = PendingFile::create(&work::within(&self.folder).join(work::RECORD))?;
-        serde_json::to_writer(&mut file, &self.record)?;
-        file.commit()
+        let path = work::within(&self.folder).join(work::RECORD);
+        PendingFile::write_whole(&path, |file| Ok(serde_json::to_writer(file, &self.record)?))
     }
 }

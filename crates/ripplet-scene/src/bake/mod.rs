@@ -8,7 +8,7 @@ mod probe_table;
 mod report;
 mod sink;
 mod spool;
-mod work;
+pub(crate) mod work;
 
 pub use pending::PendingFile;
 pub use report::{Progress, Report};

@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 /// A file that is written under a temporary name, and takes its own when committed.
@@ -23,6 +23,13 @@ impl PendingFile {
         Ok(Self { writer, temporary, path: path.to_owned() })
     }
 
+    /// Writes a file from start to end, and puts it in its place.
+    pub fn write_whole(path: &Path, contents: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<()> {
+        let mut file = Self::create(path)?;
+        contents(&mut file)?;
+        file.commit()
+    }
+
     /// Puts the file in its place.
     pub fn commit(mut self) -> io::Result<()> {
         self.flush()?;
@@ -38,6 +45,12 @@ impl Write for PendingFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush().map_err(|error| naming(&self.path, &error))
+    }
+}
+
+impl Seek for PendingFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.writer.seek(to).map_err(|error| naming(&self.path, &error))
     }
 }
 

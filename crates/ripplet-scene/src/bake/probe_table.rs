@@ -11,6 +11,9 @@ impl ProbeTable {
         let mut file = Spool::create(path)?;
         write!(file, "time")?;
         for column in columns {
+            // A spreadsheet would run it as a formula.
+            let guard = if column.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+            let column = format!("{guard}{column}");
             if column.contains([',', '"', '\n', '\r']) {
                 write!(file, ",\"{}\"", column.replace('"', "\"\""))?;
             } else {

@@ -78,8 +78,6 @@ impl Report {
             "warnings": simulation.warnings(),
             "bake": record,
         });
-        let mut file = PendingFile::create(path)?;
-        writeln!(file, "{json:#}")?;
-        file.commit()
+        PendingFile::write_whole(path, |file| writeln!(file, "{json:#}"))
     }
 }

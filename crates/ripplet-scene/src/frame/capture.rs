@@ -98,8 +98,7 @@ impl Simulation {
         if detailed {
             particles.sort_unstable_by_key(|particle| particle.id);
             liquid.ids = particles.iter().map(|particle| particle.id).collect();
-            liquid.pressures =
-                particles.iter().map(|particle| fluid.pressure_at(particle.position)).collect();
+            liquid.pressures = particles.iter().map(|particle| particle.pressure).collect();
         }
         (liquid.positions, liquid.velocities) =
             particles.iter().map(|particle| (particle.position, particle.velocity)).unzip();

@@ -2,9 +2,11 @@
 
 mod between;
 mod capture;
+mod creases;
 mod skin;
 
 pub(crate) use capture::Look;
+pub use creases::Creases;
 
 use ripplet::{Aabb, Pose, Quat, Shape, Vec3};
 

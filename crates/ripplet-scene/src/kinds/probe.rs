@@ -46,7 +46,7 @@ static WITHIN: Param =
 pub(crate) static PROBE: Kind = Kind::new("probe", &[&MEASURE, &OF, &AT, &WITHIN]);
 
 static SHAPE: Param = Param::new("shape", Type::Either(&ANY_SHAPE), "A solid or a plane.").required();
-static REGION: Kind = Kind::new("region", &[&SHAPE, &POSITION, &ROTATION]);
+static REGION: Kind = Kind::new("placed shape", &[&SHAPE, &POSITION, &ROTATION]);
 
 const SCALAR: &[&str] = &[""];
 const AXES: &[&str] = &[".x", ".y", ".z"];

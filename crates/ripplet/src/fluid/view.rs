@@ -16,6 +16,8 @@ pub struct Particle {
     pub position: Vec3,
     /// Its velocity, in m/s.
     pub velocity: Vec3,
+    /// Its pressure above that of the air, in pascals. It is noisier than [`FluidView::pressure_at`], and high at a wall.
+    pub pressure: f32,
 }
 
 /// The work that the liquid took in the last step, and how well it was solved.
@@ -47,10 +49,15 @@ impl<'a> FluidView<'a> {
 
     /// Its particles. Their order changes with every step.
     pub fn particles(&self) -> impl Iterator<Item = Particle> + use<'a> {
-        let (Particles { ids, positions, velocities, materials, .. }, fluid) =
+        let (Particles { ids, positions, velocities, pressures, materials, .. }, fluid) =
             (&self.liquid.particles, self.index);
         let own = (0..ids.len()).filter(move |&index| usize::from(materials[index]) == fluid);
-        own.map(|index| Particle { id: ids[index], position: positions[index], velocity: velocities[index] })
+        own.map(|index| Particle {
+            id: ids[index],
+            position: positions[index],
+            velocity: velocities[index],
+            pressure: pressures[index],
+        })
     }
 
     /// The number of its particles.
