@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -84,7 +85,7 @@ def test_the_cube_falls_and_spins_as_theory_says(frames):
 
 
 def test_particles_keep_their_ids(frames):
-    for (_, before), (_, after) in zip(frames[1:], frames[2:]):
+    for (_, before), (_, after) in pairwise(frames[1:]):
         ids, count = after["water"]["id"], before["water"].n_points
         assert len(set(ids)) == len(ids)
         assert_array_equal(ids[:count], before["water"]["id"])
