@@ -43,11 +43,13 @@ fn seeds() -> Vec<samples::Sample> {
         ("liquid", "fluid.a = { spacing = 0.1, viscosity = 20, fill = [{ shape.box = [0.2, 0.1, 0.1] }] }"),
     ];
     let seeds = scenes.map(|(name, text)| {
-        let mut simulation = Scene::parse(name, text).unwrap().compile(Machine::default()).unwrap();
-        (0..2).for_each(|_| simulation.step().unwrap());
+        let simulation = Scene::parse(name, text).unwrap().compile(Machine::default()).unwrap();
+
         (name.into(), unsealed(&simulation.world().save().to_bytes()))
     });
-    seeds.into_iter().chain([("whole-file".into(), EMPTY.clone())]).collect()
+    // This build cannot step, so the one seed with warm caches is from a file.
+    let stepped = unsealed(include_bytes!("../../crates/ripplet/tests/format-1.snapshot"));
+    seeds.into_iter().chain([("stepped".into(), stepped), ("whole-file".into(), EMPTY.clone())]).collect()
 }
 
 libfuzzer_sys::fuzz_target!(init: plant(seeds()), |input: &[u8]| {

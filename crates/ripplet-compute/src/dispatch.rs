@@ -71,6 +71,10 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
+    /// Instrumented for fuzzing, the kernels take gigabytes and hours to compile, and no reader of files runs one.
+    #[doc(hidden)]
+    pub const HAS_KERNELS: bool = !cfg!(fuzzing);
+
     /// `None` if this machine cannot run `level`.
     pub fn new(level: SimdLevel) -> Option<Self> {
         #[allow(unused_variables, reason = "some targets have only the scalar level")]
@@ -113,6 +117,7 @@ impl Default for Dispatcher {
 macro_rules! dispatch {
     ($dispatcher:expr, $simd:ident => $body:expr) => {
         match $dispatcher.token {
+            _ if !$crate::Dispatcher::HAS_KERNELS => unreachable!("a build for fuzzing cannot step"),
             $crate::Token::Scalar($simd) => $crate::dispatch!(@run $simd => $body),
             #[cfg(target_arch = "x86_64")]
             $crate::Token::Sse($simd) => $crate::dispatch!(@run $simd => $body),
