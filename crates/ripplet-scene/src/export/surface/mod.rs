@@ -25,7 +25,7 @@ use std::f32::consts::PI;
 
 /// The share of liquid at the surface of a pool.
 const LEVEL: f32 = 0.5;
-/// A lone drop is gone at 0.6.
+/// A sheet is gone at 0.6.
 const LEVELS: [f32; 2] = [0.3, 0.59];
 /// A volume that is off by less is left alone, so that most frames of a large bake take one pass.
 const VOLUME_TOLERANCE: f32 = 0.03;
@@ -35,8 +35,13 @@ const REACH: i64 = 5;
 const CELLS_IN_A_SPACING: f32 = 2.0;
 /// R, in spacings.
 const RADIUS: f32 = REACH as f32 / CELLS_IN_A_SPACING;
-/// What makes the kernel's integral one particle's volume.
-const NORMALISATION: f32 = 315.0 / (64.0 * PI * RADIUS * RADIUS * RADIUS);
+/// R for a particle with no close neighbour. With the whole R, spray would join into one mass.
+const LONE_RADIUS: f32 = 1.25;
+/// Neighbours are close within this many spacings, and a thread's two are enough for the whole R.
+const CLOSE: f32 = 1.5;
+const ENOUGH_COMPANY: f32 = 0.3;
+/// Over R³, it makes the kernel's integral one particle's volume.
+const NORMALISATION: f32 = 315.0 / (64.0 * PI);
 /// That of a ball with one particle's volume, in spacings.
 const DROP_RADIUS: f32 = 0.620_35;
 /// In cells. It is no round number, which keeps nodes off the faces of a fill whose sizes are.
@@ -54,6 +59,8 @@ struct Blob {
     node: [i64; 3],
     /// From its node, in cells.
     offset: Vec3,
+    /// Its R, in cells.
+    radius: f32,
     /// What it adds at its own centre.
     peak: Node,
 }
@@ -83,10 +90,10 @@ impl Blob {
             })
         };
         for (z, deep) in along(2) {
-            for (y, high) in along(1).filter(|(_, high)| deep + high < (REACH * REACH) as f32) {
+            for (y, high) in along(1).filter(|(_, high)| deep + high < self.radius * self.radius) {
                 for (x, wide) in along(0) {
                     let (weight, node) =
-                        (kernel(deep + high + wide, REACH as f32), &mut nodes[contour::index([x, y, z])]);
+                        (kernel(deep + high + wide, self.radius), &mut nodes[contour::index([x, y, z])]);
                     node.share += self.peak.share * weight;
                     node.flow += self.peak.flow * weight;
                 }
@@ -95,22 +102,28 @@ impl Blob {
     }
 }
 
-/// The share of liquid that each particle adds at its own centre.
-fn weights(positions: &[Vec3], spacing: f32, team: Team) -> Vec<f32> {
+/// Each particle's R in spacings, and the share of liquid that it adds at its own centre.
+fn spreads(positions: &[Vec3], spacing: f32, team: Team) -> Vec<(f32, f32)> {
     let point = |&position: &Vec3| Aabb { min: position, max: position };
     let tree = Bvh::new(&positions.iter().map(point).collect::<Vec<_>>());
-    let (radius, least_share) = (RADIUS * spacing, LEVEL / kernel(DROP_RADIUS * DROP_RADIUS, RADIUS));
-    let mut weights = vec![0.0; positions.len()];
-    team.for_chunks(&mut weights, PARTICLES_IN_A_TASK, |first, weights| {
-        for (weight, position) in weights.iter_mut().zip(&positions[first..]) {
-            let mut crowd = 0.0;
-            tree.query(&point(position).expanded(radius), |other| {
-                crowd += kernel((positions[other as usize] - *position).length_squared(), radius);
+    let mut spreads = vec![(0.0, 0.0); positions.len()];
+    team.for_chunks(&mut spreads, PARTICLES_IN_A_TASK, |first, spreads| {
+        let mut squares = Vec::new();
+        for (spread, position) in spreads.iter_mut().zip(&positions[first..]) {
+            squares.clear();
+            tree.query(&point(position).expanded(RADIUS * spacing), |other| {
+                squares.push(((positions[other as usize] - *position) / spacing).length_squared());
             });
-            *weight = NORMALISATION.max(least_share / crowd);
+            let crowd = |radius| squares.iter().map(|&square| kernel(square, radius)).sum::<f32>();
+            let company = ((crowd(CLOSE) - 1.0) / ENOUGH_COMPANY).min(1.0);
+            let radius = LONE_RADIUS + (RADIUS - LONE_RADIUS) * company;
+            let least_share = LEVEL / kernel(DROP_RADIUS * DROP_RADIUS, radius);
+            // Drops that nearly touch add to each other at their rims, though not at their centres.
+            let crowd = crowd(radius + DROP_RADIUS * (1.0 - company));
+            *spread = (radius, (NORMALISATION / (radius * radius * radius)).max(least_share / crowd));
         }
     });
-    weights
+    spreads
 }
 
 pub(super) fn surface(liquid: &Liquid, team: Team) -> Mesh {
@@ -118,13 +131,18 @@ pub(super) fn surface(liquid: &Liquid, team: Team) -> Mesh {
     let (positions, velocities): (Vec<Vec3>, Vec<Vec3>) =
         particles.filter(|(position, _)| position.is_finite()).unzip();
     let cell = f64::from(liquid.spacing / CELLS_IN_A_SPACING);
-    let blob = |((position, velocity), share): ((&Vec3, Vec3), f32)| {
+    let blob = |((position, velocity), (radius, share)): ((&Vec3, Vec3), (f32, f32))| {
         let at = position.to_array().map(|metres| f64::from(metres) / cell + GRID_SHIFT);
         let (node, offset) = (at.map(|at| at.floor() as i64), at.map(|at| (at - at.floor()) as f32).into());
-        Blob { node, offset, peak: Node { share, flow: velocity * share } }
+        Blob {
+            node,
+            offset,
+            radius: radius * CELLS_IN_A_SPACING,
+            peak: Node { share, flow: velocity * share },
+        }
     };
     let blobs: Vec<Blob> =
-        positions.iter().zip(velocities).zip(weights(&positions, liquid.spacing, team)).map(blob).collect();
+        positions.iter().zip(velocities).zip(spreads(&positions, liquid.spacing, team)).map(blob).collect();
 
     let mut members: Vec<([i64; 3], usize)> = blobs
         .iter()

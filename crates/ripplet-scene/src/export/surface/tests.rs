@@ -64,9 +64,17 @@ fn it_holds_the_volume_of_blocks_sheets_threads_and_drops() {
         let ratio = volume_ratio(&liquid(lattice(size).map(|place| place - vec3(7.3, 0.5, 2.0))));
         assert!((ratio - 1.0).abs() < 0.1, "{size:?}: {ratio}");
     }
-    for stretch in [1.2, 1.5, 2.0, 3.0] {
+    for stretch in [1.1, 1.2, 1.3, 1.5, 2.0, 3.0] {
         let ratio = volume_ratio(&liquid(lattice([30, 1, 30]).map(|place| place * stretch)));
         assert!((ratio - 1.0).abs() < 0.1, "a film that is stretched {stretch} times: {ratio}");
+    }
+    for side in [14.0, 20.0, 30.0] {
+        let ratio = volume_ratio(&liquid(
+            lattice([10, 10, 10])
+                .zip(scattered(7, 1000, 0.5))
+                .map(|(place, shift)| place * (side / 10.0) + shift),
+        ));
+        assert!((ratio - 1.0).abs() < 0.1, "a cloud {side} spacings wide: {ratio}");
     }
 }
 
