@@ -92,7 +92,9 @@ fn flags() -> [Arg; 12] {
             .value_parser(Format::ALL.map(Format::name))
             .help("Write the motion for other programs, each format in a folder of its name"),
         valued("fps", "N")
-            .value_parser(value_parser!(f64))
+            .value_parser(|text: &str| {
+                text.parse::<f64>().or(Err("give a number with a decimal point and no comma, as in 23.976"))
+            })
             .requires("export")
             .help("Exported frames a second [default: the scene's rate, at most 60]"),
         valued("up", "AXIS")

@@ -51,7 +51,9 @@ fn prepare(job: &Job) -> Result<(Bake, PathBuf), Failure> {
         let (camera, threads) = (simulation.camera(), simulation.world().threads());
         sinks.push(Box::new(GifPreview::new(folder.join("preview.gif"), camera, threads)));
     }
-    Ok((Bake::plan(simulation, &folder, sinks, job.start)?, folder))
+    let bake = Bake::plan(simulation, &folder, sinks, job.start)?;
+    bake.warnings().iter().for_each(|warning| console::complain("warning", warning));
+    Ok((bake, folder))
 }
 
 fn run(job: &Job) -> Result<(), Failure> {
@@ -81,7 +83,9 @@ fn run(job: &Job) -> Result<(), Failure> {
     drop(bar);
     let report = report.map_err(|error| match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-            io::Error::other(format!("{error}\n  help: make room, then run it again with --resume"))
+            io::Error::other(format!(
+                "{error}\n  help: make room, leaving the files of this bake; then run it again with --resume"
+            ))
         }
         _ => error,
     })?;

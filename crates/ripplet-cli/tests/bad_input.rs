@@ -164,6 +164,7 @@ fn bad_flags() {
         ("--export usd --fps nan", "not a frame rate"),
         ("--export usd --fps 1e6 --duration 2", "over the limit"),
         ("--fps 24", "--export"),
+        ("--export usd --fps 23,976", "no comma"),
         ("--export usd --up x", "possible values: y, z"),
         ("--set body.ball.densty=3", "--set body.ball.densty=3: body.ball: unknown key"),
         ("--set body.ball.position.3=1", "counting from 0"),

@@ -213,3 +213,49 @@ fn what_is_not_this_scenes_is_replaced_only_on_request() {
     fs::write(folder.0.join("report.json"), "{}").unwrap();
     assert_refused(&folder, "run scene.toml --out .", "no bake here wrote it");
 }
+
+#[test]
+fn a_built_in_scene_is_not_the_file_of_its_name() {
+    let folder = Folder::with_scene("namesake", FALLING_BALL);
+    fs::write(folder.0.join("chain.toml"), FALLING_BALL).unwrap();
+    folder.succeed("run chain.toml --duration 0");
+    assert_refused(&folder, "run chain --duration 0", "another scene");
+}
+
+#[test]
+fn a_bake_that_has_lost_a_file_is_not_resumed() {
+    let folder = Folder::with_scene("lost", FALLING_BALL);
+    let mut bake = Running::new(&folder, "--export ply --duration 1000");
+    bake.wait_for(&folder.0.join("out/ply/body_ball_00002.ply"));
+    bake.end_with("INT");
+    folder.succeed("run scene.toml --out whole --export usd");
+    for (flags, file) in [
+        ("out --export ply --duration 1000", "ply/body_ball_00001.ply"),
+        ("whole --export usd", "usd/scene.usda"),
+    ] {
+        fs::remove_file(folder.0.join(flags.split(' ').next().unwrap()).join(file)).unwrap();
+        assert_refused(
+            &folder,
+            &format!("run scene.toml --resume --out {flags}"),
+            &format!("{file} is missing"),
+        );
+    }
+}
+
+#[test]
+fn a_new_bake_removes_only_the_frames_of_the_old() {
+    let folder = Folder::with_scene("frames", FALLING_BALL);
+    let bake = |flags: &str| format!("run scene.toml --out out --no-preview --fps 10 --export {flags}");
+    folder.succeed(&bake("ply,usd --duration 0.2"));
+    let mine = ["body_ball_00003.ply", "body_ball_smooth_00001.ply"];
+    mine.iter().for_each(|name| fs::write(folder.0.join("out/ply").join(name), "mine").unwrap());
+    let said = folder.succeed(&bake("ply --duration 0")).stderr;
+    assert!(String::from_utf8_lossy(&said).contains("earlier, different bake: usd"));
+    assert_eq!(folder.files_in("out/ply"), ["body_ball_00000.ply", mine[0], mine[1]]);
+    assert_refused(&folder, &bake("ply --duration 0.3"), "body_ball_00003.ply: is in the way");
+    folder.succeed(&bake("usd --duration 0"));
+
+    fs::write(folder.0.join("other.toml"), "body.bob.shape.sphere = 1").unwrap();
+    folder.succeed("run other.toml --out out --duration 0 --overwrite");
+    assert_refused(&folder, "run other.toml --out out --export usd", "scene.usda: is in the way");
+}

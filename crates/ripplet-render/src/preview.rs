@@ -67,10 +67,6 @@ impl FrameSink for GifPreview {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    fn existing_files(&self) -> Vec<PathBuf> {
-        self.path.is_file().then(|| self.path.clone()).into_iter().collect()
-    }
-
     fn frame_rate(&self) -> f64 {
         FRAMES_A_SECOND / self.camera.playback
     }

@@ -15,6 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 #[derive(Clone, Debug)]
 pub struct Scene {
     path: PathBuf,
+    is_built_in: bool,
     pub(crate) document: Item,
 }
 
@@ -25,7 +26,7 @@ impl Scene {
         if let Some(scene) =
             BuiltIn::ALL.iter().find(|scene| path == Path::new(scene.name()) && !path.is_file())
         {
-            return Self::parse(path.with_extension("toml"), scene.text());
+            return Ok(Self { is_built_in: true, ..Self::parse(path.with_extension("toml"), scene.text())? });
         }
         if !path.exists() && path.extension().is_none() {
             let name = path.display().to_string();
@@ -42,7 +43,7 @@ impl Scene {
         if text.len() as u64 > LARGEST_SCENE_FILE {
             return Err(file_too_large(&Place::whole(&name), LARGEST_SCENE_FILE));
         }
-        Ok(Self { document: Item::parse(&name, text, &SCENE)?, path })
+        Ok(Self { document: Item::parse(&name, text, &SCENE)?, path, is_built_in: false })
     }
 
     /// The JSON Schema of scene files: every key, with its type, range, default and meaning.
@@ -52,7 +53,9 @@ impl Scene {
 
     /// The file's name without its extension.
     pub fn name(&self) -> String {
-        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        // As the name of a folder, dots alone would lead out of it.
+        let stem = self.path.file_stem().filter(|stem| *stem != "." && *stem != "..");
+        stem.or(self.path.file_name()).unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Overrides one value, as in `body.crate.density=400` or `fluid.water.fill.0.position=[0, 1, 0]`.
@@ -77,7 +80,9 @@ impl Scene {
         // A mesh that is a thousand times too large makes other things pass their limits.
         let simulation = compile(self.name(), &graph, &mut meshes, machine)
             .map_err(|error| meshes.doubts().take(1).fold(error, |error, doubt| error.noting(doubt)))?;
-        let whole_path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        // A file may have the name of a built-in scene.
+        let whole_path =
+            self.path.canonicalize().ok().filter(|_| !self.is_built_in).unwrap_or(self.path.clone());
         Ok(Simulation { origin: xxh3_64(whole_path.as_os_str().as_encoded_bytes()), ..simulation })
     }
 }

@@ -1,4 +1,8 @@
-"""blender -b -P in_blender.py -- BAKE FRAME: opens a bake, and writes blender.json and blender.png there."""
+"""blender -b -P in_blender.py -- BAKE NAME...
+
+Plays a bake's glTF, and writes the bounds of what shows under those names to blender.json. If the bake has
+water, it also renders one frame with that to blender.png.
+"""
 
 import json
 import sys
@@ -8,10 +12,10 @@ import bpy
 import numpy
 from mathutils import Vector
 
-# Blender 3.4's glTF reader uses a name that NumPy has dropped.
-numpy.bool = bool
 
-bake, shown = Path(sys.argv[-2]), int(sys.argv[-1])
+SHOWN = 18
+bake, *names = sys.argv[sys.argv.index("--") + 1 :]
+bake = Path(bake)
 bpy.ops.wm.read_factory_settings(use_empty=True)
 scene = bpy.context.scene
 scene.render.fps = 24
@@ -21,23 +25,29 @@ bpy.ops.import_scene.gltf(filepath=str(bake / "gltf/scene.gltf"), import_shading
 def corners(thing):
     thing = thing.evaluated_get(bpy.context.evaluated_depsgraph_get())
     points = numpy.array([thing.matrix_world @ vertex.co for vertex in thing.data.vertices])
-    return [points.min(0).tolist(), points.max(0).tolist()]
+    return points.min(0).tolist() + points.max(0).tolist()
 
 
 frames = []
 for frame in range(int(max(action.frame_range[1] for action in bpy.data.actions) + 0.5) + 1):
     scene.frame_set(frame)
-    frames.append({"cube": list(scene.objects["cube"].location), "pouch": corners(scene.objects["pouch"])})
+    shown = [thing for thing in scene.objects if thing.scale.x > 0]
+    frames.append(
+        {name: [corners(thing) for thing in shown if thing.name.startswith(name)] for name in names}
+    )
 
-scene.frame_set(shown)
+if not (bake / f"ply/surface_water_{SHOWN:05}.ply").exists():
+    (bake / "blender.json").write_text(json.dumps({"frames": frames}))
+    sys.exit()
+
+scene.frame_set(SHOWN)
 before = set(scene.objects)
-bpy.ops.wm.obj_import(filepath=str(bake / f"obj/frame_{shown:05}.obj"))
+bpy.ops.wm.obj_import(filepath=str(bake / f"obj/frame_{SHOWN:05}.obj"))
 for thing in set(scene.objects) - before:
     thing.hide_render = not thing.name.startswith("surface_water")
 bpy.context.view_layer.update()
-(bake / "blender.json").write_text(
-    json.dumps({"frames": frames, "water": corners(scene.objects["surface_water"])})
-)
+water = corners(scene.objects["surface_water"])
+(bake / "blender.json").write_text(json.dumps({"frames": frames, "water": water}))
 
 bpy.ops.object.light_add(type="SUN", rotation=(0.5, 0.4, 0))
 bpy.context.object.data.energy = 4

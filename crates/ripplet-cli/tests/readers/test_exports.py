@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import pyvista
 from numpy.testing import assert_allclose, assert_array_equal
+from plyfile import PlyData
 from pxr import Usd, UsdGeom, UsdValidation
 
 HERE = Path(__file__).parent
@@ -58,6 +59,10 @@ def frames(pour):
 
 def bounds(points):
     return np.concatenate([np.min(points, 0), np.max(points, 0)])
+
+
+def columns(vertices, *names):
+    return np.stack([vertices[name] for name in names], -1)
 
 
 def z_up(points):
@@ -157,6 +162,10 @@ def test_ply_and_obj_have_the_same_geometry(pour, frames):
         for name, stem in [("cube", "body_cube"), ("water", "fluid_water"), ("surface", "surface_water")]:
             mesh = pyvista.read(pour / f"ply/{stem}_{number:05}.ply")
             assert_array_equal(mesh.points, parts[name].points)
+            vertices = PlyData.read(pour / f"ply/{stem}_{number:05}.ply")["vertex"]
+            assert_array_equal(columns(vertices, "vx", "vy", "vz"), parts[name]["velocity"])
+            for field in ["id", "density", "pressure"] if name == "water" else []:
+                assert_array_equal(vertices[field], parts[name][field])
             assert name == "water" or (mesh.regular_faces == parts[name].regular_faces).all()
         area = sum(part.area for name, part in parts.items() if name not in ["water", "ground"])
         everything = pyvista.read(pour / f"obj/frame_{number:05}.obj")
@@ -181,16 +190,19 @@ def test_the_validators_find_nothing(name, request):
     assert validators and [fault.GetMessage() for fault in faults] == []
 
 
-def test_blender_plays_the_bake(pour, frames, probes):
-    script = ["--python-exit-code", "1", "-P", HERE / "in_blender.py", "--", pour, "18"]
+def in_blender(folder, *names):
+    script = ["--python-exit-code", "1", "-P", HERE / "in_blender.py", "--", folder, *names]
     # Blender finds its Python by the path, and must not find this one.
     subprocess.run(["blender", "-b", *script], check=True, env={"PATH": "/usr/bin:/bin"})
-    found = json.loads((pour / "blender.json").read_text())
-    assert len(found["frames"]) == FRAMES
-    for number, frame in enumerate(found["frames"]):
-        assert_allclose(frame["cube"], z_up(probes("cube.")[number]), atol=1e-5)
-        assert_allclose(np.ravel(frame["pouch"]), bounds(z_up(frames[number][1]["pouch"].points)), atol=1e-5)
-    assert_allclose(np.ravel(found["water"]), bounds(z_up(frames[18][1]["surface"].points)), atol=1e-5)
+    return json.loads((folder / "blender.json").read_text())
+
+
+def test_blender_plays_the_bake(pour, frames):
+    found = in_blender(pour, "cube", "pouch")
+    for frame, (_, parts) in zip(found["frames"], frames, strict=True):
+        for name in ["cube", "pouch"]:
+            assert_allclose(frame[name], [bounds(z_up(parts[name].points))], atol=1e-5)
+    assert_allclose(found["water"], bounds(z_up(frames[18][1]["surface"].points)), atol=1e-5)
 
 
 def test_names_stay_text(awkward):
@@ -220,6 +232,8 @@ def test_z_up_turns_everything(awkward):
     turned = bake("awkward.toml", "turned", "--up", "z")
     stages = [Usd.Stage.Open(str(folder / "usd/scene.usda")) for folder in [awkward, turned]]
     assert [UsdGeom.GetStageUpAxis(stage) for stage in stages] == ["Y", "Z"]
+    upright, lying = (pyvista.read(folder / "obj/frame_00012.obj").points for folder in [awkward, turned])
+    assert_array_equal(lying, z_up(upright))
     parts = [data.get("file") for data in ElementTree.parse(awkward / "vtk/scene.pvd").iter("DataSet")]
     last = dict(zip(parts[-13:], list(series(awkward, range(13)))[-1][1].values()))
     for file, upright in last.items():
@@ -229,6 +243,9 @@ def test_z_up_turns_everything(awkward):
         part = pyvista.read(turned / "vtk" / file)
         assert_array_equal(part.points, z_up(upright.points))
         assert_array_equal(part["velocity"], z_up(upright["velocity"]))
+        vertices = PlyData.read(turned / "ply" / file.replace(".vtp", ".ply"))["vertex"]
+        assert_array_equal(columns(vertices, "x", "y", "z"), part.points)
+        assert_array_equal(columns(vertices, "vx", "vy", "vz"), part["velocity"])
         for stage, points in zip(stages, [upright.points, part.points]):
             assert_allclose(in_world(stage.GetPrimAtPath("/World/" + file[:-10]), 12), points, atol=1e-5)
 
@@ -244,6 +261,9 @@ def in_world(prim, time):
     return [place.Transform(point) for place in places for point in shape.GetPointsAttr().Get()]
 
 
-def test_a_torn_cloth_goes_on_in_gltf(awkward):
-    nodes = json.loads((awkward / "gltf/scene.gltf").read_text())["nodes"]
-    assert sum(node["name"].startswith("]]>") for node in nodes) > 1
+def test_a_torn_cloth_goes_on_in_blender(awkward):
+    found = in_blender(awkward, "]]>")
+    cloths = [pyvista.read(file) for file in sorted((awkward / "vtk").glob("cloth_*"))]
+    assert cloths[-1].n_points > cloths[0].n_points
+    for frame, cloth in zip(found["frames"], cloths, strict=True):
+        assert_allclose(frame["]]>"], [bounds(z_up(cloth.points))], atol=1e-5)

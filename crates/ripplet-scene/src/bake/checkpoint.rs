@@ -43,6 +43,7 @@ impl Checkpoint {
                 .map(|sink| sink.checkpoint().map(ByteBuf::from))
                 .collect::<io::Result<_>>()?,
         };
+
         let world = ByteBuf::from(simulation.world.save().to_bytes());
         let bytes = rmp_serde::to_vec(&(progress, world, output)).map_err(io::Error::other)?;
         PendingFile::write_whole(&work::within(folder).join(work::CHECKPOINT), |file| {

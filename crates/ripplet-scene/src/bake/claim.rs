@@ -1,17 +1,18 @@
 //! Whose results a folder holds, and whether a bake may replace them or go on from them.
 
 use super::checkpoint::Checkpoint;
+use super::inventory::{self, Inventory};
 use super::work::{self, WorkFolder};
-use super::{FrameSink, PROBES, PendingFile, REPORT, Report, Start};
+use super::{FrameSink, PROBES, PendingFile, REPORT, Report, Start, frames};
 use crate::Simulation;
 use crate::error::{Place, Result};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+
 use std::io;
 use std::path::{Path, PathBuf};
 
 /// What a bake says of itself: in its work folder while it runs, and then in its report.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Record {
     scene: String,
     origin: String,
@@ -19,8 +20,8 @@ pub(super) struct Record {
     steps: u64,
     /// Each sink's name and settings.
     sinks: Vec<String>,
-    /// The files and folders that this bake or an earlier one wrote.
-    written: BTreeSet<String>,
+    /// Its files, and those of an earlier bake of the scene that it leaves.
+    written: Inventory,
 }
 
 /// What a bake goes on from.
@@ -33,6 +34,9 @@ pub(super) enum Found {
 pub(super) struct Claim {
     folder: PathBuf,
     record: Record,
+    own: Inventory,
+    earlier: Inventory,
+    warnings: Vec<String>,
 }
 
 fn read_json(path: &Path) -> Option<serde_json::Value> {
@@ -42,15 +46,18 @@ fn read_json(path: &Path) -> Option<serde_json::Value> {
 impl Claim {
     pub fn new(simulation: &Simulation, folder: &Path, sinks: &[Box<dyn FrameSink>]) -> Self {
         let described = sinks.iter().map(|sink| format!("{} {}", sink.name(), sink.settings()).trim().into());
+        let mut own = Inventory::default();
+        own.add([PROBES, REPORT].map(|name| (name.into(), 1)));
+        own.add(sinks.iter().flat_map(|sink| sink.files(frames::count(simulation, sink.as_ref()))));
         let record = Record {
             scene: simulation.name.clone(),
             origin: format!("{:016x}", simulation.origin),
             fingerprint: format!("{:032x}", simulation.fingerprint),
             steps: simulation.steps(),
             sinks: described.collect(),
-            written: sinks.iter().map(|sink| sink.name()).chain([PROBES, REPORT].map(String::from)).collect(),
+            written: own.clone(),
         };
-        Self { folder: folder.to_owned(), record }
+        Self { folder: folder.to_owned(), record, own, earlier: Inventory::default(), warnings: Vec::new() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -61,16 +68,22 @@ impl Claim {
         &self.record
     }
 
-    /// The files that a new bake would replace, each with the name that it comes under.
-    fn in_the_way(&self, sinks: &[Box<dyn FrameSink>]) -> Vec<(String, PathBuf)> {
-        let own = [REPORT, PROBES].map(|name| (name.to_owned(), self.folder.join(name)));
-        let others =
-            sinks.iter().flat_map(|sink| sink.existing_files().into_iter().map(|file| (sink.name(), file)));
-        own.into_iter().chain(others).filter(|(_, file)| file.is_file()).collect()
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
-    /// Decides what to start from, and takes over the names that earlier bakes wrote.
-    pub fn inspect(&mut self, sinks: &[Box<dyn FrameSink>], start: Start) -> Result<Found> {
+    /// The files that are now where this bake writes, whoever's they are.
+    fn neighbours(&self) -> Vec<String> {
+        inventory::files_of(&self.folder, self.own.outputs())
+    }
+
+    /// Decides what to start from.
+    pub fn inspect(
+        &mut self,
+        simulation: &Simulation,
+        sinks: &[Box<dyn FrameSink>],
+        start: Start,
+    ) -> Result<Found> {
         let place = |path: &Path| Place::whole(&path.display().to_string());
         let here = place(&self.folder);
         if let Some(file) = self.folder.ancestors().find(|path| path.exists() && !path.is_dir()) {
@@ -82,28 +95,78 @@ impl Claim {
         let report = read_json(&self.folder.join(REPORT)).unwrap_or_default();
         let unfinished = read_json(&work::within(&self.folder).join(work::RECORD));
         let earlier = Record::deserialize(unfinished.as_ref().unwrap_or(&report["bake"])).ok();
-        let earlier_names = earlier.as_ref().map(|earlier| earlier.written.clone()).unwrap_or_default();
-        self.record.written.extend(earlier_names.iter().cloned());
-        if start == Start::Overwrite {
-            return Ok(Found::Nothing);
-        }
-
         let elsewhere = "give --out another folder, or replace it with --overwrite";
         if let Some(earlier) = &earlier {
-            if earlier.origin != self.record.origin && earlier.fingerprint != self.record.fingerprint {
+            let is_same_scene =
+                earlier.origin == self.record.origin || earlier.fingerprint == self.record.fingerprint;
+            if !is_same_scene && start != Start::Overwrite {
                 return Err(
                     here.error(format!("holds the bake of another scene, `{}`", earlier.scene), elsewhere)
                 );
             }
-            if start == Start::Resume {
-                return self.go_on(earlier, &report).map_err(|cause| {
-                    here.error(format!("cannot resume: {cause}"), "leave out --resume, to run from the start")
-                });
-            }
+            self.succeed(earlier, is_same_scene);
         }
-        match self.in_the_way(sinks).into_iter().find(|(name, _)| !earlier_names.contains(name)) {
-            Some((_, file)) => Err(place(&file).error("is in the way, and no bake here wrote it", elsewhere)),
-            None => Ok(Found::Nothing),
+        let is_foreign = |path: &String| self.own.holds(path) && !self.earlier.holds(path);
+        if start != Start::Overwrite
+            && let Some(path) = self.neighbours().into_iter().find(is_foreign)
+        {
+            return Err(
+                place(&self.folder.join(path)).error("is in the way, and no bake here wrote it", elsewhere)
+            );
+        }
+        let Some(earlier) = earlier.filter(|_| start == Start::Resume) else {
+            if work::within(&self.folder).join(work::CHECKPOINT).exists() {
+                self.warnings.push(
+                    "the unfinished bake in the folder starts again, since --resume was not given".into(),
+                );
+            }
+            return Ok(Found::Nothing);
+        };
+        let from_start = "leave out --resume, to run from the start";
+        let found = self
+            .go_on(&earlier, &report)
+            .map_err(|cause| here.error(format!("cannot resume: {cause}"), from_start))?;
+        match self.due(&found, simulation, sinks).first_missing(&self.folder) {
+            Some(path) => Err(here.error(
+                format!("cannot resume: {path} is missing"),
+                format!("put the bake's files back; or {from_start}"),
+            )),
+            None => Ok(found),
+        }
+    }
+
+    /// The outputs of an earlier bake that this one does not write are left, and stay the scene's if it is the same.
+    fn succeed(&mut self, earlier: &Record, is_same_scene: bool) {
+        let outputs = self.own.outputs();
+        let is_left = |output: &str| !outputs.contains(output) && self.folder.join(output).exists();
+        self.record.written.take_over(&earlier.written, |output| is_same_scene && is_left(output));
+        let left: Vec<&str> =
+            earlier.written.outputs().into_iter().filter(|output| is_left(output)).collect();
+        if !left.is_empty()
+            && (&earlier.fingerprint, earlier.steps) != (&self.record.fingerprint, self.record.steps)
+        {
+            self.warnings
+                .push(format!("left in the folder from an earlier, different bake: {}", left.join(", ")));
+        }
+        self.earlier = earlier.written.clone();
+    }
+
+    /// The files that were written by the time of what was found.
+    fn due(&self, found: &Found, simulation: &Simulation, sinks: &[Box<dyn FrameSink>]) -> Inventory {
+        let mut due = Inventory::default();
+        match found {
+            Found::Nothing => due,
+            Found::Complete(_) => self.own.clone(),
+            Found::Checkpoint(checkpoint) => {
+                for sink in sinks {
+                    due.add(sink.files(frames::count_before(
+                        checkpoint.progress.steps,
+                        simulation,
+                        sink.as_ref(),
+                    )));
+                }
+                due.frames_only()
+            }
         }
     }
 
@@ -129,16 +192,27 @@ impl Claim {
     }
 
     /// Removes what the new bake replaces, so that a file of the old one is never taken for its own.
-    pub fn clear(&self, work: &WorkFolder, sinks: &[Box<dyn FrameSink>]) -> io::Result<()> {
+    pub fn clear(&self, work: &WorkFolder) -> io::Result<()> {
         work.empty()?;
         // The record first, to show whose the old files are; then the report, which calls them complete.
-        self.stake()?;
-        self.in_the_way(sinks).iter().try_for_each(|(_, file)| work::remove(file))
+        let (mut both, outputs) = (self.record.clone(), self.own.outputs());
+        both.written.take_over(&self.earlier, |output| outputs.contains(output));
+        self.write(&both)?;
+        let old = self.neighbours().into_iter().filter(|path| both.written.holds(path));
+        [REPORT.into()]
+            .into_iter()
+            .chain(old)
+            .try_for_each(|path: String| work::remove_file(&self.folder.join(path)))?;
+        self.stake()
     }
 
     /// Marks the folder as this bake's.
     pub fn stake(&self) -> io::Result<()> {
+        self.write(&self.record)
+    }
+
+    fn write(&self, record: &Record) -> io::Result<()> {
         let path = work::within(&self.folder).join(work::RECORD);
-        PendingFile::write_whole(&path, |file| Ok(serde_json::to_writer(file, &self.record)?))
+        PendingFile::write_whole(&path, |file| Ok(serde_json::to_writer(file, record)?))
     }
 }

@@ -43,6 +43,16 @@ impl Schedule {
     }
 }
 
+/// How many frames a sink has had at the checkpoint of this step.
+pub(super) fn count_before(step: u64, simulation: &Simulation, sink: &dyn FrameSink) -> u64 {
+    Schedule::of(sink, simulation).before(step)
+}
+
+/// How many frames a sink has in a whole bake.
+pub(super) fn count(simulation: &Simulation, sink: &dyn FrameSink) -> u64 {
+    Schedule::of(sink, simulation).through(simulation.steps(), true)
+}
+
 /// Hands over the frames that fall on the present step.
 pub(super) fn on_step(
     simulation: &Simulation,

@@ -3,7 +3,8 @@
 mod checkpoint;
 mod claim;
 mod frames;
-mod pending;
+pub(crate) mod inventory;
+pub(crate) mod pending;
 mod probe_table;
 mod report;
 mod sink;
@@ -58,7 +59,7 @@ impl Bake {
         start: Start,
     ) -> Result<Self, InputError> {
         let mut claim = Claim::new(&simulation, folder, &sinks);
-        let found = claim.inspect(&sinks, start)?;
+        let found = claim.inspect(&simulation, &sinks, start)?;
         Ok(Self { simulation, sinks, claim, found })
     }
 
@@ -70,6 +71,11 @@ impl Bake {
     /// The names of the files and folders that it writes.
     pub fn outputs(&self) -> Vec<String> {
         self.sinks.iter().map(|sink| sink.name()).chain([PROBES, REPORT].map(String::from)).collect()
+    }
+
+    /// What a user should know of the files that are in its folder already.
+    pub fn warnings(&self) -> &[String] {
+        self.claim.warnings()
     }
 
     /// How far an earlier run has come, if this one goes on from it.
@@ -94,7 +100,7 @@ impl Bake {
                 claim.stake().and_then(|()| checkpoint.restore(simulation, folder, sinks))?
             }
             Found::Nothing => {
-                claim.clear(&work, sinks)?;
+                claim.clear(&work)?;
                 (ProbeTable::create(&folder.join(PROBES), simulation.probe_columns())?, Progress::default())
             }
         };
@@ -117,6 +123,7 @@ impl Bake {
         }
         table.finish()?;
         frames::finish(simulation, sinks)?;
+
         progress.wall = wall_before + started.elapsed();
         let report = Report { progress, interrupted: simulation.steps_taken < simulation.steps() };
         report.write(simulation, claim.record(), &folder.join(REPORT))?;

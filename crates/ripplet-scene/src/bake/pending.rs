@@ -33,8 +33,23 @@ impl PendingFile {
     /// Puts the file in its place.
     pub fn commit(mut self) -> io::Result<()> {
         self.flush()?;
-        let renamed = self.writer.get_ref().sync_all().and_then(|()| fs::rename(&self.temporary, &self.path));
-        renamed.map_err(|error| naming(&self.path, &error))
+        self.writer.get_ref().sync_all().map_err(|error| naming(&self.path, &error))?;
+        self.rename()
+    }
+
+    /// As [`Self::write_whole`], but it may not survive a power cut until the bake [settles](settle). Waiting for the
+    /// disk after each small file would take ten times as long as writing them.
+    pub(crate) fn write_lazily(
+        path: &Path,
+        contents: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut file = Self::create(path)?;
+        contents(&mut file)?;
+        if cfg!(target_os = "linux") { file.flush().and_then(|()| file.rename()) } else { file.commit() }
+    }
+
+    fn rename(self) -> io::Result<()> {
+        fs::rename(&self.temporary, &self.path).map_err(|error| naming(&self.path, &error))
     }
 }
 
@@ -59,6 +74,15 @@ impl Drop for PendingFile {
         // After a commit there is nothing to remove.
         let _ = fs::remove_file(&self.temporary);
     }
+}
+
+/// Waits for the files that were written lazily on the disk where `path` is or will be. Only Linux can wait for many at once.
+pub(crate) fn settle(#[allow(unused, reason = "on other systems")] path: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if let Some(folder) = path.ancestors().find_map(|path| File::open(path).ok()) {
+        rustix::fs::syncfs(folder).map_err(|error| naming(path, &error.into()))?;
+    }
+    Ok(())
 }
 
 pub(super) fn naming(path: &Path, error: &io::Error) -> io::Error {

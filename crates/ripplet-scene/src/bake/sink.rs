@@ -2,7 +2,6 @@
 
 use crate::Frame;
 use std::io;
-use std::path::PathBuf;
 
 /// Takes a bake's frames as they come, to make a film or an export of them.
 pub trait FrameSink {
@@ -14,8 +13,11 @@ pub trait FrameSink {
         String::new()
     }
 
-    /// The files now on disk that it could have written. A new bake removes them first.
-    fn existing_files(&self) -> Vec<PathBuf>;
+    /// The files that this many frames give: each a path from the bake's folder, with slashes, and a count. A `#` before
+    /// the extension stands for a frame's number, in five digits or more. A later bake removes these and no others.
+    fn files(&self, _frames: u64) -> Vec<(String, u64)> {
+        vec![(self.name(), 1)]
+    }
 
     /// The frames that it wants in a second of the scene.
     fn frame_rate(&self) -> f64;

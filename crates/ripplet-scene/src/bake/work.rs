@@ -25,12 +25,20 @@ fn is_held(lock: &File) -> bool {
     matches!(lock.try_lock(), Err(TryLockError::WouldBlock))
 }
 
-/// Removes a file or a folder, if it is there.
-pub(super) fn remove(path: &Path) -> io::Result<()> {
-    let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
-    removed.or_else(
-        |error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(naming(path, &error)) },
-    )
+/// Removes a file, if it is there.
+pub(super) fn remove_file(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(naming(path, &error)),
+        _ => Ok(()),
+    }
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        fs::remove_dir_all(path).map_err(|error| naming(path, &error))
+    } else {
+        remove_file(path)
+    }
 }
 
 impl WorkFolder {

@@ -24,9 +24,6 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 6] =
-        [Self::Body, Self::Cloth, Self::Rope, Self::SoftBody, Self::Particles, Self::LiquidSurface];
-
     pub fn name(self) -> &'static str {
         match self {
             Self::Body => "body",
@@ -47,12 +44,6 @@ impl Kind {
             Self::Particles | Self::LiquidSurface => [16, 92, 214],
         }
     }
-}
-
-/// Whether an actor could have it.
-pub(super) fn is_identifier(text: &str) -> bool {
-    let starts_with = |kind: &Kind| text.strip_prefix(kind.name()).is_some_and(|rest| rest.starts_with('_'));
-    text.chars().all(names::is_plain) && Kind::ALL.iter().any(starts_with)
 }
 
 /// A body with all its copies, a deformable, or a fluid's particles or surface.

@@ -15,7 +15,7 @@ mod tube;
 mod usd;
 mod vtk;
 
-use crate::bake::{FrameSink, PendingFile, work};
+use crate::bake::{FrameSink, PendingFile, pending, work};
 use crate::error::{Place, Result};
 use crate::{Frame, Simulation};
 use cast::{Actor, Cast};
@@ -178,23 +178,12 @@ impl Exporter {
     }
 
     fn write(&self, name: &str, contents: impl FnOnce(&mut PendingFile) -> io::Result<()>) -> io::Result<()> {
-        PendingFile::write_whole(&self.folder.join(name), contents)
+        PendingFile::write_lazily(&self.folder.join(name), contents)
     }
 
     /// The actors that have a file for this frame. A fixed body has one for the first frame only.
     fn actors_in(&self, number: u64) -> impl Iterator<Item = &Actor> {
         self.cast.actors.iter().filter(move |actor| number == 0 || !actor.is_fixed())
-    }
-
-    fn could_write(&self, name: &str) -> bool {
-        let is_of_an_actor = |extension| names::stem_of(name, extension).is_some_and(cast::is_identifier);
-        match self.format {
-            Format::Vtk => name == vtk::SERIES || is_of_an_actor(vtk::EXTENSION),
-            Format::Usd => name == usd::STAGE,
-            Format::Gltf => name == gltf::DOCUMENT || name == gltf::BUFFER,
-            Format::Ply => is_of_an_actor(ply::EXTENSION),
-            Format::Obj => name == obj::MATERIALS || names::stem_of(name, obj::EXTENSION) == Some(obj::STEM),
-        }
     }
 }
 
@@ -207,13 +196,23 @@ impl FrameSink for Exporter {
         format!("at {} fps with {} up", self.rate, self.up.name())
     }
 
-    fn existing_files(&self) -> Vec<PathBuf> {
-        let entries = self.folder.read_dir().into_iter().flatten().flatten();
-        let is_own = |name: &str| self.could_write(name.strip_suffix(".partial").unwrap_or(name));
-        let own = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_own));
-        let mut paths: Vec<_> = own.map(|entry| entry.path()).collect();
-        paths.sort();
-        paths
+    fn files(&self, frames: u64) -> Vec<(String, u64)> {
+        let of_actors = |extension| {
+            let count = move |actor: &Actor| if actor.is_fixed() { frames.min(1) } else { frames };
+            self.cast
+                .actors
+                .iter()
+                .map(move |actor| (names::sequence(&actor.identifier, extension), count(actor)))
+        };
+        let one = |name: &str| (name.to_owned(), 1);
+        let names: Vec<(String, u64)> = match self.format {
+            Format::Vtk => of_actors(vtk::EXTENSION).chain([one(vtk::SERIES)]).collect(),
+            Format::Usd => vec![one(usd::STAGE)],
+            Format::Gltf => vec![one(gltf::DOCUMENT), (gltf::BUFFER.into(), gltf::has_buffer(self).into())],
+            Format::Ply => of_actors(ply::EXTENSION).collect(),
+            Format::Obj => vec![(names::sequence(obj::STEM, obj::EXTENSION), frames), one(obj::MATERIALS)],
+        };
+        names.into_iter().map(|(name, count)| (format!("{}/{name}", self.name()), count)).collect()
     }
 
     fn frame_rate(&self) -> f64 {
@@ -234,13 +233,18 @@ impl FrameSink for Exporter {
         }
     }
 
+    fn checkpoint(&mut self) -> io::Result<Vec<u8>> {
+        pending::settle(&self.store.folder).map(|()| Vec::new())
+    }
+
     fn finish(&mut self, frames: u64) -> io::Result<()> {
         match self.format {
-            Format::Vtk => vtk::write_series(self, frames),
-            Format::Usd => usd::write_stage(self, frames),
-            Format::Gltf => gltf::write_document(self, frames),
-            Format::Ply => Ok(()),
-            Format::Obj => obj::write_materials(self),
+            Format::Vtk => vtk::write_series(self, frames)?,
+            Format::Usd => usd::write_stage(self, frames)?,
+            Format::Gltf => gltf::write_document(self, frames)?,
+            Format::Ply => {}
+            Format::Obj => obj::write_materials(self)?,
         }
+        pending::settle(&self.store.folder)
     }
 }

@@ -1,12 +1,12 @@
 //! An object's name may be any text. These are the forms of it that are safe in paths and in each format.
 
+use crate::bake::inventory;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// It leaves room for a folder in the 260 characters of a Windows path.
 const LONGEST: usize = 64;
-const FRAME_DIGITS: usize = 5;
 
-pub(super) fn is_plain(character: char) -> bool {
+fn is_plain(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
@@ -41,15 +41,14 @@ pub(super) fn identifiers(texts: &[String]) -> Vec<String> {
     identifiers
 }
 
-/// The file of one frame of a sequence.
-pub(super) fn numbered(stem: &str, number: u64, extension: &str) -> String {
-    format!("{stem}_{number:0FRAME_DIGITS$}.{extension}")
+/// The files of a sequence, as a sink [declares](crate::FrameSink::files) them.
+pub(super) fn sequence(stem: &str, extension: &str) -> String {
+    format!("{stem}_#.{extension}")
 }
 
-/// The stem of a name that [`numbered`] could give.
-pub(super) fn stem_of<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
-    let (stem, number) = name.strip_suffix(extension)?.strip_suffix('.')?.rsplit_once('_')?;
-    (numbered(stem, number.parse().ok()?, extension) == name).then_some(stem)
+/// The file of one of its frames.
+pub(super) fn numbered(stem: &str, number: u64, extension: &str) -> String {
+    inventory::numbered(&sequence(stem, extension), number)
 }
 
 /// Control characters become spaces, as do the two others that XML has no way to hold.
@@ -88,16 +87,5 @@ mod tests {
         );
         let long = identifiers(&["x".repeat(500) + "a", "x".repeat(500) + "b"]);
         assert_eq!(long, ["x".repeat(LONGEST), "x".repeat(LONGEST) + "_2"]);
-    }
-
-    #[test]
-    fn only_the_names_of_a_sequence_have_a_stem() {
-        for number in [0, 12, 123_456] {
-            assert_eq!(stem_of(&numbered("a_1", number, "ply"), "ply"), Some("a_1"));
-        }
-        for name in ["a_12.ply", "a_+0012.ply", "a_000012.ply", "a_00012.ply.bak", "a_00012ply", "00012.ply"]
-        {
-            assert_eq!(stem_of(name, "ply"), None, "{name}");
-        }
     }
 }

@@ -20,7 +20,7 @@ impl Store {
     }
 
     pub fn write(&self, number: u64, channels: &[Vec<u8>]) -> io::Result<()> {
-        PendingFile::write_whole(&self.path(number), |file| {
+        PendingFile::write_lazily(&self.path(number), |file| {
             let mut offset = (channels.len() * size_of::<Entry>()) as u64;
             for channel in channels {
                 let entry: Entry = [offset, channel.len() as u64, xxh3_64(channel)].map(u64::to_le_bytes);

@@ -44,6 +44,7 @@ impl Item {
     /// A whole file, which describes a node of the kind `root`.
     pub fn parse(name: &str, text: &str, root: &'static Kind) -> Result<Self> {
         let start = Place::start_of(name, text);
+        source::check_encoding(text, &start)?;
         source::check_nesting(text, &start)?;
         match DeTable::parse(&source::with_plain_paths(text, root)) {
             // What a failed export leaves must not pass for a scene.

@@ -76,10 +76,6 @@ fn value(param: &Param, ty: &'static Type, item: &Item, path: &str) -> Result<Va
             Some(fault) => Err(error(format!("{} {fault}", item.data), param.help())),
         },
         (Type::Color, Data::Text(text)) => parse_color(text).map(Value::Color).ok_or_else(mismatch),
-        (Type::File, Data::Text(text)) if text.contains(char::REPLACEMENT_CHARACTER) => Err(error(
-            "the path is in an encoding other than UTF-8 or UTF-16".into(),
-            "save the scene file as UTF-8".into(),
-        )),
         (Type::File, Data::Text(text)) => Ok(Value::Text(text.clone())),
         (Type::Choice(words), Data::Text(word)) => {
             if words.contains(&word.as_str()) {

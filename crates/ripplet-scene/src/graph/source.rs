@@ -18,6 +18,18 @@ fn tokens(text: &str) -> impl Iterator<Item = (TokenKind, usize, &str)> {
     })
 }
 
+/// Bytes that were not UTF-8 do no harm in a comment, but would change a name or a path.
+pub(super) fn check_encoding(text: &str, place: &Place) -> Result<()> {
+    let is_lost = |text: &str| text.contains(char::REPLACEMENT_CHARACTER);
+    let lost = || tokens(text).find(|&(kind, _, token)| kind != TokenKind::Comment && is_lost(token));
+    match is_lost(text).then(lost).flatten() {
+        Some((_, offset, _)) => Err(place
+            .at(offset)
+            .error("the line is in an encoding other than UTF-8 or UTF-16", "save the file as UTF-8")),
+        None => Ok(()),
+    }
+}
+
 /// The parser limits brackets and dotted keys each on their own, which lets their product through.
 pub(super) fn check_nesting(text: &str, place: &Place) -> Result<()> {
     let (mut open, mut depth) = (Vec::new(), 0);

@@ -11,6 +11,7 @@ use crate::BodyGroup;
 use crate::error::Result;
 use crate::graph::schema::{Kind, Param, Type};
 use crate::graph::{Edge, Graph, Node};
+use ripplet::geometry::ShapeKind;
 use ripplet::{Body, Vec3};
 
 static SHAPE: Param =
@@ -123,7 +124,12 @@ impl<'a> BodyPlan<'a> {
                 return Err(node.error(&SHAPE, "a plane cannot be dynamic", "add motion = \"fixed\""));
             }
             _ if !built.shape.is_solid() && !node.has(&MASS) => {
-                let cause = "a hollow shape or open mesh has no volume to take a mass from";
+                let cause = match built.shape.kind() {
+                    ShapeKind::Mesh(mesh) if !mesh.is_closed() => {
+                        "the mesh is open, with a hole or a loose edge, so it has no volume to take a mass from"
+                    }
+                    _ => "a hollow shape has no volume to take a mass from",
+                };
                 return Err(node.error(&SHAPE, cause, "give the body a `mass`, or motion = \"fixed\""));
             }
             _ => Body::dynamic(built.shape.clone()),

@@ -27,6 +27,10 @@ fn solids(exporter: &Exporter) -> impl Iterator<Item = (usize, &Actor)> {
     (0..).step_by(2).zip(exporter.cast.actors.iter().filter(is_solid))
 }
 
+pub(super) fn has_buffer(exporter: &Exporter) -> bool {
+    solids(exporter).next().is_some()
+}
+
 fn rotation(copy: &Placement) -> [f32; 4] {
     copy.pose.rotation.normalize().into()
 }
