@@ -53,3 +53,7 @@ pub use soft::{
 pub use stats::StepStats;
 pub use stepper::Stepper;
 pub use world::World;
+
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/snapshots.md"))]
+struct ExamplesInTheManual;
