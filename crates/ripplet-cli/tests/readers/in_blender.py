@@ -12,7 +12,6 @@ import bpy
 import numpy
 from mathutils import Vector
 
-
 SHOWN = 18
 bake, *names = sys.argv[sys.argv.index("--") + 1 :]
 bake = Path(bake)
