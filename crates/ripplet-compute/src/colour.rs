@@ -18,7 +18,8 @@ pub struct Colouring {
 }
 
 impl Colouring {
-    /// Colours constraints `0..count`, where `nodes_of` gives the nodes below `nodes` that one writes.
+    /// Colours constraints `0..count`, where `nodes_of` gives the nodes that one writes. Those from `nodes` on
+    /// do not count.
     pub fn build<const N: usize>(
         &mut self,
         nodes: usize,
@@ -60,16 +61,17 @@ impl Colouring {
             let base = self.next_place.len();
             self.next_place.resize(base + 64, 0);
             self.taken.clear();
-            self.taken.resize(nodes, 0);
+            // A spare word stands for `NO_NODE`, so that no branch depends on which nodes are written.
+            self.taken.resize(nodes + 1, 0);
+            let (taken, sizes) = (&mut self.taken[..=nodes], &mut self.next_place[base..][..64]);
             for (constraint, colour) in self.colour_of.iter_mut().enumerate().filter(|(_, c)| **c == NO_NODE)
             {
-                let written = nodes_of(constraint).into_iter().filter(|&node| node != NO_NODE);
-                let free =
-                    written.clone().fold(0, |taken, node| taken | self.taken[node as usize]).trailing_ones();
+                let written = nodes_of(constraint).map(|node| (node as usize).min(nodes));
+                let free = written.iter().fold(0, |all, &node| all | taken[node]).trailing_ones() as usize;
                 if free < 64 {
-                    written.for_each(|node| self.taken[node as usize] |= 1 << free);
-                    *colour = base as u32 + free;
-                    self.next_place[*colour as usize] += 1;
+                    written.iter().for_each(|&node| taken[node] |= u64::from(node < nodes) << free);
+                    *colour = (base + free) as u32;
+                    sizes[free] += 1;
                     waiting -= 1;
                 }
             }

@@ -71,6 +71,12 @@ impl<S: Simd> Wide<S> {
         Lanes(self.0.to_array())
     }
 
+    /// The smallest of the values, which must not be NaN. The sign of a zero may differ between levels.
+    #[inline(always)]
+    pub fn least(self) -> f32 {
+        self.0.reduce_min()
+    }
+
     /// Whether the processor's own minimum and maximum pick the operand that [`Real`] specifies.
     #[inline(always)]
     fn has_ordered_extrema(self) -> bool {
@@ -211,6 +217,17 @@ impl<S: Simd> Mask<S> {
         halves.1.compress(masks.1).store_slice(&mut out[low..low + 8]);
         low + (masks.1.to_bitmask() as u8).count_ones() as usize
     }
+}
+
+/// The lanes of `mask` that a batch of `count` uses, one at a time.
+#[inline(always)]
+pub fn set_lanes(mask: u16, count: usize) -> impl Iterator<Item = usize> + Clone {
+    let mut bits = u32::from(mask) & ((1 << count) - 1);
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
 }
 
 impl<S: Simd> BitAnd for Mask<S> {

@@ -6,6 +6,7 @@
 //! Every operation here gives the same bits on every platform, SIMD level and thread count.
 
 mod colour;
+mod crew;
 mod dispatch;
 mod lanes;
 mod pose;
@@ -26,15 +27,15 @@ pub use colour::{Colouring, NO_NODE};
 pub use dispatch::Token;
 pub use dispatch::{Dispatcher, SimdLevel};
 pub use fearless_simd::Simd;
-pub use lanes::{LANES, Lanes, Mask, Wide};
+pub use lanes::{LANES, Lanes, Mask, Wide, set_lanes};
 pub use pose::Pose;
 pub use quat::Quat;
 pub use real::Real;
-pub use records::{Record, gather, scatter, transpose_indices};
+pub use records::{Record, WideRecord, gather, gather_all, scatter, scatter_all, transpose_indices};
 pub use scan::exclusive_scan;
 pub use shared::SharedSlice;
 pub use sort::{Keyed, RadixSorter};
-pub use sparse::{SparseLanes, gather_at, prefetch};
+pub use sparse::{SparseLanes, gather_at, prefetch, prefetch_bytes};
 pub use symmetric::Sym3;
 pub use team::{Pool, Team};
 pub use vector::{Vec3, vec3};

@@ -2,8 +2,18 @@
 //! faster than a hardware gather.
 
 use crate::{LANES, Vec3, Wide, vec3};
-use fearless_simd::{f32x4, f32x16, prelude::*, u8x64};
+use fearless_simd::{f32x4, f32x16, prelude::*, u8x64, u32x16};
 use serde::{Deserialize, Serialize};
+
+/// A loop that the compiler cannot leave rolled up, so that every index in it is a constant.
+macro_rules! each_of_four {
+    ($index:ident => $body:expr) => {{
+        { let $index = 0; $body }
+        { let $index = 1; $body }
+        { let $index = 2; $body }
+        { let $index = 3; $body }
+    }};
+}
 
 /// A vector and one more number, loaded as a unit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -173,9 +183,12 @@ fn to_lanes<S: Simd>(rows: [f32x16<S>; 4]) -> (Vec3<Wide<S>>, Wide<S>) {
     (vec3(Wide(x), Wide(y), Wide(z)), Wide(w))
 }
 
+/// A record in each lane.
+pub type WideRecord<S> = (Vec3<Wide<S>>, Wide<S>);
+
 /// Loads `record(lane)` into each lane.
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, record: impl Fn(usize) -> Record) -> (Vec3<Wide<S>>, Wide<S>) {
+pub fn gather<S: Simd>(simd: S, record: impl Fn(usize) -> Record) -> WideRecord<S> {
     let record = &record;
     to_lanes([
         strided(simd, 0, record),
@@ -185,17 +198,46 @@ pub fn gather<S: Simd>(simd: S, record: impl Fn(usize) -> Record) -> (Vec3<Wide<
     ])
 }
 
+/// [`gather`] for several records that each lane finds in one place.
+#[inline(always)]
+pub fn gather_all<S: Simd, const N: usize>(simd: S, records: impl Fn(usize) -> [Record; N]) -> [WideRecord<S>; N] {
+    let zero = Wide::splat(simd, 0.0);
+    let (mut rows, mut all) = ([[zero.0; 4]; N], [(Vec3::splat(zero), zero); N]);
+    each_of_four!(first => {
+        let [a, b, c, d] = [records(first), records(first + 4), records(first + 8), records(first + 12)];
+        for n in 0..N {
+            rows[n][first] = join([a[n].load(simd), b[n].load(simd), c[n].load(simd), d[n].load(simd)]);
+        }
+    });
+    for n in 0..N {
+        all[n] = to_lanes(rows[n]);
+    }
+    all
+}
+
 /// The record of each lane.
 #[inline(always)]
 pub fn scatter<S: Simd>(vector: Vec3<Wide<S>>, w: Wide<S>) -> [Record; LANES] {
-    let rows = transpose_blocks([vector.x.0, vector.y.0, vector.z.0, w.0]);
     let mut records = [Record::default(); LANES];
-    for (first, row) in rows.into_iter().enumerate() {
-        for (block, record) in quarters(row).into_iter().enumerate() {
-            records[first + 4 * block] = Record(record.to_array());
-        }
-    }
+    scatter_all([(vector, w)], #[inline(always)] |lane, [record]| records[lane] = record);
     records
+}
+
+/// Hands each lane its records. Lane zero comes last.
+#[inline(always)]
+pub fn scatter_all<S: Simd, const N: usize>(all: [WideRecord<S>; N], mut put: impl FnMut(usize, [Record; N])) {
+    let mut rows = [[all[0].1.0; 4]; N];
+    for n in 0..N {
+        let (vector, w) = all[n];
+        rows[n] = transpose_blocks([vector.x.0, vector.y.0, vector.z.0, w.0]);
+    }
+    each_of_four!(row => each_of_four!(block => {
+        let mut records = [Record::default(); N];
+        for n in 0..N {
+            records[n] = Record(quarters(rows[n][3 - row])[3 - block].to_array());
+        }
+        put(LANES - 1 - row - 4 * block, records);
+    }));
 }
 
 /// Turns four indices for each lane into four rows of sixteen.
@@ -203,7 +245,7 @@ pub fn scatter<S: Simd>(vector: Vec3<Wide<S>>, w: Wide<S>) -> [Record; LANES] {
 pub fn transpose_indices<S: Simd>(simd: S, indices: impl Fn(usize) -> [u32; 4]) -> [[u32; LANES]; 4] {
     // Shuffles keep every bit, so the indices can travel as floats.
     let (rows, last) = gather(simd, |lane| Record(indices(lane).map(f32::from_bits)));
-    let bits = |row: Wide<S>| row.store().0.map(f32::to_bits);
+    let bits = |row: Wide<S>| row.0.bitcast::<u32x16<S>>().to_array();
     [bits(rows.x), bits(rows.y), bits(rows.z), bits(last)]
 }
 

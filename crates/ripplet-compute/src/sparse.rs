@@ -204,13 +204,19 @@ pub fn gather_at<S: Simd>(simd: S, records: &[Record], indices: &[u32; LANES]) -
 /// Asks for a value to be brought into the cache. Any address will do.
 #[inline(always)]
 pub fn prefetch<T>(value: *const T) {
+    prefetch_bytes(value, size_of::<T>());
+}
+
+/// [`prefetch`] for so many bytes from the start of a value.
+#[inline(always)]
+pub fn prefetch_bytes<T>(value: *const T, bytes: usize) {
     #[cfg(target_arch = "x86_64")]
-    for line in (0..size_of::<T>()).step_by(64) {
+    for line in 0..(bytes + 64 - align_of::<T>().min(64)).div_ceil(64) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 has SSE, and a prefetch never faults.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add(line)) }
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add((64 * line).min(bytes.wrapping_sub(1)))) }
     }
-    let _ = value;
+    let _ = (value, bytes);
 }
 
 #[cfg(test)]

@@ -2,37 +2,37 @@
 //! and threads claim those blocks, so which thread runs a block never changes a result.
 
 use crate::Dispatcher;
-use std::sync::{Mutex, PoisonError};
+use crate::crew::{Crew, lock, together};
+use bumpalo::Bump;
+use std::cell::RefCell;
+use std::sync::Mutex;
+
+thread_local! {
+    /// Memory for the lists of blocks, one for each stage that this thread can have open.
+    static ARENAS: RefCell<Vec<Bump>> = const { RefCell::new(Vec::new()) };
+}
 
 /// The threads and the instruction set that a world steps with.
 #[derive(Debug, Default)]
 pub struct Pool {
-    workers: Option<rayon::ThreadPool>,
+    crew: Crew,
     dispatcher: Dispatcher,
 }
 
 impl Pool {
-    /// Starts `threads` workers. Where threads cannot be started, work runs on the caller's.
+    /// The caller is one of the `threads`. Where no others can be started, it works alone.
     pub fn new(threads: usize, dispatcher: Dispatcher) -> Self {
-        let builder = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("ripplet-{index}"));
-        let workers = (threads > 1).then(|| builder.num_threads(threads).build().ok()).flatten();
-        Self { workers, dispatcher }
+        Self { crew: Crew::new(threads.saturating_sub(1)), dispatcher }
     }
 
     /// The number of threads really in use.
     pub fn threads(&self) -> usize {
-        self.workers.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
+        self.crew.helpers + 1
     }
 
-    /// Runs `work` among the workers. Enter once a step: a stage begun inside costs a twentieth of
-    /// one begun outside.
-    pub fn run<R: Send>(&self, work: impl FnOnce(Team) -> R + Send) -> R {
-        match &self.workers {
-            Some(workers) => {
-                workers.install(|| work(Team { threads: self.threads(), simd: self.dispatcher }))
-            }
-            None => work(Team::alone(self.dispatcher)),
-        }
+    /// Runs `work` on the calling thread, and the others join in its stages.
+    pub fn run<R>(&self, work: impl FnOnce(Team) -> R) -> R {
+        self.crew.lead(|| work(Team { threads: self.threads(), simd: self.dispatcher }))
     }
 }
 
@@ -61,19 +61,20 @@ impl Team {
         self.threads
     }
 
-    /// Calls `work` on every block, in any order, and returns when all are done.
-    pub fn for_each<I>(self, blocks: I, work: impl Fn(I::Item) + Sync)
-    where
-        I: Iterator + Send,
-    {
-        let threads = blocks.size_hint().1.map_or(self.threads, |count| count.min(self.threads));
-        let blocks = Mutex::new(blocks);
-        let claim = || blocks.lock().unwrap_or_else(PoisonError::into_inner).next();
-        on_threads(threads, &|| {
-            while let Some(block) = claim() {
-                work(block);
-            }
-        });
+    /// The calling thread's number among them.
+    pub fn seat(self) -> usize {
+        crate::crew::seat() % self.threads
+    }
+
+    /// Calls `work` on every block, in any order, and returns when all are done. Each thread begins with its own part of
+    /// the blocks, so a stage that is repeated finds its data in that thread's cache.
+    pub fn for_each<T: Send>(self, blocks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
+        self.share(self.threads, blocks, &work);
+    }
+
+    /// [`Self::for_each`] for blocks that must begin in their order, such as from the dearest to the cheapest.
+    pub fn for_each_in_turn<T: Send>(self, blocks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
+        self.share(1, blocks, &work);
     }
 
     /// [`Self::for_each`] on runs of `size` items, each with the index of its first item.
@@ -81,84 +82,64 @@ impl Team {
         self.for_each(items.chunks_mut(size).enumerate(), |(block, chunk)| work(block * size, chunk));
     }
 
-    /// [`Self::for_chunks`] for runs that cost alike. Each thread keeps to its own part of the items, so a stage
-    /// that is repeated finds its data in that thread's cache.
-    pub fn for_even_chunks<T: Send>(
-        self,
-        items: &mut [T],
-        size: usize,
-        work: impl Fn(usize, &mut [T]) + Sync,
-    ) {
-        in_parts(self.threads.min(items.len().div_ceil(size)), 0, items, size, &work);
+    fn share<T: Send>(self, parts: usize, blocks: impl Iterator<Item = T>, work: &(dyn Fn(T) + Sync)) {
+        if self.threads == 1 || blocks.size_hint().1.is_some_and(|most| most <= 1) {
+            return blocks.for_each(work);
+        }
+        let mut arena = ARENAS.with_borrow_mut(Vec::pop).unwrap_or_default();
+        share_listed(&arena, parts, &mut bumpalo::collections::Vec::from_iter_in(blocks.map(Some), &arena), work);
+        arena.reset();
+        ARENAS.with_borrow_mut(|arenas| arenas.push(arena));
     }
 
-    /// [`Self::for_each`] on the items at these rising `indices`, each with its place among them.
+    /// [`Self::for_each`] on runs of `size` of these rising `indices`. Each comes with the stretch of the items that it
+    /// reaches, after the index of the first of those.
     pub fn for_listed<T: Send>(
         self,
         items: &mut [T],
         indices: &[u32],
         size: usize,
-        work: impl Fn(usize, &mut T) + Sync,
+        work: impl Fn(&[u32], usize, &mut [T]) + Sync,
     ) {
         let (mut rest, mut start) = (items, 0);
-        let blocks = indices.chunks(size).enumerate().filter_map(|(block, indices)| {
+        let blocks = indices.chunks(size).filter_map(|indices| {
             let end = *indices.last()? as usize + 1;
             let first = std::mem::replace(&mut start, end);
-            Some((block * size, indices, first, rest.split_off_mut(..end - first)?))
+            Some((indices, first, rest.split_off_mut(..end - first)?))
         });
-        self.for_each(blocks, |(place, indices, first, items)| {
-            (place..)
-                .zip(indices)
-                .for_each(|(place, &index)| work(place, &mut items[index as usize - first]));
-        });
+        self.for_each(blocks, |(indices, first, items)| work(indices, first, items));
     }
 }
 
-fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
-    if threads <= 1 {
-        return work();
-    }
-    rayon::join(|| on_threads(threads / 2, work), || on_threads(threads - threads / 2, work));
-}
+/// On cache lines of its own.
+#[repr(align(128))]
+struct Part<T>(Mutex<T>);
 
-/// Two threads share each part, and work towards each other from its ends.
-fn in_parts<T: Send>(
-    threads: usize,
-    first: usize,
-    items: &mut [T],
-    size: usize,
-    work: &(impl Fn(usize, &mut [T]) + Sync),
-) {
-    if threads > 2 {
-        let low_threads = threads.div_ceil(4) * 2;
-        let middle = items.len().div_ceil(size) * low_threads / threads * size;
-        let (low, high) = items.split_at_mut(middle);
-        rayon::join(
-            || in_parts(low_threads, first, low, size, work),
-            || in_parts(threads - low_threads, first + middle, high, size, work),
-        );
-        return;
+fn share_listed<T: Send>(arena: &Bump, parts: usize, blocks: &mut [Option<T>], work: &(dyn Fn(T) + Sync)) {
+    if blocks.len() <= 1 {
+        return blocks.iter_mut().filter_map(Option::take).for_each(work);
     }
-    let blocks = Mutex::new(items.chunks_mut(size).enumerate());
-    let from = |is_back: bool| {
-        let claim = || {
-            let mut blocks = blocks.lock().unwrap_or_else(PoisonError::into_inner);
-            if is_back { blocks.next_back() } else { blocks.next() }
-        };
-        while let Some((block, chunk)) = claim() {
-            work(first + block * size, chunk);
+    let size = blocks.len().div_ceil(parts);
+    let parts = &*arena.alloc_slice_fill_iter(blocks.chunks_mut(size).map(|part| Part(Mutex::new(part.iter_mut()))));
+    together(&|thread| {
+        for turn in 0..parts.len() {
+            let Part(part) = &parts[(thread + turn) % parts.len()];
+            // Another's part is taken from its far end.
+            let claim = || if turn == 0 { lock(part).next() } else { lock(part).next_back() };
+            std::iter::from_fn(claim).filter_map(Option::take).for_each(work);
         }
-    };
-    if threads == 2 {
-        rayon::join(|| from(false), || from(true));
-    } else {
-        from(false);
-    }
+    });
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+    use std::sync::Barrier;
+
+    fn add_index(first: usize, chunk: &mut [usize]) {
+        chunk.iter_mut().zip(first..).for_each(|(item, index)| *item += index);
+    }
 
     #[test]
     fn every_item_is_visited_once_on_any_thread_count() {
@@ -166,14 +147,45 @@ mod tests {
             let pool = Pool::new(threads, Dispatcher::default());
             assert_eq!(pool.threads(), threads);
             let mut items = vec![0; 1003];
-            let add_index = |first: usize, chunk: &mut [usize]| {
-                chunk.iter_mut().zip(first..).for_each(|(item, index)| *item += index);
+            for _ in 0..500 {
+                pool.run(|team| {
+                    team.for_chunks(&mut items, 10, add_index);
+                    team.for_each_in_turn(items.chunks_mut(100).zip((0..).step_by(100)), |(chunk, first)| {
+                        team.for_chunks(chunk, 7, |offset, chunk| add_index(first + offset, chunk));
+                    });
+                });
+            }
+            assert!(items.into_iter().eq((0..1_003_000).step_by(1000)));
+        }
+    }
+
+    #[test]
+    fn stages_may_nest_deeply_and_come_from_several_callers() {
+        fn halve(team: Team, first: usize, items: &mut [usize]) {
+            match items.len() {
+                1 => add_index(first, items),
+                count => team.for_chunks(items, count / 2, |offset, half| halve(team, first + offset, half)),
+            }
+        }
+        let (pool, mut lists) = (Pool::new(3, Dispatcher::default()), vec![vec![0; 4096]; 3]);
+        std::thread::scope(|scope| {
+            for list in &mut lists {
+                scope.spawn(|| pool.run(|_| pool.run(|team| halve(team, 0, list))));
+            }
+        });
+        assert!(lists.into_iter().all(|list| list.into_iter().eq(0..4096)));
+    }
+
+    #[test]
+    fn sleeping_helpers_wake_and_a_panic_on_any_thread_reaches_the_caller() {
+        let (pool, meeting) = (Pool::new(3, Dispatcher::default()), Barrier::new(3));
+        for culprit in 0..3 {
+            std::thread::sleep(std::time::Duration::from_millis(30));
+            let work = |block| {
+                meeting.wait();
+                assert_ne!(block, culprit);
             };
-            pool.run(|team| {
-                team.for_chunks(&mut items, 10, add_index);
-                team.for_even_chunks(&mut items, 10, add_index);
-            });
-            assert!(items.into_iter().eq((0..2006).step_by(2)));
+            assert!(catch_unwind(AssertUnwindSafe(|| pool.run(|team| team.for_each(0..3, work)))).is_err());
         }
     }
 }

@@ -50,7 +50,7 @@ impl World {
             };
             for patch in &contact.patches {
                 let normal = a.rotation.rotate(patch.normal.xyz()) * (0.25 * a.radius.at_most(b.radius));
-                for anchor in &patch.anchors_a[..patch.points as usize] {
+                for [anchor, _] in patch.anchors() {
                     let point = a.center + a.rotation.rotate(anchor.xyz());
                     line(point, point + normal);
                 }

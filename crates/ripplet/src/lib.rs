@@ -24,6 +24,7 @@ pub mod nets;
 mod origin;
 mod query;
 mod rigid;
+mod scratch;
 mod snapshot;
 mod soft;
 mod solver;

@@ -41,12 +41,12 @@ fn run_stages(
     rigid::steer_kinematic_bodies(state, dt);
     fluid::open_taps(state, dt);
     rigid::find_pairs(team, state, dt);
-    rigid::match_pairs(state);
+    rigid::match_pairs(team, state);
     stats.pairs = watch.lap();
 
     rigid::update_contacts(team, state, dt);
     while islands.wake_touched(team, state, dt) {
-        rigid::match_pairs(state);
+        rigid::match_pairs(team, state);
         rigid::update_contacts(team, state, dt);
     }
     rigid::smooth_seams(state);

@@ -123,11 +123,17 @@ impl BroadPhase {
     /// A box that is not finite overlaps nothing.
     #[inline]
     pub fn set(&mut self, id: u32, tight: Aabb, slack: f32, dynamic: bool) {
-        let loosest = LOOSEST * (tight.size().max_element() + 2.0 * slack);
-        let fits = |fat: &Aabb| fat.contains(&tight) && fat.size().max_element() <= loosest;
-        if !self.boxes.fat.get(id as usize).is_some_and(fits) || self.is_dynamic(id) != dynamic {
+        if !self.holds(id, tight, slack, dynamic) {
             self.replace(id, tight.expanded(slack), dynamic);
         }
+    }
+
+    /// Whether [`Self::set`] would change nothing.
+    #[inline]
+    pub fn holds(&self, id: u32, tight: Aabb, slack: f32, dynamic: bool) -> bool {
+        let loosest = LOOSEST * (tight.size().max_element() + 2.0 * slack);
+        let fits = |fat: &Aabb| fat.contains(&tight) & (fat.size().max_element() <= loosest);
+        self.boxes.fat.get(id as usize).is_some_and(fits) && self.is_dynamic(id) == dynamic
     }
 
     /// Takes `id` out; its pairs go at the next update.

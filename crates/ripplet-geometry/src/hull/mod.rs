@@ -7,10 +7,10 @@ pub(crate) use faces::outline;
 
 use crate::closest::largest;
 use crate::mesh::without_unused;
-use crate::polytope::Polytope;
+use crate::polytope::{Face, Polytope};
 use crate::primitive::Span;
-use crate::{Aabb, Ray, RayHit, SurfacePoint, TriangleMesh, Vec3};
-use std::hint::select_unpredictable;
+use crate::{Aabb, Ray, RayHit, SurfacePoint, TriangleMesh, Vec3, vec3};
+use ripplet_compute::Real;
 
 /// Points this close to a plane, as a share of the largest coordinate, lie in it.
 const FLATNESS: f32 = 2e-6;
@@ -22,6 +22,9 @@ pub struct ConvexHull {
     pub(crate) surface: TriangleMesh,
     /// What it was wrapped round. Its own vertices would give the same solid, but in another order.
     pub(crate) points: Vec<Vec3>,
+    /// The faces four abreast, which every processor takes at once: the parts of the normals, then the offsets. The last
+    /// face fills what is left.
+    planes: Vec<[[f32; 4]; 4]>,
 }
 
 impl ConvexHull {
@@ -62,7 +65,12 @@ impl ConvexHull {
 
     fn from_parts(polytope: Polytope, triangles: Vec<[u32; 3]>) -> Self {
         let surface = TriangleMesh::from_clean(polytope.vertices.clone(), triangles, true);
-        Self { surface, polytope, points: Vec::new() }
+        let abreast = |faces: &[Face]| {
+            let faces: [&Face; 4] = std::array::from_fn(|lane| &faces[lane.min(faces.len() - 1)]);
+            [0, 1, 2, 3].map(|part| faces.map(|face| if part < 3 { face.normal[part] } else { face.offset }))
+        };
+        let planes = polytope.faces.chunks(4).map(abreast).collect();
+        Self { surface, polytope, points: Vec::new(), planes }
     }
 
     /// The corners.
@@ -85,18 +93,30 @@ impl ConvexHull {
 
     #[inline]
     pub(crate) fn span(&self, ray: &Ray) -> Option<Span> {
-        // Which way a face is crossed is a toss-up, so this picks without branching.
-        let (mut enter, mut leave) = ((f32::NEG_INFINITY, 0), (f32::INFINITY, 0));
-        let mut is_beside = false;
-        for (index, face) in self.polytope.faces.iter().enumerate() {
-            let (height, rate) = (face.height(ray.origin), face.normal.dot(ray.direction));
-            let distance = -height / rate;
-            enter = select_unpredictable((rate < 0.0) & (distance > enter.0), (distance, index), enter);
-            leave = select_unpredictable((rate > 0.0) & (distance < leave.0), (distance, index), leave);
-            is_beside |= (rate == 0.0) & (height > 0.0);
+        // The distances at which the line last enters and first leaves, each with its row of planes.
+        let (mut enter, mut leave) = (([f32::NEG_INFINITY; 4], [0; 4]), ([f32::INFINITY; 4], [0; 4]));
+        let mut beside = [0.0; 4];
+        for ([x, y, z, offsets], row) in self.planes.iter().zip(0u32..) {
+            for lane in 0..4 {
+                let normal = vec3(x[lane], y[lane], z[lane]);
+                let (height, rate) = (normal.dot(ray.origin) - offsets[lane], normal.dot(ray.direction));
+                let distance = -height / rate;
+                let near = if rate < 0.0 { distance } else { f32::NEG_INFINITY };
+                let far = if rate > 0.0 { distance } else { f32::INFINITY };
+                enter.1[lane] = if near > enter.0[lane] { row } else { enter.1[lane] };
+                leave.1[lane] = if far < leave.0[lane] { row } else { leave.1[lane] };
+                (enter.0[lane], leave.0[lane]) = (near.at_least(enter.0[lane]), far.at_most(leave.0[lane]));
+                beside[lane] = height.only(rate == 0.0).at_least(beside[lane]);
+            }
         }
-        let hit = |(distance, face): (f32, usize)| RayHit::new(distance, self.polytope.faces[face].normal);
-        (!is_beside && enter.0 <= leave.0).then(|| Span { enter: hit(enter), leave: hit(leave) })
+        let most = |[a, b, c, d]: [f32; 4]| a.at_least(b).at_least(c.at_least(d));
+        let (first, last) = (most(enter.0), -most(leave.0.map(|distance| -distance)));
+        let hit = |distance: f32, (distances, rows): ([f32; 4], [u32; 4])| {
+            let lane = (0..4).rev().fold(0, |found, lane| if distances[lane] == distance { lane } else { found });
+            let [x, y, z, _] = &self.planes[rows[lane] as usize];
+            RayHit::new(distance, vec3(x[lane], y[lane], z[lane]))
+        };
+        ((most(beside) <= 0.0) & (first <= last)).then(|| Span { enter: hit(first, enter), leave: hit(last, leave) })
     }
 
     pub(crate) fn closest_point(&self, point: Vec3, reach: f32) -> Option<SurfacePoint> {

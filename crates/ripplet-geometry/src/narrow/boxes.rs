@@ -89,6 +89,7 @@ pub(super) fn collide(
     let a = Placed { center, axes: [0, 1, 2].map(|i| vec3(x[i], y[i], z[i])), half: half_a };
     let (face_a, face_b) = (largest(b.face_gaps(half_a)), largest(a.face_gaps(half_b)));
     if face_a.1 > contacts.margin || face_b.1 > contacts.margin {
+        contacts.gap = if face_a.1 > face_b.1 { face_a.1 } else { face_b.1 };
         return Outcome::Done;
     }
     let tolerance = contacts.tolerance;
@@ -96,6 +97,7 @@ pub(super) fn collide(
     let ((axis, gap), half, incident) = if on_b { (face_b, half_b, &a) } else { (face_a, half_a, &b) };
     if let Some((gap, [i, j])) = b.widest_edge_gap(half_a, gap + tolerance) {
         if gap > contacts.margin {
+        contacts.gap = gap;
             return Outcome::Done;
         }
         let across = UNIT[i].cross(axes[j]).normalize_or_zero();

@@ -29,12 +29,15 @@ pub(super) struct ConvexPair {
 impl ConvexPair {
     /// `None` if the shapes are further apart than the margin. One of them must have faces or be a
     /// cylinder.
-    pub fn find_axis(&mut self, a: &Polytope, b: &Polytope, contacts: &Contacts) -> Option<Axis> {
+    pub fn find_axis(&mut self, a: &Polytope, b: &Polytope, contacts: &mut Contacts) -> Option<Axis> {
         let far = contacts.margin + a.radius + b.radius;
         let is_curved = a.is_cylinder() || b.is_cylinder();
         let touching = if is_curved { TOUCHING_CURVED } else { TOUCHING } * contacts.tolerance;
         match gjk::proximity(a, b, touching.into(), far.abs().into()) {
-            Proximity::Far => None,
+            Proximity::Far(distance) => {
+                contacts.gap = distance as f32 - a.radius - b.radius;
+                None
+            }
             Proximity::Near(gap) => Some(gap.into()),
             Proximity::Touching if is_curved => Some(epa::penetration(a, b).into()),
             Proximity::Touching if a.faces.is_empty() => {

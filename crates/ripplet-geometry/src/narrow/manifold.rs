@@ -114,6 +114,8 @@ pub(super) struct Contacts {
     pub margin: f32,
     /// A length too small to matter to this pair.
     pub tolerance: f32,
+    /// What a search that found nothing has learnt: two convex shapes are at least this far apart.
+    pub gap: f32,
 }
 
 impl Contacts {

@@ -58,6 +58,7 @@ impl NarrowPhase {
         pose_b: &Pose,
         margin: f32,
     ) -> &[Manifold] {
+        self.contacts.gap = 0.0;
         if [a, b].iter().any(|shape| matches!(shape.collider(), Collider::Parts(_))) {
             self.manifolds.clear();
             self.collide_parts(a, b, &pose_b.relative_to(pose_a), margin);
@@ -66,7 +67,15 @@ impl NarrowPhase {
         } else {
             self.collide_simple(a, pose_a, b, pose_b, margin);
         }
+        if ![a, b].iter().all(|shape| matches!(shape.collider(), Collider::Convex(_))) {
+            self.contacts.gap = 0.0;
+        }
         &self.manifolds
+    }
+
+    /// How far apart the shapes of the last call are at least. It may be zero whatever their distance.
+    pub fn gap(&self) -> f32 {
+        if self.manifolds.is_empty() { self.contacts.gap } else { 0.0 }
     }
 
     /// For shapes that are no compounds.
@@ -118,8 +127,14 @@ impl NarrowPhase {
                     _ if core_a.radius > 0.0 && core_b.radius > 0.0 => {
                         return round::collide(core_a, core_b, pose, contacts);
                     }
-                    _ if a.bounds().expanded(contacts.margin).overlaps(&b.bounds().transformed(pose)) => None,
-                    _ => return,
+                    _ => {
+                        let gap = a.bounds().gap_squared(&b.bounds().transformed(pose)).sqrt();
+                        if gap > contacts.margin.positive_part() {
+                            contacts.gap = gap;
+                            return;
+                        }
+                        None
+                    }
                 };
                 placed.set_placed(core_b, pose);
                 if let Some(axis) = known_axis.or_else(|| convex.find_axis(core_a, placed, contacts)) {

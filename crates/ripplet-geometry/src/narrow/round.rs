@@ -12,6 +12,7 @@ const SIDE_BY_SIDE: f32 = 0.995;
 /// A sphere against the point of another shape that is `nearest` to its centre.
 pub(super) fn with_sphere(nearest: SurfacePoint, radius: f32, contacts: &mut Contacts) {
     let separation = nearest.distance - radius;
+    contacts.gap = separation;
     contacts.add(nearest.normal, nearest.point + nearest.normal * (0.5 * separation), separation, 0);
 }
 
@@ -26,6 +27,11 @@ pub(super) fn collide(a: &Polytope, b: &Polytope, pose: &Pose, contacts: &mut Co
     let [on_a, on_b] = closest_between_segments(ends_a, ends_b);
     let (along, tolerance) = (ends_b[1] - ends_b[0], contacts.tolerance);
     let distance = (on_b - on_a).length();
+    let separation = distance - a.radius - b.radius;
+    if separation > contacts.margin + tolerance {
+        contacts.gap = separation;
+        return;
+    }
     let normal = if distance > 1e-2 * tolerance {
         (on_b - on_a) / distance
     } else {
@@ -35,7 +41,6 @@ pub(super) fn collide(a: &Polytope, b: &Polytope, pose: &Pose, contacts: &mut Co
             .unwrap_or(Vec3::X)
     };
     if !add_side_by_side([ends_a, ends_b], [a.radius, b.radius], normal, contacts) {
-        let separation = distance - a.radius - b.radius;
         contacts.add(normal, on_b - normal * (b.radius + 0.5 * separation), separation, 0);
     }
 }

@@ -135,7 +135,7 @@ impl<'a> Piece<'a> {
     /// The gap to `other` if it is at most `reach`. Two half-spaces have none.
     pub fn gap(&self, other: &Self, reach: f64) -> Option<Gap> {
         let gap = match self.proximity(other, reach) {
-            Proximity::Far => return None,
+            Proximity::Far(_) => return None,
             Proximity::Near(gap) => gap,
             Proximity::Touching => epa::penetration(self, other),
         };
@@ -145,7 +145,7 @@ impl<'a> Piece<'a> {
 
     pub fn touches(&self, other: &Self) -> bool {
         match self.proximity(other, 0.0) {
-            Proximity::Far => false,
+            Proximity::Far(_) => false,
             Proximity::Near(gap) => gap.distance <= self.radius + other.radius,
             Proximity::Touching => true,
         }
@@ -154,7 +154,7 @@ impl<'a> Piece<'a> {
     /// Of the cores.
     fn proximity(&self, other: &Self, reach: f64) -> Proximity {
         match (self.plane(), other.plane()) {
-            (Some(_), Some(_)) => Proximity::Far,
+            (Some(_), Some(_)) => Proximity::Far(0.0),
             (Some(normal), None) => {
                 let on_b = other.furthest(normal * -1.0);
                 Proximity::Near(Gap { distance: normal.dot(on_b - self.origin), normal, on_b })

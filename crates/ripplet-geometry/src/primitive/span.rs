@@ -2,6 +2,7 @@
 
 use super::direction_or;
 use crate::{Ray, RayHit, Vec3};
+use std::hint::select_unpredictable;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Span {
@@ -20,7 +21,7 @@ impl Span {
 
     /// Inside a ball, for a line that is at `offset` from its centre at distance zero and moves by
     /// `run` a metre.
-    #[inline]
+    #[inline(always)]
     pub fn in_ball(ray: &Ray, offset: Vec3, run: Vec3, radius: f32) -> Option<Self> {
         let speed = run.length_squared();
         if speed < 1e-20 {
@@ -50,11 +51,20 @@ impl Span {
     /// Inside a centred box with these half lengths.
     #[inline]
     pub fn in_box(ray: &Ray, half: Vec3) -> Option<Self> {
-        let mut axes = [Vec3::X, Vec3::Y, Vec3::Z].into_iter().enumerate();
-        axes.try_fold(Self::whole(ray), |span, (axis, normal)| {
-            let (at, rate) = (ray.origin[axis], ray.direction[axis]);
-            span.behind(normal, at - half[axis], rate)?.behind(-normal, -at - half[axis], -rate)
-        })
+        let (mut enter, mut leave, mut is_beside) = ((f32::NEG_INFINITY, 0), (f32::INFINITY, 0), false);
+        let (origin, direction, half) = (ray.origin.to_array(), ray.direction.to_array(), half.to_array());
+        // Which faces are crossed is a toss-up, so this picks without branching.
+        for axis in 0..3 {
+            let (at, rate, ahead) = (origin[axis], direction[axis], half[axis].copysign(direction[axis]));
+            let (near, far, crosses) = (-(at + ahead) / rate, (ahead - at) / rate, rate != 0.0);
+            enter = select_unpredictable(crosses & (near > enter.0), (near, axis), enter);
+            leave = select_unpredictable(crosses & (far < leave.0), (far, axis), leave);
+            is_beside |= !crosses & (at.abs() > half[axis]);
+        }
+        let hit = |(distance, axis): (f32, usize), side: f32| {
+            RayHit::new(distance, [Vec3::X, Vec3::Y, Vec3::Z][axis] * (side * direction[axis]).signum())
+        };
+        (!is_beside & (enter.0 <= leave.0)).then(|| Self { enter: hit(enter, -1.0), leave: hit(leave, 1.0) })
     }
 
     /// The part behind a plane, above which the line is at `height` and rises at `rate`.

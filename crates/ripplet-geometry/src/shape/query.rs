@@ -16,7 +16,10 @@ impl Shape {
     /// A box around the shape at `pose`. A plane's reaches 1e9 m, except in front of a plane that
     /// faces along an axis.
     pub fn aabb(&self, pose: &Pose) -> Aabb {
-        let around = |points: &[Vec3]| Aabb::from_points(points.iter().map(|&point| pose.to_world(point)));
+        let around = |points: &[Vec3]| {
+            let [x, y, z] = pose.rotation.axes();
+            Aabb::from_points(points.iter().map(|point| x * point.x + y * point.y + z * point.z + pose.position))
+        };
         match &self.0.form {
             Form::Plane { normal } => half_space(pose.rotation.rotate(*normal), pose.position),
             Form::Round { core, .. } => around(&core.vertices).expanded(core.radius),

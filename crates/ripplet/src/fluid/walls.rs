@@ -135,7 +135,7 @@ impl Walls {
         for &index in &group.walls {
             let body = &state.bodies[index as usize];
             let owner = Owner::Body {
-                slot: solids.bodies.admit(state, index),
+                slot: solids.bodies.admit(index, || body),
                 shape: body.shape.clone(),
                 coarse: body.shape.coarse_surface(state.liquid.spacing),
                 center: body.center,

@@ -9,13 +9,29 @@ use super::tree::Tree;
 use crate::soft::Deformable;
 use crate::solver::IndexSet;
 use crate::world::State;
-use crate::{Aabb, BodyId, DeformableId, FluidId, Object, Pose};
+use crate::{Aabb, BodyId, DeformableId, FluidId, Object, Pose, Shape};
 use ripplet_geometry::{Capsule, Placed, Primitive, Sphere, Triangle};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// The radius of a particle, in spacings: the least that leaves no gap in a cubic lattice.
 const PARTICLE_RADIUS: f32 = 0.867;
+
+/// All that a query needs of a body, in one cache line.
+#[repr(align(64))]
+struct BodyNote {
+    id: BodyId,
+    groups: u32,
+    shape: Shape,
+    pose: Pose,
+}
+
+impl BodyNote {
+    #[inline(always)]
+    fn item(&self) -> Item<'_> {
+        Item { object: self.id.into(), groups: self.groups, figure: self.shape.at(self.pose), part: 0 }
+    }
+}
 
 /// The items of one kind, each with what is noted about it.
 struct Section<T> {
@@ -48,7 +64,7 @@ impl<T> Lazy<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn get<I: Iterator<Item = (Aabb, T)>>(
         &self,
         items: impl FnOnce() -> I,
@@ -72,8 +88,8 @@ impl<T> Lazy<T> {
 /// No answer depends on the shape of a tree, so this is no part of the state, and a copy is empty.
 #[derive(Default)]
 pub(crate) struct Index {
-    settled: Lazy<(usize, Pose)>,
-    loose: Lazy<(usize, Pose)>,
+    settled: Lazy<BodyNote>,
+    loose: Lazy<BodyNote>,
     /// The bodies that were awake when the settled tree was made, in order.
     left_out: OnceLock<Vec<u32>>,
     /// The others that have woken, changed, come or gone since.
@@ -162,8 +178,10 @@ impl State {
         }
     }
 
-    fn body_note(&self, index: usize) -> Option<(Aabb, (usize, Pose))> {
-        self.bodies.get(index).map(|body| (body.shape.aabb(&body.pose()), (index, body.pose())))
+    fn body_note(&self, index: usize) -> Option<(Aabb, BodyNote)> {
+        let body = self.bodies.get(index)?;
+        let (id, pose) = (BodyId(self.bodies.key(index)), body.pose());
+        Some((body.shape.aabb(&pose), BodyNote { id, groups: body.tags.groups, shape: body.shape.clone(), pose }))
     }
 
     #[inline]
@@ -180,7 +198,7 @@ impl State {
     }
 
     #[inline]
-    fn settled_section(&self) -> &Section<(usize, Pose)> {
+    fn settled_section(&self) -> &Section<BodyNote> {
         let items = || {
             let left_out = self.left_out();
             (0..self.bodies.slots().len())
@@ -191,7 +209,7 @@ impl State {
     }
 
     #[inline]
-    fn loose_section(&self) -> &Section<(usize, Pose)> {
+    fn loose_section(&self) -> &Section<BodyNote> {
         let items = || {
             let loose =
                 self.left_out().iter().chain(self.index.loosened.listed()).map(|&index| index as usize);
@@ -200,12 +218,6 @@ impl State {
             loose.filter_map(|index| self.body_note(index))
         };
         self.index.loose.get(items, Tree::refit)
-    }
-
-    #[inline]
-    fn body_item(&self, (index, pose): (usize, Pose)) -> Item<'_> {
-        let (body, object) = (&self.bodies[index], BodyId(self.bodies.key(index)).into());
-        Item { object, groups: body.tags.groups, figure: body.shape.at(pose), part: 0 }
     }
 
     fn soft_section(&self) -> &Section<[u32; 2]> {
@@ -238,15 +250,15 @@ impl State {
     }
 
     /// `None` for a body that is no longer settled.
-    #[inline]
+    #[inline(always)]
     pub(super) fn item(&self, kind: Kind, item: u32) -> Option<Item<'_>> {
         let index = item as usize;
         Some(match kind {
             Kind::SettledBodies => {
-                let note = self.settled_section().notes[index];
-                (!self.index.loosened.contains(note.0)).then(|| self.body_item(note))?
+                let note = &self.settled_section().notes[index];
+                (!self.index.loosened.contains(note.id.0.index as usize)).then(|| note.item())?
             }
-            Kind::LooseBodies => self.body_item(self.loose_section().notes[index]),
+            Kind::LooseBodies => self.loose_section().notes[index].item(),
             Kind::Deformables => {
                 let at @ [deformable, part] = self.soft_section().notes[index];
                 let (object, groups) = (

@@ -47,10 +47,10 @@ impl State {
             loaded.clone().max_by(|a, b| a.mean_force.length().total_cmp(&b.mean_force.length()))?;
         let (a, b) =
             (self.bodies.get(contact.bodies[0] as usize)?, self.bodies.get(contact.bodies[1] as usize)?);
-        let anchors = &hardest.anchors_a[..hardest.points as usize];
-        let gap = anchors.iter().fold(f32::MAX, |gap, anchor| anchor.w().at_most(gap));
+        let anchors = hardest.anchors().iter().map(|[anchor, _]| anchor);
+        let gap = anchors.clone().fold(f32::MAX, |gap, anchor| anchor.w().at_most(gap));
         let nearest =
-            anchors.iter().filter(|anchor| anchor.w() <= gap + TOUCHING * a.radius.at_most(b.radius));
+            anchors.filter(|anchor| anchor.w() <= gap + TOUCHING * a.radius.at_most(b.radius));
         // Anchors are midway across the gap that was measured before the bodies closed it.
         let middle = nearest.clone().map(|anchor| anchor.xyz()).sum::<Vec3>() / nearest.count() as f32;
         Some(Contact {
@@ -85,9 +85,9 @@ pub(crate) fn report_contacts(state: &mut State, dt: f32) {
             continue;
         }
         let (pair, loaded) = (state.pair_of(contact), state.loaded_contact(contact));
-        let mut anchors = contact.patches.iter().flat_map(|patch| &patch.anchors_a);
+        let mut anchors = contact.patches.iter().flat_map(|patch| patch.anchors());
         if state.touching.pairs.binary_search(&pair).is_ok() {
-            let is_near = anchors.any(|anchor| anchor.w() <= TOUCHING * a.radius.at_most(b.radius));
+            let is_near = anchors.any(|[anchor, _]| anchor.w() <= TOUCHING * a.radius.at_most(b.radius));
             now.extend((loaded.is_some() || is_near).then_some(pair));
         } else if let Some(contact) = loaded {
             now.push(pair);

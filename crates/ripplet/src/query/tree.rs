@@ -1,7 +1,7 @@
 //! A tree of boxes with sixteen children to a node, all tested at once.
 
 use crate::{Aabb, Vec3};
-use ripplet_compute::{Dispatcher, LANES, Lanes, Real, Simd, Wide, dispatch};
+use ripplet_compute::{Dispatcher, LANES, Lanes, Mask, Real, Simd, Wide, dispatch};
 use ripplet_geometry::Ray;
 
 const LEAF: u32 = 1 << 31;
@@ -9,6 +9,8 @@ const LEAF: u32 = 1 << 31;
 const ROUNDING: f32 = 2e-6;
 /// Refitting loosens the tree, so it is rebuilt after this many.
 const MOST_REFITS: u32 = 30;
+/// Below the root each node divides its items sixteen ways.
+const DEEPEST: usize = 9;
 
 struct Node {
     min: Vec3<Lanes>,
@@ -44,9 +46,9 @@ impl Probe {
         Self::Moving { bounds: padded(bounds), inverse: inverse.into(), start: *along.range().start() }
     }
 
-    /// Each child's score, and a bit for each that is within `limit`.
+    /// Each child's score, or infinity if that is not within `limit`.
     #[inline(always)]
-    fn score<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (Lanes, u16) {
+    fn score<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> Wide<S> {
         let (min, max, limit) = (node.min.load(simd), node.max.load(simd), Wide::splat(simd, limit));
         let (score, limit) = match *self {
             Self::Near(bounds) => {
@@ -60,7 +62,8 @@ impl Probe {
                 (enter, low.max(high).min_element().at_most(limit.at_least(Wide::splat(simd, start))))
             }
         };
-        (score.store(), (!score.above(limit)).bits() & ((1u32 << node.count) - 1) as u16)
+        let counts = !score.above(limit) & Mask::first(simd, node.count);
+        Wide::select(counts, score.at_most(score.constant(f32::MAX)), score.constant(f32::INFINITY))
     }
 }
 
@@ -172,41 +175,43 @@ impl Tree {
         simd: Dispatcher,
         probe: &Probe,
         limit: &mut f32,
-        visit: &mut impl FnMut(u32, f32) -> Option<f32>,
+        visit: &mut dyn FnMut(u32, f32) -> Option<f32>,
     ) -> Option<()> {
-        if self.boxes.is_empty() { Some(()) } else { self.descend(&self.nodes[0], simd, probe, limit, visit) }
+        let Some(root) = self.nodes.first().filter(|_| !self.boxes.is_empty()) else { return Some(()) };
+        dispatch!(simd, simd => self.walk(simd, root, probe, limit, visit))
     }
 
-    fn descend(
-        &self,
-        node: &Node,
-        dispatcher: Dispatcher,
+    #[inline(always)]
+    fn walk<'a, S: Simd>(
+        &'a self,
+        simd: S,
+        mut node: &'a Node,
         probe: &Probe,
         limit: &mut f32,
-        visit: &mut impl FnMut(u32, f32) -> Option<f32>,
+        visit: &mut dyn FnMut(u32, f32) -> Option<f32>,
     ) -> Option<()> {
-        let (scores, mut waiting) = score(dispatcher, probe, node, *limit);
-        while waiting != 0 {
-            let (mut lowest, mut rest) = (waiting.trailing_zeros() as usize, waiting & (waiting - 1));
-            while rest != 0 {
-                let lane = rest.trailing_zeros() as usize;
-                (lowest, rest) =
-                    (if scores[lane] < scores[lowest] { lane } else { lowest }, rest & (rest - 1));
-            }
+        // The nodes above that have children waiting, and the scores of those.
+        let (mut above, mut waiting, mut depth) = ([node; DEEPEST], [Lanes::default(); DEEPEST], 0);
+        let (mut scores, gone) = (probe.score(simd, node, *limit), Wide::splat(simd, f32::INFINITY));
+        loop {
             // Of several overlaps a later one may be deeper, so a negative limit rules none out.
-            if scores[lowest] > limit.positive_part() {
-                break;
+            let (lowest, reach) = (scores.least(), limit.positive_part().at_most(f32::MAX));
+            if lowest > reach {
+                let Some(last) = usize::checked_sub(depth, 1) else { return Some(()) };
+                (node, scores, depth) = (above[last], waiting[last].load(simd), last);
+                continue;
             }
-            waiting &= !(1 << lowest);
-            match node.children[lowest] {
+            let lane = (!scores.above(gone.constant(lowest))).bits().trailing_zeros() as usize % LANES;
+            scores = Wide::select(Mask::first(simd, lane + 1) & !Mask::first(simd, lane), gone, scores);
+            match node.children[lane] {
                 leaf @ LEAF.. => *limit = visit(leaf - LEAF, *limit)?,
-                child => self.descend(&self.nodes[child as usize], dispatcher, probe, limit, visit)?,
+                child => {
+                    (above[depth], waiting[depth]) = (node, scores.store());
+                    depth += usize::from((!scores.above(gone.constant(reach))).bits() != 0);
+                    node = &self.nodes[child as usize];
+                    scores = probe.score(simd, node, *limit);
+                }
             }
         }
-        Some(())
     }
-}
-
-fn score(dispatcher: Dispatcher, probe: &Probe, node: &Node, limit: f32) -> (Lanes, u16) {
-    dispatch!(dispatcher, simd => probe.score(simd, node, limit))
 }

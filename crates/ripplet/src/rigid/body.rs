@@ -9,38 +9,38 @@ use ripplet_compute::{Real, Sym3};
 use ripplet_geometry::{BroadPhase, ShapeKind};
 use serde::{Deserialize, Serialize};
 
-/// The fields that every pair reads come first, so that they share cache lines.
+/// The fields that every pair reads come first, so that they share cache lines and load four numbers at a time.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct RigidBody {
     /// The centre of mass in the world.
     pub center: Vec3,
-    /// What rounding left out of `center`. Without it, slow motion far from the origin is lost.
-    pub remainder: Vec3,
-    pub rotation: Quat,
-    pub velocity: Vec3,
-    pub angular_velocity: Vec3,
     /// No point of the shape is further than this from the centre of mass.
     pub radius: f32,
-    /// The shortest side of the shape's box.
-    pub thickness: f32,
+    /// What rounding left out of `center`. Without it, slow motion far from the origin is lost.
+    pub remainder: Vec3,
     /// How fast turning at 1 rad/s can move the surface towards something else.
     pub(super) sweep_radius: f32,
+    pub rotation: Quat,
+    pub velocity: Vec3,
+    /// The shortest side of the shape's box.
+    pub thickness: f32,
+    pub angular_velocity: Vec3,
     /// The radius that it rolls on, or zero if it is not round.
     pub rolling_radius: f32,
-    /// Whether it is a sphere or a capsule: a point or a segment, grown by the rolling radius.
-    pub(super) is_rounded: bool,
     /// Zero unless the body is dynamic, like the inertia.
     pub mass: f32,
     pub rest: Rest,
+    /// Whether it is a sphere or a capsule: a point or a segment, grown by the rolling radius.
+    pub(super) is_rounded: bool,
     pub motion: Motion,
     /// Its island's refinement in the last step.
     pub refinement: u8,
     /// The centre of mass in the shape's frame.
     pub local_center: Vec3,
+    pub tags: Tags,
     pub shape: Shape,
     pub traits: Traits,
-    pub tags: Tags,
     pub local_inertia: Sym3,
     pub local_inverse_inertia: Sym3,
     pub applied_force: Vec3,
@@ -118,24 +118,29 @@ impl RigidBody {
     }
 
     /// The pose of the shape.
+    #[inline]
     pub fn pose(&self) -> Pose {
         self.pose_at(self.center, self.rotation)
     }
 
     /// The pose of the shape if the centre of mass were at `center`.
+    #[inline]
     pub fn pose_at(&self, center: Vec3, rotation: Quat) -> Pose {
         Pose { position: center - rotation.rotate(self.local_center), rotation }
     }
 
     /// The vector from this centre of mass to the other, with the digits that `center` cannot hold.
+    #[inline]
     pub fn offset_to(&self, other: &Self) -> Vec3 {
         (other.center - self.center) + (other.remainder - self.remainder)
     }
 
+    #[inline]
     pub fn is_dynamic(&self) -> bool {
         self.motion == Motion::Dynamic
     }
 
+    #[inline]
     pub fn may_move(&self) -> bool {
         match self.motion {
             Motion::Fixed => false,
@@ -157,13 +162,20 @@ impl RigidBody {
     }
 
     /// The change of velocity along each axis of the world for a unit impulse.
+    #[inline]
     pub fn mobility(&self) -> Vec3 {
         freedom(self.traits.locked_translation) * self.mass.inverse_or_zero()
     }
 
     /// The change of angular velocity for an angular impulse, in the world.
+    #[inline]
     pub fn inverse_inertia(&self) -> Sym3 {
-        let mut inverse = self.local_inverse_inertia.rotated(self.rotation);
+        let inverse = self.local_inverse_inertia.rotated(self.rotation);
+        if self.traits.locked_rotation == [false; 3] { inverse } else { self.with_locks(inverse) }
+    }
+
+    #[cold]
+    fn with_locks(&self, mut inverse: Sym3) -> Sym3 {
         // A lock answers with the torque that cancels the turn about its axis.
         for axis in (0..3).filter(|&axis| self.traits.locked_rotation[axis]) {
             let turn = inverse * [Vec3::X, Vec3::Y, Vec3::Z][axis];
@@ -177,6 +189,7 @@ impl RigidBody {
     }
 
     /// How fast turning can move the surface towards something else.
+    #[inline]
     pub fn sweep_speed(&self) -> f32 {
         self.angular_velocity.length() * self.sweep_radius
     }
@@ -187,17 +200,30 @@ impl RigidBody {
     }
 
     /// The distance at which contacts appear between bodies at rest.
+    #[inline]
     pub fn contact_margin(&self) -> f32 {
-        (0.25 * self.radius).at_most(0.02)
+        Self::margin_for(self.radius)
+    }
+
+    #[inline(always)]
+    pub(super) fn margin_for<T: Real>(radius: T) -> T {
+        (radius * 0.25).at_most(radius.constant(0.02))
+    }
+
+    /// How much its box in the broad phase is fattened.
+    pub(super) fn slack(&self) -> f32 {
+        if self.motion == Motion::Fixed { 0.0 } else { 2.0 * self.contact_margin() }
     }
 
     /// Where the shape can be during the next `dt` seconds.
+    #[inline]
     pub fn reach(&self, dt: f32) -> Aabb {
         let turning = (self.sweep_speed() * dt).at_most(self.radius);
         self.shape.aabb(&self.pose()).swept(self.velocity * dt).expanded(self.contact_margin() + turning)
     }
 
     /// The same under gravity. In a short step the margin covers the fall.
+    #[inline]
     pub fn falling_reach(&self, gravity: Vec3, dt: f32) -> Aabb {
         let fall = gravity * (dt * dt);
         let is_far = self.is_dynamic() && fall.length() > self.contact_margin();
@@ -205,8 +231,7 @@ impl RigidBody {
     }
 
     pub fn enter(&self, broad_phase: &mut BroadPhase, index: u32, reach: Aabb) {
-        let slack = if self.motion == Motion::Fixed { 0.0 } else { 2.0 * self.contact_margin() };
-        broad_phase.set(index, reach, slack, self.is_dynamic());
+        broad_phase.set(index, reach, self.slack(), self.is_dynamic());
     }
 
     pub fn rotational_energy(&self) -> f32 {
@@ -215,6 +240,7 @@ impl RigidBody {
     }
 
     /// Moves the centre of mass, and keeps what rounding leaves out (Knuth's two-sum).
+    #[inline]
     pub fn translate(&mut self, translation: Vec3) {
         let sum = self.center + translation;
         let taken = sum - self.center;
@@ -224,6 +250,7 @@ impl RigidBody {
     }
 
     /// Ends a step by moving and turning the body. If that would take it out of bounds it is made fixed.
+    #[inline]
     pub fn advance(&mut self, translation: Vec3, turn: Quat) {
         self.stay();
         let rotation = (turn * self.rotation).normalize();
@@ -242,10 +269,12 @@ impl RigidBody {
     }
 
     /// Makes the pose before the last step the present one.
+    #[inline]
     pub fn stay(&mut self) {
         self.previous = Pose { position: self.center, rotation: self.rotation };
     }
 
+    #[inline]
     pub fn is_still(&self, speed: f32) -> bool {
         let speed = speed + self.angular_velocity.length() * self.radius;
         speed < (0.05 * self.radius).at_most(0.01)

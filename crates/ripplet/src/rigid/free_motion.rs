@@ -13,7 +13,7 @@
 use super::RigidBody;
 use super::moving::{Displacement, Properties, Velocity};
 use crate::{Quat, Vec3, vec3};
-use ripplet_compute::{LANES, Lanes, Real, Simd, Sym3, Wide, gather, scatter};
+use ripplet_compute::{LANES, Lanes, Real, Simd, Sym3, Wide, gather, scatter_all};
 
 #[derive(Clone, Default)]
 pub(super) struct FreeBatch {
@@ -27,14 +27,9 @@ pub(super) struct FreeBatch {
     inertia: Sym3<Lanes>,
 }
 
-/// The record of each lane that has a body, and the last body's in the others.
-#[inline(always)]
-fn lane_of<T>(items: &[T], lane: usize) -> &T {
-    &items[lane.min(items.len() - 1)]
-}
-
 impl FreeBatch {
     /// Lanes must be set in order, from the first.
+    #[inline(always)]
     pub fn set_lane(&mut self, lane: usize, body: &RigidBody, properties: &Properties, gravity: Vec3) {
         let acceleration = (gravity * body.mass + body.applied_force).scale(properties.mobility.xyz());
         let unforced = body.applied_force == Vec3::ZERO && properties.mobility.w() == 0.0;
@@ -60,13 +55,13 @@ impl FreeBatch {
         &self,
         simd: S,
         h: f32,
-        velocities: &mut [Velocity],
-        displacements: &[Displacement],
+        velocities: &mut [Velocity; LANES],
+        displacements: &[Displacement; LANES],
     ) {
-        let (linear, inverse_mass) = gather(simd, |lane| lane_of(velocities, lane).linear);
-        let (mut angular, unused) = gather(simd, |lane| lane_of(velocities, lane).angular);
+        let (linear, inverse_mass) = gather(simd, |lane| velocities[lane].linear);
+        let (mut angular, unused) = gather(simd, |lane| velocities[lane].angular);
         if self.gyroscopic {
-            let (xyz, w) = gather(simd, |lane| lane_of(displacements, lane).turn);
+            let (xyz, w) = gather(simd, |lane| displacements[lane].turn);
             angular = self.precessed(simd, angular, Quat { xyz, w }, 0.5 * h);
         }
         // 1/(1 + x + x²/2) is e⁻ˣ to second order, and stays positive.
@@ -74,11 +69,9 @@ impl FreeBatch {
         let linear = linear / (lost[0] * (lost[0] * 0.5 + 1.0) + 1.0) + self.acceleration.load(simd) * h;
         let angular =
             angular / (lost[1] * (lost[1] * 0.5 + 1.0) + 1.0) + self.angular_acceleration.load(simd) * h;
-        let (linear, angular) = (scatter(linear, inverse_mass), scatter(angular, unused));
-        for (velocity, lane) in velocities.iter_mut().zip(0..LANES) {
-            velocity.linear = linear[lane];
-            velocity.angular = angular[lane];
-        }
+        scatter_all([(linear, inverse_mass), (angular, unused)], #[inline(always)] |lane, [linear, angular]| {
+            velocities[lane] = Velocity { linear, angular };
+        });
     }
 
     #[inline(always)]
@@ -86,23 +79,21 @@ impl FreeBatch {
         &self,
         simd: S,
         h: f32,
-        velocities: &mut [Velocity],
-        displacements: &mut [Displacement],
+        velocities: &mut [Velocity; LANES],
+        displacements: &mut [Displacement; LANES],
     ) {
-        let displacements = &mut displacements[..velocities.len()];
-        let (linear, _) = gather(simd, |lane| lane_of(velocities, lane).linear);
-        let (angular, unused) = gather(simd, |lane| lane_of(velocities, lane).angular);
-        let (translation, _) = gather(simd, |lane| lane_of(displacements, lane).translation);
-        let (xyz, w) = gather(simd, |lane| lane_of(displacements, lane).turn);
+        
+        let (linear, _) = gather(simd, |lane| velocities[lane].linear);
+        let (angular, unused) = gather(simd, |lane| velocities[lane].angular);
+        let (translation, _) = gather(simd, |lane| displacements[lane].translation);
+        let (xyz, w) = gather(simd, |lane| displacements[lane].turn);
         let turn = Quat { xyz, w }.turned(angular * h);
-        let (translations, turns) = (scatter(translation + linear * h, unused), scatter(turn.xyz, turn.w));
-        for (moved, lane) in displacements.iter_mut().zip(0..LANES) {
-            moved.translation = translations[lane];
-            moved.turn = turns[lane];
-        }
+        scatter_all([(translation + linear * h, unused), (turn.xyz, turn.w)], #[inline(always)] |lane, [translation, turn]| {
+            displacements[lane] = Displacement { translation, turn };
+        });
         if self.gyroscopic {
-            let spins = scatter(self.precessed(simd, angular, turn, 0.5 * h), unused);
-            velocities.iter_mut().zip(spins).for_each(|(velocity, spin)| velocity.angular = spin);
+            let spins = self.precessed(simd, angular, turn, 0.5 * h);
+            scatter_all([(spins, unused)], #[inline(always)] |lane, [spin]| velocities[lane].angular = spin);
         }
     }
 

@@ -3,22 +3,28 @@
 //! Slots hold the group's dynamic bodies, then one motionless body for empty lanes, then guests: the
 //! fixed and kinematic bodies that the group touches. Only the dynamic slots are ever pushed.
 
-use super::RigidBody;
+use super::{RigidBody, Rigids};
 use super::free_motion::FreeBatch;
 use super::slender::SlenderBody;
 use crate::solver::{Group, Load};
 use crate::world::State;
-use crate::{BodyId, Event, Pose, Quat, Vec3};
+use crate::{BodyId, Event, Pose, Quat, Vec3, vec3};
 use ripplet_compute::{LANES, NO_NODE, Real, Record, Sym3, Team, dispatch};
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 const BLOCK: usize = 16 * LANES;
 
 thread_local! {
-/// A slot for each body of the world, lent to one group at a time. It is [`NO_NODE`] throughout.
-static SLOTS: Cell<Vec<u32>> = const { Cell::new(Vec::new()) };
+/// Lists with a slot for each body of the world, each lent to one group at a time. They are [`NO_NODE`] throughout.
+    static SLOTS: RefCell<Vec<Vec<u32>>> = const { RefCell::new(Vec::new()) };
+}
+
+#[inline(always)]
+fn prefetch_ahead(world: &Rigids<'_>, members: &[u32], place: usize) {
+    members.get(place + 4).inspect(|&&index| world.bodies.prefetch(index as usize, size_of::<RigidBody>()));
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,6 +52,33 @@ pub(crate) struct Properties {
     pub mobility: Record,
     /// The inverse inertia's diagonal, with a one if the body is slender, and the entries off it.
     pub(super) inverse_inertia: [Record; 2],
+    /// The centre of mass with the radius, and its remainder with the rolling radius.
+    pub(super) place: [Record; 2],
+    /// Friction, restitution and rolling resistance.
+    pub(super) material: Record,
+    pub(super) local_center: Record,
+}
+
+/// The bodies that a step froze or deflected. They are few, so the lock is idle.
+#[derive(Default)]
+pub(crate) struct Unusual(Mutex<Vec<u32>>);
+
+impl Unusual {
+    /// Reports the frozen, and adds to `deflected` the bodies that have gone fast, and not along the path that their
+    /// contacts were found for.
+    pub fn sort_out(&mut self, state: &mut State, deflected: &mut Vec<u32>) {
+        let unusual = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        unusual.sort_unstable();
+        for index in unusual.drain(..).map(|index| index as usize) {
+            if state.bodies[index].is_dynamic() {
+                deflected.push(index as u32);
+            } else {
+                state.activity.bodies.remove(index);
+                state.contacts.rematch();
+                state.events.push(Event::BodyFrozen(BodyId(state.bodies.key(index))));
+            }
+        }
+    }
 }
 
 #[derive(Default)]
@@ -60,8 +93,7 @@ pub(crate) struct MovingBodies {
 
     batches: Vec<FreeBatch>,
     slender: Vec<SlenderBody>,
-    /// The bodies that were frozen or deflected. They are few, so the lock is idle.
-    unusual: Mutex<Vec<u32>>,
+    
     body_in: Vec<u32>,
     /// For each body of the world, until the group is closed.
     slot_of: Vec<u32>,
@@ -91,7 +123,8 @@ impl Displacement {
 }
 
 impl Properties {
-    fn of(body: &RigidBody) -> Self {
+#[inline(always)]
+fn of(body: &RigidBody) -> Self {
         let Sym3 { diagonal, off_diagonal } = body.inverse_inertia();
         let locked =
             body.traits.locked_translation.contains(&true) || body.traits.locked_rotation.contains(&true);
@@ -102,7 +135,14 @@ impl Properties {
                 Record::new(diagonal, f32::from(body.is_slender())),
                 Record::new(off_diagonal, 0.0),
             ],
+            place: [Record::new(body.center, body.radius), Record::new(body.remainder, body.rolling_radius)],
+            material: Record::new(vec3(body.traits.friction, body.traits.restitution, body.traits.rolling_resistance), 0.0),
+            local_center: Record::new(body.local_center, 0.0),
         }
+    }
+
+    fn is_slender(&self) -> bool {
+        self.inverse_inertia[0].w() > 0.0
     }
 
     #[inline(always)]
@@ -112,31 +152,39 @@ impl Properties {
 }
 
 impl MovingBodies {
-    pub fn load(&mut self, team: Team, state: &State, members: &[u32]) {
-        self.slot_of = SLOTS.take();
-        self.slot_of.resize(self.slot_of.len().max(state.bodies.slots().len()), NO_NODE);
+    pub fn load(&mut self, team: Team, world: &Rigids<'_>, members: &[u32]) {
+        self.slot_of = SLOTS.with_borrow_mut(Vec::pop).unwrap_or_default();
+        self.slot_of.resize(self.slot_of.len().max(world.body_slots), NO_NODE);
         members.iter().zip(0..).for_each(|(&index, slot)| self.slot_of[index as usize] = slot);
         self.dynamic = members.len();
         self.body_in.clear();
         self.body_in.extend(members);
         self.velocities.resize(self.dynamic, Velocity::default());
         self.properties.resize(self.dynamic, Properties::default());
+        self.displacements.resize(self.dynamic, Displacement::NONE);
         self.batches.resize(self.batches.len().max(self.dynamic.div_ceil(LANES)), FreeBatch::default());
         let slots = self.velocities.chunks_mut(BLOCK).zip(self.properties.chunks_mut(BLOCK));
         let blocks = members.chunks(BLOCK).zip(self.batches.chunks_mut(BLOCK / LANES));
-        team.for_each(slots.zip(blocks), |((velocities, properties), (members, batches))| {
+        let has_slender = AtomicBool::new(false);
+        let work = slots.zip(blocks).zip(self.displacements.chunks_mut(BLOCK));
+        team.for_each(work, |(((velocities, properties), (members, batches)), displacements)| {
+            displacements.fill(Displacement::NONE);
             for (slot, &index) in members.iter().enumerate() {
-                let body = &state.bodies[index as usize];
-                (velocities[slot], properties[slot]) = (Velocity::of(body), Properties::of(body));
-                batches[slot / LANES].set_lane(slot % LANES, body, &properties[slot], state.gravity);
+                prefetch_ahead(world, members, slot);
+                let body = world.body(index);
+                let own = Properties::of(body);
+                batches[slot / LANES].set_lane(slot % LANES, body, &own, world.gravity);
+                (velocities[slot], properties[slot]) = (Velocity::of(body), own);
+                if own.is_slender() {
+                    has_slender.store(true, Relaxed);
+                }
             }
         });
-        let slender = (0..self.dynamic).filter(|&slot| self.properties[slot].inverse_inertia[0].w() > 0.0);
         self.slender.clear();
-        self.slender
-            .extend(slender.map(|slot| SlenderBody::new(slot, &state.bodies[members[slot] as usize])));
-        self.displacements.clear();
-        self.displacements.resize(self.dynamic, Displacement::NONE);
+        if has_slender.into_inner() {
+            let slender = (0..self.dynamic).filter(|&slot| self.properties[slot].is_slender());
+            self.slender.extend(slender.map(|slot| SlenderBody::new(slot, world.body(members[slot]))));
+        }
         self.received.clear();
         self.received.resize(self.dynamic, Vec3::ZERO);
         self.push(
@@ -147,13 +195,18 @@ impl MovingBodies {
     }
 
     /// The slot of a body, which becomes a guest if it has none.
-    #[inline]
-    pub fn admit(&mut self, state: &State, index: u32) -> u32 {
-        if self.slot_of[index as usize] == NO_NODE {
-            self.slot_of[index as usize] = self.velocities.len() as u32;
-            let body = &state.bodies[index as usize];
-            self.push(index, Velocity::of(body), Properties::of(body));
+    #[inline(always)]
+    pub fn admit<'a>(&mut self, index: u32, body: impl FnOnce() -> &'a RigidBody) -> u32 {
+        match self.slot_of[index as usize] {
+            NO_NODE => self.add_guest(index, body()),
+            slot => slot,
         }
+    }
+
+    #[cold]
+    fn add_guest(&mut self, index: u32, body: &RigidBody) -> u32 {
+        self.slot_of[index as usize] = self.velocities.len() as u32;
+        self.push(index, Velocity::of(body), Properties::of(body));
         self.slot_of[index as usize]
     }
 
@@ -162,7 +215,7 @@ impl MovingBodies {
         for &index in self.body_in.iter().filter(|&&index| index != NO_NODE) {
             self.slot_of[index as usize] = NO_NODE;
         }
-        SLOTS.set(std::mem::take(&mut self.slot_of));
+        SLOTS.with_borrow_mut(|slots| slots.push(std::mem::take(&mut self.slot_of)));
     }
 
     fn push(&mut self, index: u32, velocity: Velocity, properties: Properties) {
@@ -216,58 +269,72 @@ impl MovingBodies {
     }
 
     fn for_batches(&mut self, team: Team, h: f32, moves: bool) {
-        const RUN: usize = 4 * BLOCK;
-        let slots = self.velocities[..self.dynamic].chunks_mut(RUN).zip(self.displacements.chunks_mut(RUN));
+        const RUN: usize = 2 * BLOCK;
+        let slots = self.velocities[..self.dynamic].chunks_mut(RUN).zip(self.displacements[..self.dynamic].chunks_mut(RUN));
         team.for_each(
             slots.zip(self.batches.chunks(RUN / LANES)),
             |((velocities, displacements), batches)| {
-                let slots = velocities.chunks_mut(LANES).zip(displacements.chunks_mut(LANES));
-                dispatch!(team.simd, simd => for ((velocities, displacements), batch) in slots.zip(batches) {
-                    match moves {
-                    true => batch.integrate(simd, h, velocities, displacements),
-                    false => batch.accelerate(simd, h, velocities, displacements),
+                let run = |velocities: &mut [[Velocity; LANES]], displacements: &mut [[Displacement; LANES]], batches| {
+                    let slots = velocities.iter_mut().zip(displacements);
+                    dispatch!(team.simd, simd => for ((velocities, displacements), batch) in slots.zip::<&[FreeBatch]>(batches) {
+                        match moves {
+                            true => batch.integrate(simd, h, velocities, displacements),
+                            false => batch.accelerate(simd, h, velocities, displacements),
+                        }
+                    });
+                };
+                let ((velocities, last_velocities), (displacements, last_moves)) =
+                    (velocities.as_chunks_mut(), displacements.as_chunks_mut());
+                run(velocities, displacements, batches);
+                if let count @ 1.. = last_velocities.len() {
+                    let (mut padded, mut padded_moves) = ([[Velocity::default(); LANES]], [[Displacement::NONE; LANES]]);
+                    padded[0][..count].copy_from_slice(last_velocities);
+                    padded_moves[0][..count].copy_from_slice(last_moves);
+                    run(&mut padded, &mut padded_moves, &batches[velocities.len()..]);
+                    last_velocities.copy_from_slice(&padded[0][..count]);
+                    last_moves.copy_from_slice(&padded_moves[0][..count]);
                 }
-                });
             },
         );
     }
 
-    /// Adds to `deflected` the bodies that have gone fast, and not along the path that their contacts were found for.
-    pub fn store(&mut self, team: Team, state: &mut State, group: &Group, dt: f32, deflected: &mut Vec<u32>) {
-        let fall = state.gravity * dt;
-        team.for_listed(state.bodies.slots_mut(), &group.bodies, BLOCK / 4, |slot, body| {
-            let Some(body) = body else { return };
-            let (velocity, moved) = (&self.velocities[slot], &self.displacements[slot]);
-            let surprise = (velocity.linear.xyz() - body.velocity - fall).length() * dt;
-            (body.velocity, body.angular_velocity) = (velocity.linear.xyz(), velocity.angular.xyz());
-            (body.applied_force, body.applied_torque, body.refinement) =
-                (Vec3::ZERO, Vec3::ZERO, group.refinement);
-            body.advance(moved.translation.xyz(), moved.turn());
-            // Being pushed out of an overlap leaves no velocity, so the move counts too.
-            let speed = body.velocity.length().at_least(moved.translation.xyz().length() / dt);
-            body.rest.count(body.is_still(speed), dt);
-            let is_fast = moved.translation.xyz().length() > 0.25 * body.thickness;
-            let is_unforeseen = surprise > 0.05 * body.thickness || body.sweep_speed() * dt > body.thickness;
-            if !body.is_dynamic() || (is_fast && (body.traits.continuous || is_unforeseen)) {
-                self.unusual.lock().unwrap_or_else(PoisonError::into_inner).push(group.bodies[slot]);
+    pub fn store(&self, team: Team, world: &Rigids<'_>, group: &Group, dt: f32, unusual: &Unusual) {
+        let fall = world.gravity * dt;
+        team.for_each(group.bodies.chunks(BLOCK).zip((0..).step_by(BLOCK)), |(members, first)| {
+            for (place, &index) in members.iter().enumerate() {
+                prefetch_ahead(world, members, place);
+                let (velocity, moved) = (&self.velocities[first + place], &self.displacements[first + place]);
+                let end_step = |body: &mut RigidBody| {
+                    body.refinement = group.refinement;
+                    end_step(body, velocity, moved, fall, dt)
+                };
+                if world.bodies.update(index as usize, |body| body.as_mut().is_some_and(end_step)) {
+                    unusual.0.lock().unwrap_or_else(PoisonError::into_inner).push(index);
+                }
             }
         });
-        let unusual = self.unusual.get_mut().unwrap_or_else(PoisonError::into_inner);
-        unusual.sort_unstable();
-        for index in unusual.drain(..).map(|index| index as usize) {
-            if state.bodies[index].is_dynamic() {
-                deflected.push(index as u32);
-            } else {
-                state.activity.bodies.remove(index);
-                state.contacts.rematch();
-                state.events.push(Event::BodyFrozen(BodyId(state.bodies.key(index))));
-            }
-        }
+    }
+
+    /// Lists what deformables and liquid did to the bodies.
+    pub fn report_loads(&self, group: &Group, dt: f32, loads: &mut Vec<Load>) {
         for (slot, &index) in self.body_in.iter().enumerate().filter(|(slot, _)| *slot != self.dynamic) {
             let force = self.received[slot] / dt;
             if force != Vec3::ZERO && force.is_finite() {
-                state.activity.loads.push(Load { body: index, force, node: group.node });
+                loads.push(Load { body: index, force, node: group.node });
             }
         }
     }
+}
+
+/// Returns whether the body is unusual. `fall` is the velocity that gravity has added.
+#[inline(always)]
+fn end_step(body: &mut RigidBody, velocity: &Velocity, moved: &Displacement, fall: Vec3, dt: f32) -> bool {
+    let (surprise, distance) = (velocity.linear.xyz() - body.velocity - fall, moved.translation.xyz().length());
+    (body.velocity, body.angular_velocity) = (velocity.linear.xyz(), velocity.angular.xyz());
+    (body.applied_force, body.applied_torque) = (Vec3::ZERO, Vec3::ZERO);
+    body.advance(moved.translation.xyz(), moved.turn());
+    // Being pushed out of an overlap leaves no velocity, so the move counts too.
+    body.rest.count(body.is_still(body.velocity.length().at_least(distance / dt)), dt);
+    let is_unforeseen = || surprise.length() * dt > 0.05 * body.thickness || body.sweep_speed() * dt > body.thickness;
+    !body.is_dynamic() || (distance > 0.25 * body.thickness && (body.traits.continuous || is_unforeseen()))
 }

@@ -2,29 +2,42 @@
 
 use super::contacts::{Contact, Contacts};
 use crate::Aabb;
+use crate::scratch::Scratch;
 use crate::world::State;
 use crate::{BroadMethod, World};
-use ripplet_compute::Team;
+use ripplet_compute::{NO_NODE, Team};
 use std::collections::BTreeMap;
 
-const BLOCK: usize = 512;
+/// Bodies in a block of parallel work, and pairs in one.
+const BLOCK: usize = 256;
+const PAIR_BLOCK: usize = 1024;
 
 /// What decides which pairs have a contact.
 #[derive(Clone, Default)]
 pub(super) struct Matching {
     /// Whether the contacts may differ from what the broad phase's pairs call for.
     outdated: bool,
+    /// Whether the contacts are known to be in order. An island that wakes brings its own back at the end of the list.
+    is_sorted: bool,
     /// Bodies whose contacts are void, since they were moved, reshaped or removed.
     pub(super) void: Vec<u32>,
-    /// The overlapping pairs with an end awake, each with whether it collides.
-    verdicts: Vec<([u32; 2], bool)>,
     /// How many joints forbid each pair to collide.
     excluded: BTreeMap<[u32; 2], u32>,
-    // Empty between steps.
-    reaches: Vec<Aabb>,
-    old_verdicts: Vec<([u32; 2], bool)>,
-    wanted: Vec<[u32; 2]>,
-    old_contacts: Vec<Contact>,
+    /// For each block of bodies, those that have left their fat boxes, with their reach and slack.
+    escapes: Scratch<Vec<Vec<(u32, Aabb, f32, bool)>>>,
+    plans: Scratch<Vec<Plan>>,
+    old_contacts: Scratch<Vec<Contact>>,
+}
+
+/// What a block of overlapping pairs calls for.
+#[derive(Default)]
+struct Plan {
+    /// How many of the old contacts sort into the block.
+    old: usize,
+    /// The pairs that collide, each with its place among those or [`NO_NODE`].
+    wanted: Vec<([u32; 2], u32)>,
+    /// Those of which just one body is dynamic, with that one first.
+    footings: Vec<[u32; 2]>,
 }
 
 impl State {
@@ -37,72 +50,93 @@ impl State {
 pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {
     let State { bodies, activity, contacts, broad_phase, gravity, .. } = state;
     activity.bodies.tidy();
-    let (awake, reaches) = (activity.bodies.listed(), &mut contacts.matching.reaches);
-
-    reaches.resize(awake.len(), Aabb::EMPTY);
-    team.for_chunks(reaches, BLOCK, |first, reaches| {
-        reaches
-            .iter_mut()
-            .zip(&awake[first..])
-            .for_each(|(reach, &index)| *reach = bodies[index as usize].falling_reach(*gravity, dt));
+    let (blocks, escapes) = (activity.bodies.listed().chunks(BLOCK), &mut *contacts.matching.escapes);
+    escapes.resize_with(escapes.len().max(blocks.len()), || Vec::with_capacity(BLOCK));
+    team.for_each(blocks.zip(&mut *escapes), |(awake, escapes)| {
+        for &index in awake {
+            let body = &bodies[index as usize];
+            let (reach, slack, is_dynamic) = (body.falling_reach(*gravity, dt), body.slack(), body.is_dynamic());
+            if !broad_phase.holds(index, reach, slack, is_dynamic) {
+                escapes.push((index, reach, slack, is_dynamic));
+            }
+        }
     });
-    for (&index, reach) in awake.iter().zip(reaches.drain(..)) {
-        bodies[index as usize].enter(broad_phase, index, reach);
+    for escapes in escapes {
+        escapes.drain(..).for_each(|(index, reach, slack, is_dynamic)| broad_phase.set(index, reach, slack, is_dynamic));
     }
     contacts.matching.outdated |= broad_phase.update(team);
 }
 
 /// Makes the contacts those that the overlapping pairs call for. A pair that still overlaps keeps its own.
-pub(crate) fn match_pairs(state: &mut State) {
+pub(crate) fn match_pairs(team: Team, state: &mut State) {
     let State { bodies, activity, contacts: Contacts { pairs, matching, .. }, broad_phase, seams, .. } =
         state;
     if !std::mem::take(&mut matching.outdated) {
         return;
     }
-    let Matching { void, verdicts, old_verdicts, excluded, wanted, old_contacts, .. } = matching;
+    let Matching { void, is_sorted, excluded, plans, old_contacts, .. } = matching;
     if !void.is_empty() {
         void.sort_unstable();
         pairs.retain(|contact| contact.bodies.iter().all(|body| void.binary_search(body).is_err()));
         void.clear();
     }
-    // An island that wakes brings its contacts back at the end of the list. They carry its forces.
-    if !pairs.is_sorted_by(|a, b| order(a.bodies) < order(b.bodies)) {
+    if !std::mem::replace(is_sorted, true) && !pairs.is_sorted_by(|a, b| order(a.bodies) < order(b.bodies)) {
+        // Of two contacts of one pair, the one that has slept carries the forces.
         pairs.sort_by_key(|contact| (contact.bodies, contact.patches.is_empty()));
     }
 
-    std::mem::swap(verdicts, old_verdicts);
-    let mut known = old_verdicts.as_slice();
-    for &pair in broad_phase
-        .pairs()
-        .iter()
-        .filter(|pair| pair.iter().any(|&body| activity.bodies.contains(body as usize)))
-    {
-        while known.first().is_some_and(|old| order(old.0) < order(pair)) {
-            known = &known[1..];
-        }
-        let [a, b] = pair.map(|body| body as usize);
-        let judge = || (pair, bodies[a].tags.collides_with(&bodies[b].tags) && !excluded.contains_key(&pair));
-        let verdict = known.first().copied().filter(|old| old.0 == pair).unwrap_or_else(judge);
-        verdicts.push(verdict);
-        wanted.extend(verdict.1.then_some(pair));
+    let overlapping = broad_phase.pairs();
+    let blocks = overlapping.len().div_ceil(PAIR_BLOCK);
+    if plans.len() < blocks {
+        plans.resize_with(blocks, || Plan { wanted: Vec::with_capacity(PAIR_BLOCK), ..Plan::default() });
     }
-    old_verdicts.clear();
-    seams.list(wanted, |body| broad_phase.is_dynamic(body));
+    let plans = &mut plans[..blocks];
+    let start_of = |block: usize| match overlapping.get(block * PAIR_BLOCK) {
+        Some(&first) if block > 0 => pairs.partition_point(|contact| order(contact.bodies) < order(first)),
+        Some(_) => 0,
+        None => pairs.len(),
+    };
+    team.for_each(overlapping.chunks(PAIR_BLOCK).zip(&mut *plans).enumerate(), |(block, (overlapping, plan))| {
+        let (old, mut place) = (&pairs[start_of(block)..start_of(block + 1)], 0);
+        let mut excluded = excluded.range(overlapping[0]..).map(|(&pair, _)| order(pair)).peekable();
+        plan.old = old.len();
+        plan.wanted.clear();
+        plan.footings.clear();
+        for &pair @ [a, b] in overlapping {
+            while excluded.next_if(|&other| other < order(pair)).is_some() {}
+            if !(activity.bodies.contains(a as usize) || activity.bodies.contains(b as usize))
+                || excluded.peek() == Some(&order(pair))
+                || !bodies[a as usize].tags.collides_with(&bodies[b as usize].tags)
+            {
+                continue;
+            }
+            while old.get(place).is_some_and(|contact| order(contact.bodies) < order(pair)) {
+                place += 1;
+            }
+            let is_kept = old.get(place).is_some_and(|contact| contact.bodies == pair);
+            plan.wanted.push((pair, if is_kept { place as u32 } else { NO_NODE }));
+            place += usize::from(is_kept);
+            if broad_phase.is_dynamic(a) != broad_phase.is_dynamic(b) {
+                plan.footings.push(if broad_phase.is_dynamic(a) { [a, b] } else { [b, a] });
+            }
+        }
+    });
+    seams.list(plans.iter().flat_map(|plan| &plan.footings).copied());
 
     std::mem::swap(pairs, old_contacts);
-    let (mut old, mut rest) = (old_contacts.drain(..), wanted.as_slice());
-    while let Some(&pair) = rest.first() {
-        let ended = old.as_slice().iter().take_while(|contact| order(contact.bodies) < order(pair)).count();
-        old.by_ref().take(ended).for_each(drop);
-        let kept =
-            old.as_slice().iter().zip(rest).take_while(|(contact, pair)| contact.bodies == **pair).count();
-        pairs.extend(old.by_ref().take(kept));
-        if kept == 0 {
-            pairs.push(Contact::new(pair));
+    pairs.resize_with(plans.iter().map(|plan| plan.wanted.len()).sum(), Contact::default);
+    let (mut old, mut new) = (&mut old_contacts[..], &mut pairs[..]);
+    let moves = plans.iter().filter_map(|plan| {
+        Some((plan, old.split_off_mut(..plan.old)?, new.split_off_mut(..plan.wanted.len())?))
+    });
+    team.for_each(moves, |(plan, old, new)| {
+        for (new, &(pair, place)) in new.iter_mut().zip(&plan.wanted) {
+            *new = match old.get_mut(place as usize) {
+                Some(old) => Contact { patches: std::mem::take(&mut old.patches), ..*old },
+                None => Contact::new(pair),
+            };
         }
-        rest = &rest[kept.max(1)..];
-    }
-    wanted.clear();
+    });
 }
 
 /// Sorts as the pair does, in one comparison.
@@ -127,13 +161,13 @@ impl World {
 impl Contacts {
     /// For a change in which bodies are awake.
     pub fn rematch(&mut self) {
-        self.matching.outdated = true;
+        (self.matching.outdated, self.matching.is_sorted) = (true, false);
     }
 
     /// For a change in which bodies collide. The contacts of the `void` body are found anew.
     pub(super) fn reconsider(&mut self, void: Option<u32>) {
         self.matching.void.extend(void);
-        self.matching.verdicts.clear();
+        
         self.rematch();
     }
 

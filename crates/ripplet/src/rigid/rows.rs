@@ -1,19 +1,18 @@
 //! What contacts and joints share: batches of sixteen pairs of bodies, swept colour by colour.
 
-use super::Link;
 use super::contact_rows::ContactBatch;
 use super::ends::{Ends, SweptBodies};
 use super::joint::{BallBatch, JointBatch};
 use super::moving::MovingBodies;
-use crate::Vec3;
+use super::{Link, Rigids};
 use crate::solver::Group;
-use crate::world::State;
-use ripplet_compute::{Colouring, LANES, NO_NODE, Record, SharedSlice, Simd, Team, Wide, dispatch, gather};
+use ripplet_compute::{Colouring, LANES, NO_NODE, SharedSlice, Simd, Team, dispatch};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Batches in a block of parallel work, and contacts or joints in one.
-const BLOCK: usize = 4;
-const STORE_BLOCK: usize = 64;
+/// The fewest batches in a block of a sweep, and those in a block that is prepared.
+const SWEEP_BLOCK: usize = 4;
+const BLOCK: usize = 16;
 /// The most passes in a substep that an impact may take to travel through touching bodies.
 const MOST_IMPACT_PASSES: usize = 64;
 
@@ -39,98 +38,97 @@ pub(crate) struct Ending {
     pub dt: f32,
 }
 
-/// One constraint before it is batched: where it is in the world, and the slots of its bodies.
-#[derive(Clone, Copy)]
+/// Where a constraint is in the world.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Source {
     pub index: u32,
     pub part: u32,
+}
+
+/// A constraint before it is batched.
+#[derive(Clone, Copy)]
+struct Listed {
+    source: Source,
     slots: [u32; 2],
+    points: u8,
+}
+
+/// The constraints of a batch. Empty lanes repeat the first.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Members {
+    pub sources: [Source; LANES],
+    pub count: usize,
+    /// For contacts, the most points in any lane.
+    pub points: usize,
 }
 
 /// Sixteen constraints of one kind.
 pub(super) trait Batch: Default + Clone + Send + Sync {
-    /// What the constraints come from.
-    type Item: Send;
     fn ends(&mut self) -> &mut Ends;
-    /// Fills in everything but the ends' slots. Lanes past the end of `sources` are empty.
-    fn prepare<S: Simd>(&mut self, simd: S, sources: &[Source], state: &State, bodies: &MovingBodies);
+    /// Asks for the items of the batches that come next to be brought into the cache.
+    fn prefetch_items(next: &[Members], world: &Rigids<'_>);
+    /// Asks the same for its own lanes.
+    fn prefetch(&self, pass: Pass, next: &Self);
+    /// Fills in everything but the ends' slots.
+    fn prepare<S: Simd>(&mut self, simd: S, members: &Members, world: &Rigids<'_>, bodies: &MovingBodies);
     /// Whether it has anything to do in [`Pass::Separate`], and in [`Pass::Impact`]. Only contacts are given those.
     fn extra_passes(&self) -> [bool; 2] {
         [false; 2]
     }
     /// True if a pass of impacts found any.
     fn run<S: Simd>(&mut self, simd: S, pass: Pass, bodies: &SweptBodies<'_>) -> bool;
-    /// Writes one lane's forces back.
-    fn store(&self, lane: usize, item: &mut Self::Item, part: usize, ending: Ending);
-}
-
-/// `record(source)` in each lane, and zero in the empty ones.
-#[inline(always)]
-pub(super) fn gather_from<S: Simd, T>(
-    simd: S,
-    sources: &[T],
-    record: impl Fn(&T) -> Record,
-) -> (Vec3<Wide<S>>, Wide<S>) {
-    let mut records = [Record::default(); LANES];
-    records.iter_mut().zip(sources).for_each(|(lane, source)| *lane = record(source));
-    gather(simd, |lane| records[lane])
+    /// Writes its forces back.
+    fn store<S: Simd>(&self, simd: S, members: &Members, world: &Rigids<'_>, ending: Ending);
 }
 
 #[derive(Default)]
 struct Rows<B> {
-    sources: Vec<Source>,
-    /// Where each item's sources start, and where the last end.
-    starts: Vec<u32>,
-    /// Each source's lane, counted through all batches.
-    places: Vec<u32>,
+    listed: Vec<Listed>,
     colouring: Colouring,
+    members: Vec<Members>,
     batches: Vec<B>,
     extra_passes: [bool; 2],
 }
 
+/// Long runs keep the prefetcher going. No batch of a colour depends on another, so their length changes no result.
+fn run_length(team: Team, colour: &Range<usize>) -> usize {
+    if team.threads() == 1 { colour.len() } else { (colour.len() / (6 * team.threads())).max(SWEEP_BLOCK) }
+}
+
 impl<B: Batch> Rows<B> {
-    fn list(&mut self, state: &State, items: &[u32], links: &[Link], bodies: &mut MovingBodies) {
-        self.sources.clear();
-        self.starts.clear();
+    fn list(&mut self, world: &Rigids<'_>, items: &[u32], links: &[Link], bodies: &mut MovingBodies) {
+        self.listed.clear();
         for &index in items {
-            let link = &links[index as usize];
-            let slots = link.bodies.map(|body| bodies.admit(state, body));
-            self.starts.push(self.sources.len() as u32);
-            self.sources.extend((0..link.parts).map(|part| Source { index, part, slots }));
+            let Link { bodies: [a, b], parts, points, .. } = links[index as usize];
+            let slots = [bodies.admit(a, || world.body(a)), bodies.admit(b, || world.body(b))];
+            (0..parts).for_each(|part| self.listed.push(Listed { source: Source { index, part }, slots, points }));
         }
-        self.starts.push(self.sources.len() as u32);
     }
 
-    fn prepare(&mut self, team: Team, state: &State, bodies: &MovingBodies) {
-        let Self { sources, places, colouring, batches, extra_passes, .. } = self;
-        let written = |slot: u32| if (slot as usize) < bodies.dynamic { slot } else { NO_NODE };
-        colouring.build(bodies.dynamic, sources.len(), |index| sources[index].slots.map(written));
-        places.resize(sources.len(), 0);
-        for (&member, place) in
-            colouring.batches().as_flattened().iter().zip(0..).filter(|(member, _)| **member != NO_NODE)
-        {
-            places[member as usize] = place;
-        }
+    fn prepare(&mut self, team: Team, world: &Rigids<'_>, bodies: &MovingBodies) {
+        let Self { listed, colouring, members, batches, extra_passes } = self;
+        colouring.build(bodies.dynamic, listed.len(), |index| listed[index].slots);
         // Never shrunk, so that groups of different sizes can take turns without clearing memory.
-        batches.resize(batches.len().max(colouring.batches().len()), B::default());
+        if batches.len() < colouring.batches().len() {
+            batches.resize(colouring.batches().len(), B::default());
+            members.resize(batches.len(), Members::default());
+        }
+        let (mut batches, mut members) = (&mut batches[..], &mut members[..]);
+        let blocks = colouring.colours().iter().flat_map(|colour| colouring.batches()[colour.clone()].chunks(BLOCK));
+        let blocks = blocks.filter_map(|lanes| {
+            Some((lanes, batches.split_off_mut(..lanes.len())?, members.split_off_mut(..lanes.len())?))
+        });
         let wanted: [AtomicBool; 2] = Default::default();
-        team.for_each(
-            batches.chunks_mut(BLOCK).zip(colouring.batches().chunks(BLOCK)),
-            |(batches, members)| {
-                for (batch, members) in batches.iter_mut().zip(members) {
-                    let count = members.partition_point(|&member| member != NO_NODE);
-                    let empty = Source { index: 0, part: 0, slots: [bodies.dynamic as u32; 2] };
-                    let lanes: [Source; LANES] = std::array::from_fn(|lane| {
-                        if lane < count { sources[members[lane] as usize] } else { empty }
-                    });
-                    batch.ends().slots = [0, 1].map(|end| lanes.map(|source| source.slots[end]));
-                    dispatch!(team.simd, simd => batch.prepare(simd, &lanes[..count], state, bodies));
-                    for (wanted, _) in wanted.iter().zip(batch.extra_passes()).filter(|(_, wants)| *wants) {
-                        wanted.store(true, Relaxed);
-                    }
+        team.for_each(blocks, |(lanes, batches, members)| {
+            seat(listed, lanes.as_flattened(), bodies.dynamic as u32, batches, members);
+            dispatch!(team.simd, simd => for (place, batch) in batches.iter_mut().enumerate() {
+                B::prefetch_items(&members[place + 1..], world);
+                batch.prepare(simd, &members[place], world, bodies);
+                for (wanted, _) in wanted.iter().zip(batch.extra_passes()).filter(|(_, wants)| *wants) {
+                    wanted.store(true, Relaxed);
                 }
-            },
-        );
+            });
+        });
         *extra_passes = wanted.map(AtomicBool::into_inner);
     }
 
@@ -144,15 +142,14 @@ impl<B: Batch> Rows<B> {
         let (bodies, struck) =
             (SweptBodies { velocities, displacements, dynamic: bodies.dynamic }, AtomicBool::new(false));
         for colour in self.colouring.colours() {
-            // Long runs keep the prefetcher going. No batch of a colour depends on another, so their length changes no result.
-            let run = (colour.len() / (4 * team.threads())).max(BLOCK);
-            team.for_chunks(&mut self.batches[colour.clone()], run, |_, batches| {
+            team.for_chunks(&mut self.batches[colour.clone()], run_length(team, colour), |_, mut batches| {
                 #[allow(
                     clippy::redundant_locals,
                     reason = "a copy stays in registers while the bodies are written"
                 )]
                 let bodies = bodies;
-                dispatch!(team.simd, simd => for batch in batches {
+                dispatch!(team.simd, simd => while let Some(batch) = batches.split_off_first_mut() {
+                    batches.first().filter(|_| *PF).inspect(|next| batch.prefetch(pass, next));
                     if batch.run(simd, pass, &bodies) {
                         struck.store(true, Relaxed);
                     }
@@ -162,13 +159,43 @@ impl<B: Batch> Rows<B> {
         struck.into_inner()
     }
 
-    fn store(&self, team: Team, items: &mut [B::Item], indices: &[u32], ending: Ending) {
-        team.for_listed(items, indices, STORE_BLOCK, |number, item| {
-            let places = &self.places[self.starts[number] as usize..self.starts[number + 1] as usize];
-            for (part, &place) in places.iter().enumerate() {
-                self.batches[place as usize / LANES].store(place as usize % LANES, item, part, ending);
-            }
-        });
+    /// Colour by colour, since the patches of one contact are in different colours.
+    fn store(&self, team: Team, world: &Rigids<'_>, ending: Ending) {
+        for colour in self.colouring.colours() {
+            let (length, members) = (run_length(team, colour), &self.members[colour.clone()]);
+            team.for_each(self.batches[colour.clone()].chunks(length).zip(members.chunks(length)), |(batches, members)| {
+                dispatch!(team.simd, simd => for (place, batch) in batches.iter().enumerate() {
+                    B::prefetch_items(&members[place + 1..], world);
+                    batch.store(simd, &members[place], world, ending);
+                });
+            });
+        }
+    }
+}
+static PF: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var_os("NOPF").is_none());
+
+/// Gives a block of one colour its lanes. Patches of equally many points go together, since a batch costs what its
+/// dearest lane does. `nobody` is the slot for empty lanes.
+fn seat<B: Batch>(listed: &[Listed], lanes: &[u32], nobody: u32, batches: &mut [B], members: &mut [Members]) {
+    let lanes = &lanes[..lanes.partition_point(|&member| member != NO_NODE)];
+    let class = |member: u32| usize::from(listed[member as usize].points).min(4);
+    let mut starts = [0; 6];
+    lanes.iter().for_each(|&member| starts[class(member) + 1] += 1);
+    (1..starts.len()).for_each(|class| starts[class] += starts[class - 1]);
+    let mut sorted = [0; BLOCK * LANES];
+    for &member in lanes {
+        sorted[starts[class(member)]] = member;
+        starts[class(member)] += 1;
+    }
+    for ((sorted, batch), members) in sorted[..lanes.len()].chunks(LANES).zip(batches).zip(members) {
+        let slots = &mut batch.ends().slots.0;
+        *slots = [[nobody; LANES]; 2];
+        members.sources = [listed[sorted[0] as usize].source; LANES];
+        (members.count, members.points) = (sorted.len(), class(sorted[sorted.len() - 1]));
+        for (lane, &member) in (0..LANES).zip(sorted) {
+            let Listed { source, slots: [a, b], .. } = listed[member as usize];
+            (members.sources[lane], slots[0][lane], slots[1][lane]) = (source, a, b);
+        }
     }
 }
 
@@ -181,13 +208,13 @@ pub(crate) struct RigidRows {
 }
 
 impl RigidRows {
-    pub fn prepare(&mut self, team: Team, state: &State, group: &Group, bodies: &mut MovingBodies) {
-        self.balls.list(state, &group.ball_joints, &state.joints.links, bodies);
-        self.joints.list(state, &group.other_joints, &state.joints.links, bodies);
-        self.contacts.list(state, &group.contacts, &state.contacts.links, bodies);
-        self.balls.prepare(team, state, bodies);
-        self.joints.prepare(team, state, bodies);
-        self.contacts.prepare(team, state, bodies);
+    pub fn prepare(&mut self, team: Team, world: &Rigids<'_>, group: &Group, bodies: &mut MovingBodies) {
+        self.balls.list(world, &group.ball_joints, world.joint_links, bodies);
+        self.joints.list(world, &group.other_joints, world.joint_links, bodies);
+        self.contacts.list(world, &group.contacts, world.contact_links, bodies);
+        self.balls.prepare(team, world, bodies);
+        self.joints.prepare(team, world, bodies);
+        self.contacts.prepare(team, world, bodies);
     }
 
     pub fn sweep(&mut self, team: Team, pass: Pass, bodies: &mut MovingBodies) {
@@ -197,7 +224,7 @@ impl RigidRows {
     }
 
     fn sweep_contacts(&mut self, team: Team, pass: Pass, bodies: &mut MovingBodies) -> bool {
-        if self.contacts.sources.is_empty() {
+        if self.contacts.listed.is_empty() {
             return false;
         }
         bodies.swing_slender(true);
@@ -220,9 +247,9 @@ impl RigidRows {
         }
     }
 
-    pub fn store(&self, team: Team, state: &mut State, group: &Group, ending: Ending) {
-        self.balls.store(team, state.joints.all.slots_mut(), &group.ball_joints, ending);
-        self.joints.store(team, state.joints.all.slots_mut(), &group.other_joints, ending);
-        self.contacts.store(team, &mut state.contacts.pairs, &group.contacts, ending);
+    pub fn store(&self, team: Team, world: &Rigids<'_>, ending: Ending) {
+        self.balls.store(team, world, ending);
+        self.joints.store(team, world, ending);
+        self.contacts.store(team, world, ending);
     }
 }

@@ -1,7 +1,7 @@
 //! Drops the contacts in which a body would catch on a seam between others that forces do not move.
 
 use super::RigidBody;
-use super::contacts::Patch;
+use super::patch::Patch;
 use crate::world::State;
 use ripplet_geometry::{Bearing, GhostFinder};
 use smallvec::SmallVec;
@@ -14,10 +14,10 @@ const USUAL_PATCHES: usize = 64;
 pub(crate) struct Seams(Vec<[u32; 2]>, GhostFinder);
 
 impl Seams {
-    pub(super) fn list(&mut self, pairs: &[[u32; 2]], is_dynamic: impl Fn(u32) -> bool) {
-        let mixed = pairs.iter().filter(|&&[a, b]| is_dynamic(a) != is_dynamic(b));
+    /// From each pair of a dynamic body and another, in that order.
+    pub(super) fn list(&mut self, footings: impl Iterator<Item = [u32; 2]>) {
         self.0.clear();
-        self.0.extend(mixed.map(|&[a, b]| if is_dynamic(a) { [a, b] } else { [b, a] }));
+        self.0.extend(footings);
         self.0.sort_unstable();
         let mut kept = 0;
         let mut last_rider = None;
@@ -56,7 +56,7 @@ pub(crate) fn smooth_seams(state: &mut State) {
         finder.mark(&rider.shape, |index| bearings[index].0, &mut is_ghost);
         for (&(_, index, part), _) in bearings.iter().zip(is_ghost).rev().filter(|(_, is_ghost)| *is_ghost) {
             contacts.pairs[index].drop_patch(part);
-            contacts.links[index].parts -= 1;
+            contacts.links.drop_part(index);
         }
     }
 }
@@ -69,11 +69,10 @@ fn bearing<'a>(
     patch: &Patch,
 ) -> Bearing<'a> {
     let offset = rider.offset_to(ground);
-    let (anchors, normal) = match ground_is_first {
-        true => (&patch.anchors_a, ground.rotation.rotate(patch.normal.xyz())),
-        false => (&patch.anchors_b, -rider.rotation.rotate(patch.normal.xyz())),
+    let (end, normal) = match ground_is_first {
+        true => (0, ground.rotation.rotate(patch.normal.xyz())),
+        false => (1, -rider.rotation.rotate(patch.normal.xyz())),
     };
-    let points = (0..patch.points as usize)
-        .map(|point| (offset + ground.rotation.rotate(anchors[point].xyz()), patch.anchors_a[point].w()));
+    let points = patch.anchors().iter().map(|ends| (offset + ground.rotation.rotate(ends[end].xyz()), ends[0].w()));
     Bearing::new(ground.shape.at(ground.pose_at(offset, ground.rotation)), normal, points)
 }

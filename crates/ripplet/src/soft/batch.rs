@@ -103,7 +103,7 @@ pub(super) fn sweep<T: Send>(
         if batches.len() <= block {
             work(colour.start, batches, &velocities);
         } else {
-            team.for_even_chunks(batches, block, |first, run| work(colour.start + first, run, &velocities));
+            team.for_chunks(batches, block, |first, run| work(colour.start + first, run, &velocities));
         }
     }
 }

@@ -76,7 +76,7 @@ impl Tiles {
                 .iter()
                 .filter_map(|tile| Some((tile.start, batches.split_off_mut(..tile.len())?, places.next()?)));
             let mut tiles: smallvec::SmallVec<[_; MOST]> = tiles.collect();
-            team.for_even_chunks(&mut tiles, 1, |_, tiles| {
+            team.for_chunks(&mut tiles, 1, |_, tiles| {
                 tiles.iter_mut().for_each(|(first, batches, result)| **result = work(*first, batches));
             });
         }

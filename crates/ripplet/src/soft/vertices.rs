@@ -58,7 +58,7 @@ impl Vertices {
 
     pub(super) fn plan_moves(&mut self, team: Team, h: f32) {
         let (longest, velocities) = (self.longest_move, &self.velocities);
-        team.for_even_chunks(&mut self.moves[..velocities.len()], BLOCK, |first, moves| {
+        team.for_chunks(&mut self.moves[..velocities.len()], BLOCK, |first, moves| {
             for (planned, velocity) in moves.iter_mut().zip(&velocities[first..]) {
                 let step = velocity.xyz() * h;
                 let is_long = step.length_squared() > longest * longest && velocity.w() > 0.0;

@@ -91,6 +91,18 @@ impl Island {
     }
 }
 
+/// Visits what links bodies, each after whether it is a joint and its index.
+#[inline(always)]
+fn for_links(state: &State, mut visit: impl FnMut(bool, u32, &Link)) {
+    state.contacts.links.for_each(#[inline(always)] |index, link| visit(false, index, link));
+    for &index in state.activity.joints.listed() {
+        let link = &state.joints.links[index as usize];
+        if link.parts > 0 {
+            visit(true, index, link);
+        }
+    }
+}
+
 impl Islands {
     /// Those of rigid bodies alone come first, and of those the dearest, so that no thread starts one late.
     pub fn groups(&self) -> &[Group] {
@@ -101,37 +113,45 @@ impl Islands {
     pub fn wake_touched(&mut self, team: Team, state: &mut State, dt: f32) -> bool {
         let mut woke = false;
         if state.activity.sleeping_islands() > 0 {
-            for index in 0..state.contacts.links.len() {
-                let Link { wakes, bodies, .. } = state.contacts.links[index];
-                for body in bodies.into_iter().filter(|_| wakes) {
+            let links = std::mem::take(&mut state.contacts.links);
+            links.for_each(|_, link| {
+                for body in link.bodies.into_iter().filter(|_| link.wakes) {
                     woke |= state.wake_island(state.bodies[body as usize].rest);
                 }
-            }
+            });
+            state.contacts.links = links;
         }
         woke | self.neighbours.find(team, state, dt)
     }
 
     pub fn build(&mut self, state: &State, dt: f32) {
         self.list_nodes(state);
-        let joints = state.activity.joints.listed().iter().map(|&index| &state.joints.links[index as usize]);
-        let links =
-            || state.contacts.links.iter().map(|link| (0, link)).chain(joints.clone().map(|link| (1, link)));
-        links()
-            .filter(|(_, link)| link.parts > 0 && link.dynamic == [true; 2])
-            .for_each(|(_, link)| self.join(link.bodies));
+        for_links(state, #[inline(always)] |_, _, link| {
+            if link.dynamic == [true; 2] {
+                self.join(link.bodies);
+            }
+        });
         self.join_soft(state);
         // A root is its island's lowest node, so one pass in order leaves every node pointing at its root.
         for &node in &self.nodes {
             self.parents[node as usize] = self.parents[self.parents[node as usize] as usize];
         }
 
-        for (kind, link) in links().filter(|(_, link)| link.parts > 0) {
-            let island = &mut self.islands[self.parents[link.member() as usize] as usize];
-            island.refinement = island.refinement.at_least(link.refinement);
-            island.size += 1;
-            island.strains[kind] = [island.strains[kind][0] + link.strain, island.strains[kind][1] + 1.0];
-            (island.stirred, island.held) = (island.stirred | link.stirs, true);
-        }
+        // Links of one island mostly come together, so its sums stay in registers.
+        let (mut held, mut sums) = (self.liquid as usize, self.islands[self.liquid as usize]);
+        for_links(state, #[inline(always)] |is_joint, _, link| {
+            let root = self.parents[link.member() as usize] as usize;
+            if root != held {
+                self.islands[held] = sums;
+                (held, sums) = (root, self.islands[root]);
+            }
+            let [strain, count] = &mut sums.strains[usize::from(is_joint)];
+            (*strain, *count) = (*strain + link.strain, *count + 1.0);
+            (sums.refinement, sums.size) = (sums.refinement.at_least(link.refinement), sums.size + 1);
+            (sums.stirred, sums.held) = (sums.stirred | link.stirs, true);
+        });
+        self.islands[held] = sums;
+        self.count = 0;
         for &node in &self.nodes {
             let (own, root) = (self.islands[node as usize], self.parents[node as usize]);
             let island = &mut self.islands[root as usize];
@@ -139,8 +159,8 @@ impl Islands {
             island.size += 1;
             (island.stirred, island.held, island.soft) =
                 (island.stirred | own.stirred, island.held | own.held, island.soft | own.soft);
+            self.count += usize::from(root == node);
         }
-        self.count = self.nodes.iter().filter(|&&node| self.root(node) == node).count();
         self.fill_groups(state, dt);
         self.groups[..self.used].sort_unstable_by_key(|group| {
             (group.is_soft(), Reverse(group.size * group.substeps as usize), group.node)
@@ -199,16 +219,23 @@ impl Islands {
         self.neighbours = neighbours;
     }
 
-    #[inline]
-    fn join(&mut self, pair: [u32; 2]) {
-        let [a, b] = pair.map(|mut node| {
-            while self.parents[node as usize] != node {
-                let grandparent = self.parents[self.parents[node as usize] as usize];
-                (self.parents[node as usize], node) = (grandparent, grandparent);
+    #[inline(always)]
+    fn join(&mut self, [a, b]: [u32; 2]) {
+        if self.parents[a as usize] != self.parents[b as usize] {
+            let (root_a, root_b) = (self.find(a), self.find(b));
+            for node in [root_a, root_b, a, b] {
+                self.parents[node as usize] = root_a.min(root_b);
             }
-            node
-        });
-        self.parents[a.max(b) as usize] = a.min(b);
+        }
+    }
+
+    #[inline(always)]
+    fn find(&mut self, mut node: u32) -> u32 {
+        while self.parents[node as usize] != node {
+            let grandparent = self.parents[self.parents[node as usize] as usize];
+            (self.parents[node as usize], node) = (grandparent, grandparent);
+        }
+        node
     }
 
     /// Once the islands are built.
@@ -241,6 +268,7 @@ impl Islands {
                 self.used += 1;
                 self.groups.resize_with(self.groups.len().max(self.used), Group::default);
                 self.groups[*group as usize].reset(base, refinement, node);
+if island.size > 20000 && std::env::var_os("DBG").is_some() { eprint!("[{:.2} {:.2} {}] ", island.refinement, (island.strains[1][0]/island.strains[1][1]).sqrt()*LONGEST_SUBSTEP, refinement); }
             }
             island.group = *group;
             let size = &mut self.groups[*group as usize].size;
@@ -271,16 +299,14 @@ impl Islands {
             .iter()
             .for_each(|&pair| self.group_of(first_deformable + pair[0]).soft_neighbours.push(pair));
         self.neighbours = neighbours;
-        for (link, index) in state.contacts.links.iter().zip(0..).filter(|(link, _)| link.parts > 0) {
-            self.group_of(link.member()).contacts.push(index);
-        }
-        for &index in state.activity.joints.listed() {
-            let link = &state.joints.links[index as usize];
-            if link.parts > 0 {
-                let group = self.group_of(link.member());
-                if link.is_plain_ball { &mut group.ball_joints } else { &mut group.other_joints }.push(index);
+        for_links(state, #[inline(always)] |is_joint, index, link| {
+            let group = self.group_of(link.member());
+            match (is_joint, link.is_plain_ball) {
+                (false, _) => group.contacts.push(index),
+                (true, true) => group.ball_joints.push(index),
+                (true, false) => group.other_joints.push(index),
             }
-        }
+        });
     }
 }
 

@@ -95,9 +95,9 @@ impl Islands {
                 activity.joints.remove(index as usize);
             }
         }
-        let mut links = contacts.links.iter();
+        let mut indices = 0..;
         let has_slept = |contact: &mut crate::rigid::BodyContact| {
-            links.next().is_some_and(|link| link.parts > 0) && island_of(contact.bodies) != NO_NODE
+            indices.next().is_some_and(|index| contacts.links.holds(index)) && island_of(contact.bodies) != NO_NODE
         };
         for contact in contacts.pairs.extract_if(.., has_slept) {
             activity.sleeping[island_of(contact.bodies) as usize].contacts.push(contact);

@@ -1,9 +1,9 @@
 //! Advances the groups through a step. Every solver reads and writes velocities, so all share the loop.
 
-use super::rigid_group::RigidSolver;
+use super::rigid_group::RigidSolvers;
 use super::{Group, Solids};
 use crate::fluid::LiquidSolver;
-use crate::rigid::{Ending, Pass, RigidRows, Sweeper};
+use crate::rigid::{Ending, Pass, RigidRows, Sweeper, Unusual};
 use crate::soft::{Schedule, SoftSolver};
 use crate::world::State;
 use ripplet_compute::{Real, Team};
@@ -17,8 +17,8 @@ pub(crate) struct Solver {
     rigid: RigidRows,
     soft: SoftSolver,
     liquid: LiquidSolver,
-    /// One for each group of rigid bodies alone.
-    rigid_groups: Vec<RigidSolver>,
+    rigid_groups: RigidSolvers,
+    unusual: Unusual,
     sweeper: Sweeper,
     deflected: Vec<u32>,
 }
@@ -43,21 +43,16 @@ impl Solver {
     /// Returns the most substeps that a group took.
     pub fn advance(&mut self, team: Team, state: &mut State, groups: &[Group], dt: f32) -> u32 {
         let (rigid, soft) = groups.split_at(groups.partition_point(|group| !group.is_soft()));
-        self.rigid_groups.resize_with(self.rigid_groups.len().max(rigid.len()), RigidSolver::default);
-        team.for_each(self.rigid_groups.iter_mut().zip(rigid), |(solver, group)| {
-            solver.advance(team, state, group, dt)
-        });
-        for (solver, group) in self.rigid_groups.iter_mut().zip(rigid) {
-            solver.store(team, state, group, dt, &mut self.deflected);
-        }
+        self.rigid_groups.advance(team, &state.rigids(), rigid, dt, &self.unusual);
+        self.unusual.sort_out(state, &mut self.deflected);
         let substeps = soft.iter().map(|group| self.run_substeps(team, state, group, dt));
         substeps.chain(rigid.iter().map(|group| group.substeps)).max().unwrap_or(0)
     }
 
     /// For a group with deformables or liquid. Returns how many substeps it took.
     fn run_substeps(&mut self, team: Team, state: &mut State, group: &Group, dt: f32) -> u32 {
-        self.solids.bodies.load(team, state, &group.bodies);
-        self.rigid.prepare(team, state, group, &mut self.solids.bodies);
+        self.solids.bodies.load(team, &state.rigids(), &group.bodies);
+        self.rigid.prepare(team, &state.rigids(), group, &mut self.solids.bodies);
         self.soft.prepare(team, state, group, &mut self.solids, dt);
         if group.wet {
             self.liquid.prepare(state, group, &self.soft, &mut self.solids, dt);
@@ -76,10 +71,12 @@ impl Solver {
                 (remaining - substep.h, substep.h, substep.resolution, count + 1);
         }
 
-        self.rigid.store(team, state, group, ending);
+        self.rigid.store(team, &state.rigids(), ending);
         self.soft.store(team, state, &mut self.solids.vertices);
         self.solids.bodies.close();
-        self.solids.bodies.store(team, state, group, dt, &mut self.deflected);
+        self.solids.bodies.store(team, &state.rigids(), group, dt, &self.unusual);
+        self.unusual.sort_out(state, &mut self.deflected);
+        self.solids.bodies.report_loads(group, dt, &mut state.activity.loads);
         if group.wet {
             self.liquid.report(state, dt);
         }

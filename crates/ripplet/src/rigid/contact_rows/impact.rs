@@ -6,8 +6,9 @@
 //! sends an impact along a row of balls one by one.
 
 use super::ContactBatch;
+use super::frame::Parts;
 use crate::Vec3;
-use crate::rigid::contacts::UNUSED;
+use crate::rigid::patch::UNUSED;
 use crate::rigid::ends::{Pair, SweptBodies};
 use ripplet_compute::{Lanes, Real, Simd, Wide};
 
@@ -60,13 +61,13 @@ impl ContactBatch {
     #[inline(always)]
     pub(super) fn bounce<S: Simd>(&mut self, simd: S, h: f32, bodies: &SweptBodies<'_>) -> bool {
         self.update_separations(simd, bodies);
-        let (normal, zero) = (self.normal.load(simd), Wide::splat(simd, 0.0));
+        let (frame, zero) = (self.frame.load(simd), Wide::splat(simd, 0.0));
         let (coefficient, least) =
             (self.restitution.coefficient.load(simd), self.restitution.least_speed.load(simd));
         let (before, points) = (self.ends.read(simd, bodies), &self.points[..self.count]);
         let (mut speeds, mut times, mut first) = ([zero; 4], [zero; 4], zero.constant(UNUSED));
         for (index, point) in points.iter().enumerate() {
-            speeds[index] = -point.velocity(simd, normal, &before);
+            speeds[index] = -point.rate(simd, frame.rates(&before).pressing);
             let strikes = speeds[index].above(least) & point.mass.load(simd).above(zero);
             times[index] = Wide::select(
                 strikes,
@@ -91,10 +92,10 @@ impl ContactBatch {
                     & !((times[index] - time) * speeds[index]).above(slack)
                     & speeds[index].above(least);
                 let target = (coefficient * (speeds[index] + lag) + lag).positive_part();
-                let excess = point.velocity(simd, normal, &ends) - target;
+                let excess = point.rate(simd, frame.rates(&ends).pressing) - target;
                 let impulse =
                     (impulses[index] - point.mass.load(simd) * excess).positive_part().only(is_level);
-                point.push(simd, normal, impulse - impulses[index], &mut ends);
+                frame.press(point.spread(simd, impulse - impulses[index]), &mut ends);
                 impulses[index] = impulse;
             }
         }
@@ -104,10 +105,11 @@ impl ContactBatch {
         }
         let mut friction = Vec3::splat(zero);
         for _ in 0..ROUNDS {
-            friction = self.friction.solve(simd, normal, friction, loads, &mut ends);
+            let new = self.friction.solve(simd, frame.rates(&ends).sliding, friction, loads);
+            frame.push(frame.in_world(Parts { pressing: Vec3::splat(zero), sliding: new - friction }), &mut ends);
+            friction = new;
         }
-        let impulse = normal * loads[0] + self.friction.in_world(simd, normal, friction);
-        self.total_impulse = (self.total_impulse.load(simd) + impulse).store();
+        self.add_to_total(simd, loads[0], friction);
 
         for (end, (old, new)) in [(&before.0, &ends.0), (&before.1, &ends.1)].into_iter().enumerate() {
             self.ends.displace(

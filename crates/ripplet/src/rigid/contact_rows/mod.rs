@@ -1,22 +1,27 @@
 //! Contact patches on lanes: a normal row for each point, and friction once for the patch.
 //!
-//! With arms r from each centre of mass and the normal n from a to b, a point's separation changes at
-//! Ċ = n·(v_b − v_a) + (r_b × n)·ω_b − (r_a × n)·ω_a. The same Jacobian, applied to the displacements
-//! since the step began, gives the separation in each substep with no new narrow phase.
+//! A point at d from the centre of the patch's [`Frame`] has the levers (d·o, −d·t), and its separation changes at
+//! (1, levers) · the pressing rates. The same Jacobian, applied to the displacements since the step began, gives the
+//! separation in each substep with no new narrow phase.
 
+mod frame;
+mod friction;
 mod impact;
 mod overlap;
+mod transfer;
 
-use super::contacts::{Contact, Patch, UNUSED};
-use super::ends::{Ends, Pair, SweptBodies};
-use super::friction::{Friction, Rolling};
+use super::Rigids;
+use super::ends::{ALWAYS_READ, Ends, Pair, SweptBodies};
 use super::moving::MovingBodies;
-use super::rows::{Batch, Ending, Pass, Source, gather_from};
+use super::patch::Patch;
+use super::rows::{Batch, Ending, Members, Pass};
 use super::softness::Softness;
-use crate::world::State;
 use crate::{Vec3, vec3};
+use frame::{Frame, Parts};
+use friction::{Friction, Rolling};
 use impact::Restitution;
-use ripplet_compute::{LANES, Lanes, Real, Record, Simd, Wide};
+use ripplet_compute::{Lanes, Real, Simd, Wide, prefetch_bytes};
+use std::mem::offset_of;
 
 /// As [`Softness::new`] takes them. The rate is per substep of the island. Contacts with a fixed body are no stiffer,
 /// or a stack would rock on them for ever.
@@ -32,16 +37,17 @@ const PUSH_SPEED: f32 = 0.3;
 pub(super) const GIVE_PER_ACCELERATION: f32 = 1.0 / (OVER_RELAXATION * STIFFNESS);
 
 #[derive(Clone, Default)]
+#[repr(C)]
 struct Point {
-    /// r × n for each body.
-    levers: [Vec3<Lanes>; 2],
+    impulse: Lanes,
+    levers: [Lanes; 2],
     mass: Lanes,
     separation: Lanes,
-    impulse: Lanes,
-    distance_from_center: Lanes,
     initial_separation: Lanes,
+    distance_from_center: Lanes,
 }
 
+/// What a batch of few points needs comes first.
 #[derive(Clone, Default)]
 #[repr(C)]
 pub(super) struct ContactBatch {
@@ -51,109 +57,142 @@ pub(super) struct ContactBatch {
     rolls: bool,
     bounces: bool,
     is_deep: bool,
-    normal: Vec3<Lanes>,
+    frame: Frame<Lanes>,
     friction: Friction,
+    /// As in [`frame::Response`].
+    dragging: Vec3<Lanes>,
+    /// Over the step: along the normal, and along the two tangents.
     total_impulse: Vec3<Lanes>,
     points: [Point; 4],
+    /// The change of each point's rate for an impulse at each earlier one, row by row.
+    couplings: [Lanes; 6],
+    dragging_by_tilt: [Vec3<Lanes>; 2],
+    /// The sum of the bodies' inverse masses.
+    lightness: Lanes,
     rolling: Rolling,
     restitution: Restitution,
 }
 
+const fn coupling(point: usize, earlier: usize) -> usize {
+    point * (point - 1) / 2 + earlier
+}
+
 impl Point {
     #[inline(always)]
-    fn velocity<S: Simd>(&self, simd: S, normal: Vec3<Wide<S>>, (a, b): &Pair<S>) -> Wide<S> {
-        normal.dot(b.linear - a.linear) + self.levers[1].load(simd).dot(b.angular)
-            - self.levers[0].load(simd).dot(a.angular)
+    fn rate<S: Simd>(&self, simd: S, pressing: Vec3<Wide<S>>) -> Wide<S> {
+        pressing.x + (self.levers[0].load(simd) * pressing.y + self.levers[1].load(simd) * pressing.z)
     }
 
+    /// The pressing impulses that an impulse here amounts to.
     #[inline(always)]
-    fn push<S: Simd>(&self, simd: S, normal: Vec3<Wide<S>>, impulse: Wide<S>, (a, b): &mut Pair<S>) {
-        a.push(normal * -impulse, self.levers[0].load(simd) * -impulse);
-        b.push(normal * impulse, self.levers[1].load(simd) * impulse);
+    fn spread<S: Simd>(&self, simd: S, impulse: Wide<S>) -> Vec3<Wide<S>> {
+        vec3(impulse, self.levers[0].load(simd) * impulse, self.levers[1].load(simd) * impulse)
     }
+
+    /// Returns the change in its impulse.
+    #[inline(always)]
+    fn solve<S: Simd>(&mut self, simd: S, velocity: Wide<S>, h: f32, aim: Aim) -> Wide<S> {
+        let (separation, old, mass) = (self.separation.load(simd), self.impulse.load(simd), self.mass.load(simd));
+        let zero = old.constant(0.0);
+        // Across a gap the row only forbids closing more than the gap in this substep.
+        let (apart, closing) = (separation.above(zero), separation * (1.0 / h));
+        let impulse = match aim {
+            Aim::Push(Softness { rate, leak }) => {
+                let push = (separation * rate).at_least(zero - PUSH_SPEED);
+                // Where the speed is capped the leak shrinks with it, so the contact is as stiff as before.
+                let leak = (push / (separation * rate)).at_most(zero + 1.0) * leak;
+                let mass = Wide::select(apart, mass, mass * OVER_RELAXATION);
+                let rigid = old - mass * (velocity + Wide::select(apart, closing, push));
+                (rigid * (-leak.only(!apart) + 1.0)).positive_part()
+            }
+            Aim::Relax { bounces } => {
+                let impulse = (old - mass * (velocity + closing.positive_part())).positive_part();
+                // Slowing an approach now would leave the next substep's impact less to reverse.
+                if bounces { Wide::select(apart, impulse.at_most(old), impulse) } else { impulse }
+            }
+        };
+        self.impulse = impulse.store();
+        impulse - old
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Aim {
+    Push(Softness),
+    Relax { bounces: bool },
 }
 
 impl ContactBatch {
     #[inline(always)]
-    fn warm_start<S: Simd>(&mut self, simd: S, scale: f32, (a, b): &mut Pair<S>) {
-        let normal = self.normal.load(simd);
-        let friction = self.friction.impulse.load(simd) * scale;
-        self.friction.impulse = friction.store();
-        let mut impulse = self.friction.in_world(simd, normal, friction);
-        let mut torque_a = self.friction.arms[0].load(simd).cross(impulse) + normal * friction.z;
-        let mut torque_b = self.friction.arms[1].load(simd).cross(impulse) + normal * friction.z;
+    fn warm_start<S: Simd>(&mut self, simd: S, scale: f32, frame: &Frame<Wide<S>>) -> [Vec3<Wide<S>>; 2] {
+        let (sliding, mut pressing) = (self.friction.impulse.load(simd) * scale, Vec3::ZERO.widen(simd));
+        self.friction.impulse = sliding.store();
         for point in &mut self.points[..self.count] {
             let push = point.impulse.load(simd) * scale;
             point.impulse = push.store();
-            impulse += normal * push;
-            torque_a += point.levers[0].load(simd) * push;
-            torque_b += point.levers[1].load(simd) * push;
+            pressing += point.spread(simd, push);
         }
+        let [impulse, mut torque] = frame.in_world(Parts { pressing, sliding });
         if self.rolls {
-            let torque = self.rolling.impulse.load(simd) * scale;
-            (self.rolling.impulse, torque_a, torque_b) =
-                (torque.store(), torque_a + torque, torque_b + torque);
+            let rolling = self.rolling.impulse.load(simd) * scale;
+            (self.rolling.impulse, torque) = (rolling.store(), torque + rolling);
         }
-        a.push(-impulse, -torque_a);
-        b.push(impulse, torque_b);
+        [impulse, torque]
     }
 
-    /// Returns the patch's whole impulse on the second body.
+    /// Returns the impulse and the torque that the bodies have yet to be given.
     #[inline(always)]
-    fn solve<S: Simd, const RELAXES: bool>(
-        &mut self,
-        simd: S,
-        h: f32,
-        Softness { rate, leak }: Softness,
-        ends: &mut Pair<S>,
-    ) -> Vec3<Wide<S>> {
-        let (normal, zero) = (self.normal.load(simd), Wide::splat(simd, 0.0));
-        let mut loads = [zero; 2];
-        for point in &mut self.points[..self.count] {
-            let (separation, old) = (point.separation.load(simd), point.impulse.load(simd));
-            // Across a gap the row only forbids closing more than the gap in this substep.
-            let apart = separation.above(zero);
-            let push = (separation * rate).at_least(zero - PUSH_SPEED);
-            let bias = Wide::select(apart, separation * (1.0 / h), push);
-            // Where the speed is capped the leak shrinks with it, so the contact is as stiff as before.
-            let leak = if RELAXES { zero } else { (push / (separation * rate)).at_most(zero + 1.0) * leak };
-            let mass = point.mass.load(simd);
-            let mass = if RELAXES { mass } else { Wide::select(apart, mass, mass * OVER_RELAXATION) };
-            let rigid = old - mass * (point.velocity(simd, normal, ends) + bias);
-            let mut impulse = if RELAXES { rigid } else { rigid - rigid * leak.only(!apart) }.positive_part();
-            if RELAXES && self.bounces {
-                // Slowing an approach now would leave the next substep's impact less to reverse.
-                impulse = Wide::select(apart, impulse.at_most(old), impulse);
+    fn solve<S: Simd>(&mut self, simd: S, h: f32, aim: Aim, frame: &Frame<Wide<S>>, ends: &mut Pair<S>) -> [Vec3<Wide<S>>; 2] {
+        let (mut rates, zero) = (frame.rates(ends), Wide::splat(simd, 0.0));
+        let (mut changes, mut pressing, mut loads) = ([zero; 4], Vec3::splat(zero), [zero; 2]);
+        for (index, point) in self.points.iter_mut().enumerate() {
+            if index == 0 || index < self.count {
+                let mut velocity = point.rate(simd, rates.pressing);
+                for (earlier, &change) in changes.iter().enumerate().take(index) {
+                    velocity += self.couplings[coupling(index, earlier)].load(simd) * change;
+                }
+                changes[index] = point.solve(simd, velocity, h, aim);
+                pressing += point.spread(simd, changes[index]);
+                loads[0] += point.impulse.load(simd);
+                loads[1] += point.impulse.load(simd) * point.distance_from_center.load(simd);
             }
-            point.impulse = impulse.store();
-            point.push(simd, normal, impulse - old, ends);
-            loads[0] += impulse;
-            loads[1] += impulse * point.distance_from_center.load(simd);
         }
         if self.rolls {
+            frame.press(std::mem::replace(&mut pressing, Vec3::splat(zero)), ends);
             self.rolling.solve(simd, loads[0], ends);
+            rates.sliding = frame.rates(ends).sliding;
         }
-        let friction = self.friction.solve(simd, normal, self.friction.impulse.load(simd), loads, ends);
+        rates.sliding += self.dragging.load(simd) * pressing.x;
+        if self.count > 1 {
+            let [first, second] = &self.dragging_by_tilt;
+            rates.sliding += first.load(simd) * pressing.y + second.load(simd) * pressing.z;
+        }
+        let old = self.friction.impulse.load(simd);
+        let friction = self.friction.solve(simd, rates.sliding, old, loads);
         self.friction.impulse = friction.store();
-        normal * loads[0] + self.friction.in_world(simd, normal, friction)
+        if let Aim::Relax { .. } = aim {
+            self.add_to_total(simd, loads[0], friction);
+        }
+        frame.in_world(Parts { pressing, sliding: friction - old })
+    }
+
+    #[inline(always)]
+    fn add_to_total<S: Simd>(&mut self, simd: S, load: Wide<S>, friction: Vec3<Wide<S>>) {
+        self.total_impulse = (self.total_impulse.load(simd) + vec3(load, friction.x, friction.y)).store();
     }
 
     #[inline(always)]
     fn update_separations<S: Simd>(&mut self, simd: S, bodies: &SweptBodies<'_>) {
         let ((shift_a, turn_a), (shift_b, turn_b)) =
             (self.ends.moved(simd, 0, bodies), self.ends.moved(simd, 1, bodies));
-        let shift = self.normal.load(simd).dot(shift_b - shift_a);
+        let moved = self.frame.load(simd).parts_of([[shift_a, turn_a.xyz * 2.0], [shift_b, turn_b.xyz * 2.0]]);
         for point in &mut self.points[..self.count] {
-            let half_turn =
-                point.levers[1].load(simd).dot(turn_b.xyz) - point.levers[0].load(simd).dot(turn_a.xyz);
-            point.separation = (point.initial_separation.load(simd) + shift + half_turn * 2.0).store();
+            point.separation = (point.initial_separation.load(simd) + point.rate(simd, moved.pressing)).store();
         }
     }
 }
 
 impl Batch for ContactBatch {
-    type Item = Contact;
-
     fn extra_passes(&self) -> [bool; 2] {
         [self.is_deep, self.bounces]
     }
@@ -163,136 +202,64 @@ impl Batch for ContactBatch {
     }
 
     #[inline(always)]
-    fn prepare<S: Simd>(&mut self, simd: S, sources: &[Source], state: &State, bodies: &MovingBodies) {
-        let contact = |source: &Source| &state.contacts.pairs[source.index as usize];
-        let pair = |source: &Source| contact(source).bodies.map(|body| &state.bodies[body as usize]);
-        let patches: [&Patch; LANES] = std::array::from_fn(|lane| {
-            let source = &sources[lane.min(sources.len() - 1)];
-            &contact(source).patches[source.part as usize]
-        });
-        let patches = &patches[..sources.len()];
-        let (offset, size) = gather_from(simd, sources, |source| {
-            let [a, b] = pair(source);
-            Record::new(a.offset_to(b), a.radius.at_most(b.radius))
-        });
-        let (material, _) = gather_from(simd, sources, |source| {
-            let [a, b] = pair(source);
-            // Of two round bodies, it is the smaller that rolls on the other.
-            let (small, large) =
-                (a.rolling_radius.at_most(b.rolling_radius), a.rolling_radius.at_least(b.rolling_radius));
-            let (radius, a, b) = (if small > 0.0 { small } else { large }, &a.traits, &b.traits);
-            let lever = a.rolling_resistance.at_least(b.rolling_resistance) * radius;
-            Record::new(vec3(a.friction * b.friction, a.restitution.at_least(b.restitution), lever), 0.0)
-        });
-        let (ends, [rotation_a, rotation_b]) = self.ends.prepare(simd, bodies);
-        let (normal, ahead) = gather_from(simd, patches, |patch| patch.normal);
-        let (normal, zero) = (rotation_a.rotate(normal), Wide::splat(simd, 0.0));
-        let (ahead, linear_response) =
-            (ahead.above(zero), normal.scale(normal).dot(ends.0.mobility + ends.1.mobility));
-        self.normal = normal.store();
-        self.count = patches.iter().map(|patch| patch.points as usize).max().unwrap_or(0);
-
-        let mut arms = [[Vec3::splat(zero); 2]; 4];
-        let mut nearest = zero.constant(UNUSED);
-        for (index, point) in self.points[..self.count].iter_mut().enumerate() {
-            let (anchor_a, measured) = gather_from(simd, patches, |patch| patch.anchors_a[index]);
-            let (anchor_b, force) = gather_from(simd, patches, |patch| patch.anchors_b[index]);
-            let (arm_a, arm_b) = (rotation_a.rotate(anchor_a), rotation_b.rotate(anchor_b));
-            let separation = measured + normal.dot(offset + (arm_b - arm_a));
-            // Both impulses act at one point, the lighter body's, so angular momentum is conserved. Bodies
-            // that have yet to meet will be at one point when they do.
-            let a_is_lighter = ends.0.inverse_mass.above(ends.1.inverse_mass);
-            arms[index] = [
-                Vec3::select(a_is_lighter | ahead, arm_a, arm_b + offset),
-                Vec3::select(!a_is_lighter | ahead, arm_b, arm_a - offset),
-            ];
-            let (lever_a, lever_b) = (arms[index][0].cross(normal), arms[index][1].cross(normal));
-            let response = linear_response
-                + lever_a.dot(ends.0.inverse_inertia * lever_a)
-                + lever_b.dot(ends.1.inverse_inertia * lever_b);
-            point.levers = [lever_a.store(), lever_b.store()];
-            // Locked axes can leave a row that hardly moves anything.
-            let counts = measured.below(zero.constant(UNUSED))
-                & response.above((ends.0.inverse_mass + ends.1.inverse_mass) * 1e-4);
-            point.mass = response.inverse_or_zero().only(counts).store();
-            (point.separation, point.initial_separation) = (separation.store(), separation.store());
-            point.impulse = force.only(counts).store();
-            nearest = nearest.at_most(separation);
+    fn prefetch_items(next: &[Members], world: &Rigids<'_>) {
+        if let Some(members) = next.get(1) {
+            members.sources.iter().for_each(|source| world.contacts.prefetch(source.index as usize, size_of::<super::BodyContact>()));
         }
-
-        self.is_deep = nearest.below(zero - overlap::DEEP).bits() != 0;
-
-        // The centre of friction leaves out points that are well above the nearest.
-        let (mut centers, mut total) = ([Vec3::splat(zero); 2], zero);
-        let falloff = (size * 0.02).inverse_or_zero();
-        for (point, arm) in self.points[..self.count].iter().zip(arms) {
-            let weight = ((nearest - point.separation.load(simd)) * falloff + 1.0).positive_part();
-            centers = [centers[0] + arm[0] * weight, centers[1] + arm[1] * weight];
-            total += weight;
+        if let Some(members) = next.first() {
+            for source in &members.sources {
+                let patches = world.contacts.get(source.index as usize).patches.as_ptr();
+                Patch::prefetch(patches.wrapping_add(source.part as usize), members.points);
+            }
         }
-        centers = [centers[0] * total.inverse_or_zero(), centers[1] * total.inverse_or_zero()];
-        for (point, arm) in self.points[..self.count].iter_mut().zip(arms) {
-            point.distance_from_center = (arm[0] - centers[0]).length().store();
-        }
-        self.friction.prepare(normal, centers, &ends);
-        self.friction.coefficient = material.x.sqrt().store();
-        let ((force, twist), tangent) =
-            (gather_from(simd, patches, |patch| patch.friction), self.friction.tangent.load(simd));
-        self.friction.impulse = vec3(force.dot(tangent), force.dot(normal.cross(tangent)), twist).store();
+    }
 
-        self.total_impulse = Vec3::default();
-        self.bounces = self.restitution.prepare(material.y, size, normal, state.gravity, &ends);
-        self.rolls = material.z.above(zero).bits() != 0;
-        if self.rolls {
-            self.rolling.lever = material.z.store();
-            self.rolling.impulse = gather_from(simd, patches, |patch| patch.rolling).0.store();
-        }
+    /// The next batch has about as many points as this one.
+    #[inline(always)]
+    fn prefetch(&self, pass: Pass, next: &Self) {
+        let end = match pass {
+            Pass::Separate { .. } | Pass::Impact { .. } => return,
+            _ if self.count == 4 => offset_of!(Self, lightness),
+            _ => offset_of!(Self, points) + self.count * size_of::<Point>(),
+        };
+        prefetch_bytes(std::ptr::from_ref(next).wrapping_byte_add(ALWAYS_READ), end - ALWAYS_READ);
+    }
+
+    #[inline(always)]
+    fn prepare<S: Simd>(&mut self, simd: S, members: &Members, world: &Rigids<'_>, bodies: &MovingBodies) {
+        self.take_patches(simd, members, world, bodies);
     }
 
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, pass: Pass, bodies: &SweptBodies<'_>) -> bool {
-        if let Pass::Impact { h } = pass {
-            return self.bounces && self.bounce(simd, h, bodies);
-        }
-        if let Pass::Separate { time } = pass {
-            if self.is_deep {
-                self.separate(simd, time, bodies);
-            }
-            return false;
-        }
-        let mut ends = self.ends.read(simd, bodies);
         match pass {
-            Pass::WarmStart { scale } => self.warm_start(simd, scale, &mut ends),
+            Pass::Impact { h } => return self.bounces && self.bounce(simd, h, bodies),
+            Pass::Separate { time } => {
+                if self.is_deep {
+                    self.separate(simd, time, bodies);
+                }
+                return false;
+            }
+            Pass::Relax { .. } => self.update_separations(simd, bodies),
+            Pass::WarmStart { .. } | Pass::Solve { .. } => {}
+        }
+        let (mut ends, frame) = (self.ends.read(simd, bodies), self.frame.load(simd));
+        let impulses = match pass {
+            Pass::WarmStart { scale } => self.warm_start(simd, scale, &frame),
             Pass::Solve { h, resolution } => {
                 let softness = Softness::new(STIFFNESS, RECOVERY / resolution, h, resolution);
-                self.solve::<S, false>(simd, h, softness, &mut ends);
+                self.solve(simd, h, Aim::Push(softness), &frame, &mut ends)
             }
-            Pass::Separate { .. } | Pass::Impact { .. } => {}
-            Pass::Relax { h } => {
-                self.update_separations(simd, bodies);
-                let impulse = self.solve::<S, true>(simd, h, Softness::RIGID, &mut ends);
-                self.total_impulse = (self.total_impulse.load(simd) + impulse).store();
-            }
-        }
+            Pass::Relax { h } => self.solve(simd, h, Aim::Relax { bounces: self.bounces }, &frame, &mut ends),
+            Pass::Separate { .. } | Pass::Impact { .. } => return false,
+        };
+        frame.push(impulses, &mut ends);
         self.ends.write(&ends, bodies);
         false
     }
 
-    fn store(&self, lane: usize, contact: &mut Contact, part: usize, Ending { h, dt, .. }: Ending) {
-        let patch = &mut contact.patches[part];
-        let mean_force = self.total_impulse.lane(lane) * (1.0 / dt);
-        // Forces from a body that turned non-finite must not reach the next step.
-        let force = |impulse: f32| if mean_force.is_finite() { impulse * (1.0 / h) } else { 0.0 };
-        for (anchor, point) in patch.anchors_b.iter_mut().zip(&self.points[..patch.points as usize]) {
-            *anchor = Record::new(anchor.xyz(), force(point.impulse[lane]));
-        }
-        let (normal, tangent) = (self.normal.lane(lane), self.friction.tangent.lane(lane));
-        let parts = self.friction.impulse.lane(lane);
-        patch.friction =
-            Record::new(tangent * force(parts.x) + normal.cross(tangent) * force(parts.y), force(parts.z));
-        if self.rolls {
-            patch.rolling = Record::new(self.rolling.impulse.lane(lane).to_array().map(force).into(), 0.0);
-        }
-        patch.mean_force = if mean_force.is_finite() { mean_force } else { Vec3::ZERO };
+    #[inline(always)]
+    fn store<S: Simd>(&self, simd: S, members: &Members, world: &Rigids<'_>, ending: Ending) {
+        self.return_forces(simd, members, world, ending);
     }
 }

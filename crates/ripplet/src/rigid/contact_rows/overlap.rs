@@ -15,7 +15,7 @@ impl ContactBatch {
     #[inline(always)]
     pub(super) fn separate<S: Simd>(&mut self, simd: S, time: f32, bodies: &SweptBodies<'_>) {
         self.update_separations(simd, bodies);
-        let (normal, zero) = (self.normal.load(simd), Wide::splat(simd, 0.0));
+        let (frame, zero) = (self.frame.load(simd), Wide::splat(simd, 0.0));
         // The rows that turn impulses into velocities turn these pushes into moves.
         let mut moves = self.ends.read(simd, bodies);
         let still = Vec3::splat(zero);
@@ -24,10 +24,10 @@ impl ContactBatch {
         for _ in 0..4 {
             for (point, push) in self.points[..self.count].iter().zip(&mut pushes) {
                 let wanted = (point.initial_separation.load(simd) + SPEED * time).at_most(zero - DEEP);
-                let lacking = wanted - point.separation.load(simd) - point.velocity(simd, normal, &moves);
+                let lacking = wanted - point.separation.load(simd) - point.rate(simd, frame.rates(&moves).pressing);
                 let is_deep = point.initial_separation.load(simd).below(zero - DEEP);
                 let new = (*push + point.mass.load(simd) * lacking).positive_part().only(is_deep);
-                point.push(simd, normal, new - *push, &mut moves);
+                frame.press(point.spread(simd, new - *push), &mut moves);
                 *push = new;
             }
         }

@@ -7,14 +7,16 @@
 //! RATTLE (Andersen 1983): a swinging joint neither drifts apart nor loses energy.
 
 use super::rows::CLOSING_SPEED;
-use super::{JointState, softness};
-use crate::rigid::ends::{End, Ends, Pair, SweptBodies};
+use super::outcome::{Outcome, arms, joints_of, prefetch_joints};
+use super::softness;
+use crate::rigid::ends::{ALWAYS_READ, End, Ends, Pair, SweptBodies};
 use crate::rigid::moving::MovingBodies;
-use crate::rigid::rows::{Batch, Ending, Pass, Source, gather_from};
+use crate::rigid::rows::{Batch, Ending, Members, Pass};
 use crate::rigid::softness::Softness;
-use crate::world::State;
+use crate::rigid::Rigids;
 use crate::{Vec3, vec3};
-use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide};
+use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, prefetch_bytes};
+use std::mem::offset_of;
 
 /// Bodies that have turned less than this since the step began, in radians, respond as they did then.
 const SLIGHT_TURN: f32 = 0.03;
@@ -84,30 +86,38 @@ impl BallBatch {
 }
 
 impl Batch for BallBatch {
-    type Item = Option<JointState>;
+    
 
     fn ends(&mut self) -> &mut Ends {
         &mut self.ends
     }
 
     #[inline(always)]
-    fn prepare<S: Simd>(&mut self, simd: S, sources: &[Source], state: &State, bodies: &MovingBodies) {
-        let joint = |source: &Source| &state.joints.all[source.index as usize];
-        let body = |source: &Source, end: usize| &state.bodies[joint(source).bodies[end] as usize];
-        let (ends, [rotation_a, rotation_b]) = self.ends.prepare(simd, bodies);
-        let (arm_a, _) =
-            gather_from(simd, sources, |source| Record::new(joint(source).arm(0, body(source, 0)), 0.0));
-        let (arm_b, _) =
-            gather_from(simd, sources, |source| Record::new(joint(source).arm(1, body(source, 1)), 0.0));
-        let (offset, _) =
-            gather_from(simd, sources, |source| Record::new(body(source, 0).offset_to(body(source, 1)), 0.0));
-        let arms = [rotation_a.rotate(arm_a), rotation_b.rotate(arm_b)];
+    fn prefetch_items(next: &[Members], world: &Rigids<'_>) {
+        prefetch_joints(next, world);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, pass: Pass, next: &Self) {
+        let end = match pass {
+            Pass::WarmStart { .. } => offset_of!(Self, mass),
+            Pass::Solve { .. } => offset_of!(Self, total_impulse),
+            _ => offset_of!(Self, initial_inertia),
+        };
+        prefetch_bytes(std::ptr::from_ref(next).wrapping_byte_add(ALWAYS_READ), end - ALWAYS_READ);
+    }
+
+    #[inline(always)]
+    fn prepare<S: Simd>(&mut self, simd: S, members: &Members, world: &Rigids<'_>, bodies: &MovingBodies) {
+        let joints = joints_of(members, world);
+let (ends, placements) = self.ends.prepare(simd, bodies);
+        let (offset, arms) = (placements[0].offset_to(&placements[1]), arms(simd, &joints, (&self.ends, &placements), bodies));
         self.place(offset, arms);
         self.weigh(&ends, arms);
         (self.initial_arms, self.initial_offset, self.initial_inertia) =
             (self.arms, offset.store(), self.ends.inverse_inertia);
         self.impulse =
-            gather_from(simd, sources, |source| Record::new(joint(source).last_force, 0.0)).0.store();
+            gather(simd, #[inline(always)] |lane| Record::new(joints[lane].last_force, 0.0)).0.store();
         self.total_impulse = Vec3::default();
         self.note_curving(simd, &ends);
     }
@@ -146,9 +156,10 @@ impl Batch for BallBatch {
         false
     }
 
-    fn store(&self, lane: usize, joint: &mut Option<JointState>, _: usize, ending: Ending) {
-        let (last, total) =
-            ([self.impulse.lane(lane), Vec3::ZERO], [self.total_impulse.lane(lane), Vec3::ZERO]);
-        joint.iter_mut().for_each(|joint| joint.note(last, total, self.gap.lane(lane).length(), ending));
+    #[inline(always)]
+    fn store<S: Simd>(&self, simd: S, members: &Members, world: &Rigids<'_>, ending: Ending) {
+        let (none, gap) = (Vec3::ZERO.widen(simd), self.gap.load(simd).length());
+        let (last, total) = ([self.impulse.load(simd), none], [self.total_impulse.load(simd), none]);
+        Outcome { last, total, gap }.store(members, world, ending, |_, _| {});
     }
 }

@@ -111,11 +111,11 @@ impl DriveLanes {
         sum
     }
 
-    /// How far past a limit a lane is.
-    pub fn excess(&self, lane: usize) -> f32 {
-        (self.limits[0][lane] - self.position[lane])
-            .at_least(self.position[lane] - self.limits[1][lane])
-            .positive_part()
+    /// How far past a limit it is, or less than zero.
+    #[inline(always)]
+    pub fn excess<S: Simd>(&self, simd: S) -> Wide<S> {
+        let position = self.position.load(simd);
+        (self.limits[0].load(simd) - position).at_least(position - self.limits[1].load(simd))
     }
 
     /// Returns the change in the row's impulse. `rate` is that at which a motor closes the last of its way.

@@ -13,14 +13,15 @@ use super::block::{Block, Six, at};
 use super::coordinates::Turn;
 use super::description::{CONE, DISTANCE, ROWS};
 use super::drive::{DriveLanes, Row};
+use super::outcome::{Outcome, arms, joints_of, prefetch_joints};
 use super::{JointState, softness};
 use crate::rigid::ends::{Ends, Pair, SweptBodies};
 use crate::rigid::moving::MovingBodies;
-use crate::rigid::rows::{Batch, Ending, Pass, Source, gather_from};
+use crate::rigid::rows::{Batch, Ending, Members, Pass};
 use crate::rigid::softness::Softness;
-use crate::world::State;
+use crate::rigid::Rigids;
 use crate::{Quat, Vec3, vec3};
-use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide};
+use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, gather_all};
 
 /// A joint may be made, or its bodies put, far from where it holds them. It then closes no faster than
 /// this, in m/s or rad/s.
@@ -299,18 +300,25 @@ impl JointBatch {
 }
 
 impl Batch for JointBatch {
-    type Item = Option<JointState>;
+    
 
     fn ends(&mut self) -> &mut Ends {
         &mut self.ends
     }
 
     #[inline(always)]
-    fn prepare<S: Simd>(&mut self, simd: S, sources: &[Source], state: &State, bodies: &MovingBodies) {
-        let joint = |source: &Source| &state.joints.all[source.index as usize];
-        let body = |source: &Source, end: usize| &state.bodies[joint(source).bodies[end] as usize];
-        (self.locked, self.any_locked, self.any_driven, self.total) = Default::default();
-        for (lane, JointState { settings, .. }) in sources.iter().map(joint).enumerate() {
+    fn prefetch_items(next: &[Members], world: &Rigids<'_>) {
+        prefetch_joints(next, world);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, _: Pass, _: &Self) {}
+
+    #[inline(always)]
+    fn prepare<S: Simd>(&mut self, simd: S, members: &Members, world: &Rigids<'_>, bodies: &MovingBodies) {
+        let joints = joints_of(members, world);
+(self.locked, self.any_locked, self.any_driven, self.total) = Default::default();
+        for (lane, JointState { settings, .. }) in joints[..members.count].iter().enumerate() {
             (0..6).for_each(|axis| self.locked[axis][lane] = f32::from(settings.locked >> axis & 1));
             self.any_locked |= settings.locked;
             for drive in &settings.drives {
@@ -325,29 +333,22 @@ impl Batch for JointBatch {
                 );
             }
         }
-        let (ends, mut frames) = self.ends.prepare(simd, bodies);
-        let (offset, twist) = gather_from(simd, sources, |source| {
-            Record::new(body(source, 0).offset_to(body(source, 1)), joint(source).twist)
+        let (ends, placements) = self.ends.prepare(simd, bodies);
+        let (offset, arms) = (placements[0].offset_to(&placements[1]), arms(simd, &joints, (&self.ends, &placements), bodies));
+        let [(force, twist), (torque, _)] = gather_all(simd, #[inline(always)] |lane| {
+            [Record::new(joints[lane].last_force, joints[lane].twist), Record::new(joints[lane].last_torque, 0.0)]
         });
-        let mut arms = [offset; 2];
+        let mut frames = [placements[0].rotation, placements[1].rotation];
         for end in 0..2 {
-            let (arm, _) = gather_from(simd, sources, |source| {
-                Record::new(joint(source).arm(end, body(source, end)), 0.0)
-            });
-
-            let (xyz, w) = gather_from(simd, sources, |source| {
-                let rotation = joint(source).frames[end].rotation;
+            let (xyz, w) = gather(simd, #[inline(always)] |lane| {
+                let rotation = joints[lane].frames[end].rotation;
                 Record::new(rotation.xyz, rotation.w)
             });
-            // Empty lanes gather zeros, and are given no rotation.
-            let w = Wide::select((xyz.length_squared() + w * w).above(w.constant(0.5)), w, w.constant(1.0));
-            (arms[end], frames[end]) = (frames[end].rotate(arm), frames[end] * Quat { xyz, w });
+            frames[end] = frames[end] * Quat { xyz, w };
             (self.initial_arms[end], self.initial_frames[end]) = (arms[end].store(), frames[end].store());
         }
         (self.initial_offset, self.initial_inertia, self.twist) =
             (offset.store(), self.ends.inverse_inertia, twist.store());
-        let (force, _) = gather_from(simd, sources, |source| Record::new(joint(source).last_force, 0.0));
-        let (torque, _) = gather_from(simd, sources, |source| Record::new(joint(source).last_torque, 0.0));
         self.place(simd, offset, arms, frames, [force, torque]);
         self.weigh(simd, &ends);
         self.note_curving(simd, &ends);
@@ -388,28 +389,26 @@ impl Batch for JointBatch {
         false
     }
 
-    fn store(&self, lane: usize, joint: &mut Option<JointState>, _: usize, ending: Ending) {
-        let Some(joint) = joint else { return };
-        let held = |first: usize| {
-            (first..first + 3).map(|axis| self.axes[axis].lane(lane) * self.impulses[axis][lane]).sum()
-        };
-        let (lever, error) = (self.arms[1].lane(lane).length(), |axis: usize| {
-            (self.errors[axis][lane] * self.locked[axis][lane]).abs()
-        });
-        let mut gap =
-            (0..3).map(|axis| error(axis).at_least(error(axis + 3) * lever)).fold(0.0, f32::at_least);
-        joint.is_driven = false;
-        for drive in &mut joint.settings.drives {
-            let lanes = &self.drives[drive.row];
-            let moved = lanes.position[lane] - std::mem::replace(&mut drive.position, lanes.position[lane]);
-            joint.is_driven |= drive.motor.max_force > 0.0 && moved.abs() > STALLED * ending.dt;
-            drive.forces = lanes
-                .impulses
-                .map(|impulse| impulse[lane] / ending.h)
-                .map(|force| if force.is_finite() { force } else { 0.0 });
-            gap = if is_turn(drive.row) { gap } else { gap.at_least(lanes.excess(lane)) };
+    #[inline(always)]
+    fn store<S: Simd>(&self, simd: S, members: &Members, world: &Rigids<'_>, ending: Ending) {
+        let (lever, mut gap) = (self.arms[1].load(simd).length(), Wide::splat(simd, 0.0));
+        for axis in 0..6 {
+            let error = (self.errors[axis].load(simd) * self.locked[axis].load(simd)).abs();
+            gap = (if axis < 3 { error } else { error * lever }).at_least(gap);
         }
-        joint.twist = if self.twist[lane].is_finite() { self.twist[lane] } else { 0.0 };
-        joint.note([held(0), held(3)], self.total.map(|total| total.lane(lane)), gap, ending);
+        for row in (0..ROWS).filter(|&row| !is_turn(row) && self.any_driven >> row & 1 == 1) {
+            gap = self.drives[row].excess(simd).at_least(gap);
+        }
+        let (last, total) = (self.in_world(simd, &load_six(simd, &self.impulses)), [self.total[0].load(simd), self.total[1].load(simd)]);
+        let (finite, rate) = (|value: f32| if value.is_finite() { value } else { 0.0 }, 1.0 / ending.h);
+        Outcome { last, total, gap }.store(members, world, ending, |lane, joint| {
+            (joint.is_driven, joint.twist) = (false, finite(self.twist[lane]));
+            for drive in &mut joint.settings.drives {
+                let lanes = &self.drives[drive.row];
+                let moved = lanes.position[lane] - std::mem::replace(&mut drive.position, lanes.position[lane]);
+                joint.is_driven |= drive.motor.max_force > 0.0 && moved.abs() > STALLED * ending.dt;
+                drive.forces.iter_mut().zip(&lanes.impulses).for_each(|(force, impulse)| *force = finite(impulse[lane] * rate));
+            }
+        });
     }
 }

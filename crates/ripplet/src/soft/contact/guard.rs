@@ -7,12 +7,12 @@
 //! The guard changes only moves, by mass. After a push the pair is a touch in the next substep, and that stops it. A zone
 //! changes velocities too, or they would build up while it holds its points still.
 
-use super::pairs::{Closest, PairBatch, PairKind, set_lanes};
+use super::pairs::{Closest, PairBatch, PairKind};
 use super::points::Points;
 use super::search::Search;
 use crate::Vec3;
 
-use ripplet_compute::{Dispatcher, NO_NODE, Real, Record, Team, dispatch};
+use ripplet_compute::{Dispatcher, NO_NODE, Real, Record, Team, dispatch, set_lanes};
 
 /// The share of its clearance that a pair may close to.
 const NEAREST: f32 = 0.25;

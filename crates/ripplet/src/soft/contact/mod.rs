@@ -74,7 +74,8 @@ impl Collisions {
             let deformable = &state.deformables[member.index];
             let (structure, travel) = (&deformable.structure, deformable.travel(dt));
             self.neighbours.extend(pairs.map(|index| {
-                let (body, slot) = (&state.bodies[index as usize], solids.bodies.admit(state, index));
+                let body = &state.bodies[index as usize];
+let slot = solids.bodies.admit(index, || body);
                 Neighbour {
                     member: member.clone(),
                     body: index,

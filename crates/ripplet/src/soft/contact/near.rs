@@ -2,11 +2,11 @@
 
 use super::Neighbour;
 use super::memory::name_of;
-use super::pairs::{Closest, PairBatch, PairKind, set_lanes};
+use super::pairs::{Closest, PairBatch, PairKind};
 use super::points::Points;
 use super::touch::Touch;
 use crate::Vec3;
-use ripplet_compute::{Dispatcher, Real, dispatch};
+use ripplet_compute::{Dispatcher, Real, dispatch, set_lanes};
 
 /// How much of a pair's margins its gap may be, beyond what it is closing by. The solve may yet bring it nearer.
 const SLACK: f32 = 0.15;

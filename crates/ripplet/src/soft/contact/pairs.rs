@@ -74,13 +74,4 @@ impl PairKind {
     }
 }
 
-/// The bits of the lanes of `mask` that a batch of `count` uses, one at a time.
-#[inline(always)]
-pub(super) fn set_lanes(mask: u16, count: usize) -> impl Iterator<Item = usize> {
-    let mut bits = u32::from(mask) & ((1 << count) - 1);
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}
+

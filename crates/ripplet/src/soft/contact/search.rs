@@ -5,13 +5,13 @@
 //! neighbours that fall or swing together cost no more than at rest. Features are in packs of sixteen: a tree finds
 //! the packs that meet, and lanes test one feature against a whole pack.
 
-use super::pairs::{PairBatch, PairKind, set_lanes};
+use super::pairs::{PairBatch, PairKind};
 use super::points::Points;
 use crate::soft::batch::Corners;
 use crate::soft::{Member, Partner};
 use crate::world::State;
 use crate::{Aabb, Vec3};
-use ripplet_compute::{Dispatcher, LANES, Lanes, Mask, Real, Record, Simd, Team, Wide, dispatch};
+use ripplet_compute::{Dispatcher, LANES, Lanes, Mask, Real, Record, Simd, Team, Wide, dispatch, set_lanes};
 use ripplet_geometry::Bvh;
 
 /// Packs in a block of parallel work.
