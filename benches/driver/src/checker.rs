@@ -5,7 +5,7 @@ use crate::solid::{Solid, deepest_intrusion};
 use crate::strain::mean_strain;
 use crate::{overlap, rays};
 use bench_scenes::rotation::rotate;
-use bench_scenes::{Cloth, Contents, Frame, Liquid, Result, Rigid, STEP, Scene, SoftPile, ground_height};
+use bench_scenes::{Cloth, Contents, Frame, Liquid, Result, Rigid, STEP, Scene, Shape, SoftPile, ground_height};
 use glam::Vec3;
 
 /// Times closer than this, in seconds, are the same step.
@@ -40,20 +40,20 @@ pub struct Score {
     pub milliseconds: f64,
     /// What takes that long.
     pub per: &'static str,
-    pub measures: Vec<Measure>,
+    /// The milliseconds of each timed step.
+ pub steps: Vec<f64>,
+ pub measures: Vec<Measure>,
 }
 
 impl Score {
     pub fn of(scene: &Scene, frames: &[Frame]) -> Result<Self> {
         let last = frame_at(frames, scene.duration)?;
         let timed = || frames.iter().filter(|frame| frame.time > scene.warm_up + SAME_TIME);
-        let total: f64 = timed().map(|frame| f64::from(frame.milliseconds)).sum();
+        let steps: Vec<f64> = timed().map(|frame| frame.milliseconds.into()).collect();
         let (count, per) = match scene.contents {
             _ if !scene.rays.is_empty() => (timed().count() as f64, "batch of rays"),
-            Contents::Rigid(_) | Contents::Cloth(_) | Contents::SoftPile(_) => {
-                (timed().count() as f64, "step")
-            }
-            Contents::Liquid(_) => (f64::from(scene.duration - scene.warm_up), "simulated second"),
+            Contents::Liquid(_) if scene.name != "tank" => (f64::from(scene.duration - scene.warm_up), "simulated second"),
+            _ => (timed().count() as f64, "step"),
         };
         if let Contents::Rigid(rigid) = &scene.contents
             && (last.poses.len() != rigid.bodies.len()
@@ -67,22 +67,27 @@ impl Score {
             return Err("a vertex is not finite".into());
         }
         let measures = match (scene.name, &scene.contents) {
+            // The search for the true hits would take minutes.
+            ("rays", _) if scene.is_large => Vec::new(),
             ("pyramid", Contents::Rigid(rigid)) => {
                 vec![drift(rigid, last, Rule::MatchPeer), drift(rigid, last, Rule::OursAtMost(MOST_DRIFT))]
             }
-            ("many-pyramids", Contents::Rigid(rigid)) => vec![drift(rigid, last, Rule::MatchPeer)],
+            ("many-pyramids" | "ten-bodies", Contents::Rigid(rigid)) => vec![drift(rigid, last, Rule::MatchPeer)],
             ("joint-grid", Contents::Rigid(rigid)) => vec![widest_gap(rigid, last)],
             ("ragdolls", Contents::Rigid(rigid)) => {
-                vec![widest_gap(rigid, last), sunk(rigid, last, ground_height)]
+                vec![widest_gap(rigid, last), sunk(rigid, last, under_mesh(rigid))]
             }
             ("pit", Contents::Rigid(rigid)) => pit(rigid, last)?,
             ("rays", Contents::Rigid(rigid)) => hits(scene, rigid, last),
             ("dam-break", Contents::Liquid(liquid)) => dam_break(liquid, frames)?,
+            ("dam-break-coupled" | "tank", Contents::Liquid(liquid)) => {
+                vec![missing(liquid, frames), measure("mean compression as reported, %", 1e2 * reported_compression(frames), Rule::ForInformation)]
+            }
             ("hanging-cloth", Contents::Cloth(cloth)) => hanging_cloth(scene, cloth, frames)?,
             ("soft-pile", Contents::SoftPile(pile)) => soft_pile(pile, last)?,
             (name, _) => return Err(format!("{name} has no measure of quality").into()),
         };
-        Ok(Self { milliseconds: total / count, per, measures })
+        Ok(Self { milliseconds: steps.iter().sum::<f64>() / count, per, steps, measures })
     }
 
     /// Whether these two runs' times may be compared.
@@ -134,8 +139,15 @@ fn widest_gap(rigid: &Rigid, last: &Frame) -> Measure {
     }
 }
 
+/// The height of the ragdolls' mesh. A limb that hangs over its edge has not gone through it.
+fn under_mesh(rigid: &Rigid) -> impl Fn(f32, f32) -> f32 {
+    let edge = |shape: &Shape| if let Shape::Mesh { vertices, .. } = shape { vertices[0][0].abs() } else { 0.0 };
+    let edge = rigid.shapes.iter().map(edge).fold(0.0, f32::max);
+    move |x, z| if x.abs().max(z.abs()) <= edge { ground_height(x, z) } else { f32::MIN }
+}
+
 /// `floor` is its height over x and z.
-fn sunk(rigid: &Rigid, last: &Frame, floor: fn(f32, f32) -> f32) -> Measure {
+fn sunk(rigid: &Rigid, last: &Frame, floor: impl Fn(f32, f32) -> f32) -> Measure {
     let placed = rigid.bodies.iter().zip(&last.poses);
     let sunk = placed.filter(|(body, pose)| !body.is_fixed && pose[1] < floor(pose[0], pose[2]));
     Measure { label: "bodies under the floor".into(), value: sunk.count() as f64, rule: Rule::MatchPeer }
@@ -158,28 +170,32 @@ fn hits(scene: &Scene, rigid: &Rigid, last: &Frame) -> Vec<Measure> {
     // Every engine has the same poses, and the search takes seconds.
     static TRUTH: std::sync::OnceLock<Vec<Option<[glam::DVec3; 2]>>> = std::sync::OnceLock::new();
     let truth = TRUTH.get_or_init(|| rays::true_hits(rigid, &last.poses, &scene.rays));
-    let right =
-        last.particles.as_chunks().0.iter().zip(truth).filter(|(hit, truth)| rays::is_right(hit, truth));
-    let value = (scene.rays.len() - right.count()) as f64;
-    vec![Measure {
-        label: "rays with a wrong point or normal".into(),
-        value,
-        rule: Rule::OursAtMost(GRAZING_RAYS),
-    }]
+    let wrong = |part: usize| {
+        let hits = last.particles.as_chunks().0.iter().zip(truth);
+        (scene.rays.len() - hits.filter(|(hit, truth)| (0..=part).all(|part| rays::is_right(hit, truth, part))).count()) as f64
+    };
+    vec![
+        measure("rays with a wrong point", wrong(0), Rule::ForInformation),
+        measure("rays with a wrong point or normal", wrong(1), Rule::OursAtMost(GRAZING_RAYS)),
+    ]
 }
 
-fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {
-    let mut measures = Vec::new();
-    let mut add = |label: &str, share: f64, rule| {
-        measures.push(Measure { label: format!("{label}, %"), value: 1e2 * share, rule })
-    };
+fn missing(liquid: &Liquid, frames: &[Frame]) -> Measure {
     let expected: f64 = liquid.block.iter().map(|side| f64::from(side / liquid.spacing).round()).product();
     let is_in_tank = |point: &&[f32; 3]| {
         (0..3).all(|axis| (-liquid.spacing..=liquid.tank[axis] + liquid.spacing).contains(&point[axis]))
     };
     let kept = frames.last().map_or(0, |last| last.particles.iter().filter(is_in_tank).count());
-    add("particles missing at the end", (kept as f64 / expected - 1.0).abs(), Rule::AtMost(0.1));
+    measure("particles missing at the end, %", 1e2 * (kept as f64 / expected - 1.0).abs(), Rule::AtMost(0.1))
+}
 
+fn reported_compression(frames: &[Frame]) -> f64 {
+    mean(frames.iter().map(|frame| frame.compression.into()))
+}
+
+fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {
+    let mut measures = vec![missing(liquid, frames)];
+    let mut add = |label: &str, share: f64, rule| measures.push(measure(&format!("{label}, %"), 1e2 * share, rule));
     for (time, reference) in [(0.1, [0.512, 0.377]), (0.5, [0.864, 0.204])] {
         let particles = &frame_at(frames, time)?.particles;
         for (axis, name) in ["x", "y"].into_iter().enumerate() {
@@ -189,8 +205,7 @@ fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {
         }
     }
     add(
-        "mean compression as reported",
-        mean(frames.iter().map(|frame| frame.compression.into())),
+        "mean compression as reported", reported_compression(frames),
         Rule::AtMost(0.11),
     );
     let samples = frames.iter().filter(|frame| !frame.particles.is_empty());
@@ -279,7 +294,9 @@ mod tests {
         assert!(widest_gap(&rigid, &frame).value < 0.01);
         frame.poses[7][1] -= 5.0;
         assert!((widest_gap(&rigid, &frame).value - 5000.0).abs() < 0.01);
-        assert_eq!(sunk(&rigid, &frame, ground_height).value, 1.0);
+        assert_eq!(sunk(&rigid, &frame, under_mesh(&rigid)).value, 1.0);
+        frame.poses[7][0] = 16.1;
+        assert_eq!(sunk(&rigid, &frame, under_mesh(&rigid)).value, 0.0);
     }
 
     fn assert_scores(score: Result<Score>, expected: &[f64], is_fair: bool) {

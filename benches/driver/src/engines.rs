@@ -1,6 +1,6 @@
 //! The engines: how each is built or installed, and run in a process of its own.
 
-use bench_scenes::{Contents, Frame, Result, Scene, Shape, read_recording, start_of};
+use bench_scenes::{Contents, Effort, Frame, Result, Scene, Shape, read_recording, start_of};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -28,7 +28,7 @@ enum Program {
 pub static OURS: Engine =
     Engine { name: "ours", scenes: &bench_scenes::NAMES, program: Program::Plain, needs: "Rust" };
 
-pub static PEERS: [Engine; 4] = [
+pub static PEERS: [Engine; 5] = [
     Engine {
         name: "rapier",
         scenes: &[
@@ -40,7 +40,8 @@ pub static PEERS: [Engine; 4] = [
             "rays",
             "hanging-cloth",
             "soft-pile",
-        ],
+ "ten-bodies",
+ ],
         program: Program::Native,
         needs: "Rust",
     },
@@ -50,8 +51,9 @@ pub static PEERS: [Engine; 4] = [
         program: Program::Native,
         needs: "cmake, libclang and a C compiler",
     },
-    Engine {
-        name: "splishsplash",
+    Engine { name: "jolt", scenes: &["rays"], program: Program::Native, needs: "cmake, libclang and a C++ compiler" },
+ Engine {
+ name: "splishsplash",
         scenes: &["dam-break"],
         program: Program::Python { preload: Some("libGLdispatch.so.0") },
         needs: "python3 with venv, and libGLdispatch.so.0 (Debian: libglvnd0)",
@@ -125,7 +127,7 @@ impl Engine {
     }
 
     /// Runs a scene once.
-    pub fn record(&self, scene: &Scene, threads: usize) -> Result<Vec<Frame>> {
+    pub fn record(&self, scene: &Scene, threads: usize, simd: Option<&str>) -> Result<(Vec<Frame>, Effort)> {
         let path = recording();
         let mut command = Command::new(self.executable());
         if let Program::Python { preload } = self.program {
@@ -134,11 +136,12 @@ impl Engine {
                 .env("OMP_NUM_THREADS", threads.to_string());
             command.arg(self.source("run.py")).arg(as_json(scene));
         } else {
-            command.args([scene.name, &threads.to_string()]);
+            command.args([scene.full_name(), threads.to_string()]).envs(simd.map(|level| ("RIPPLET_SIMD", level)));
         }
         let frames = finish(command.arg(&path)).and_then(|()| read_recording(&path));
         std::fs::remove_file(&path).ok();
-        frames.map_err(|error| format!("{} failed on {}: {error}", self.name, scene.name).into())
+        let frames = frames.map_err(|error| format!("{} failed on {}: {error}", self.name, scene.full_name()))?;
+        Ok((frames, Effort::take(&path).unwrap_or_default()))
     }
 }
 
@@ -150,10 +153,17 @@ fn recording() -> PathBuf {
 pub struct SettledPit(PathBuf);
 
 impl SettledPit {
-    pub fn new(threads: usize) -> Result<Self> {
+    /// `None` for a scene with no rays.
+    pub fn for_scene(scene: &Scene, threads: usize) -> Result<Option<Self>> {
+        if scene.rays.is_empty() {
+            return Ok(None);
+        }
         eprintln!("settling the pit");
-        let pit = Self(start_of(&recording()));
-        finish(Command::new(OURS.executable()).args(["pit", &threads.to_string()]).arg(&pit.0)).map(|()| pit)
+        let pit = Self(start_of(&recording(), scene));
+        let name = scene.full_name().replace(scene.name, "pit");
+        finish(Command::new(OURS.executable()).args([name, threads.to_string()]).arg(&pit.0))?;
+        Effort::take(&pit.0);
+        Ok(Some(pit))
     }
 }
 

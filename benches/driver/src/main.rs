@@ -1,20 +1,37 @@
 //! Runs Ripplet and its peers in turn, scores them, and reports the median ratio of their times.
 
 mod checker;
+mod costs;
 mod density;
 mod engines;
 mod options;
 mod overlap;
 mod rays;
+mod rounds;
 mod solid;
 mod strain;
 
 use bench_scenes::{Result, Scene, read_recording};
-use checker::{Rule, Score};
+use checker::Score;
 use engines::{Engine, OURS, PEERS, SettledPit};
 use options::Options;
+use rounds::{Series, median_time, print_scores, run_in_turn};
 use serde_json::{Value, json};
 use std::process::ExitCode;
+
+/// How many times as fast as its fastest peer Ripplet should be on each scene.
+const FLOORS: [(&str, f64); 10] = [
+    ("pyramid", 1.5),
+    ("many-pyramids", 2.0),
+    ("pit", 1.5),
+    ("joint-grid", 2.0),
+    ("ragdolls", 1.5),
+    ("rays", 1.5),
+    ("dam-break", 16.0),
+    ("hanging-cloth", 5.0),
+    ("soft-pile", 3.0),
+    ("ten-bodies", 1.0),
+];
 
 fn main() -> ExitCode {
     let outcome = Options::parse().map_err(|error| (2, error));
@@ -51,7 +68,17 @@ fn run(options: &Options) -> Result<()> {
     let mut entries = Vec::new();
     for scene in &options.scenes {
         let peers: Vec<&Engine> = peers.iter().copied().filter(|peer| takes_part(peer, scene)).collect();
-        entries.extend(compare(scene, &peers, options)?);
+        if options.speed_up {
+            costs::speed_up(scene, options)?;
+        }
+        if options.growth {
+            costs::growth(scene, options)?;
+        }
+        match scene.name {
+            _ if options.speed_up || options.growth => {}
+            "dam-break-coupled" => costs::coupling(scene, options)?,
+            _ => entries.extend(compare(scene, &peers, options)?),
+        }
         if let Some(path) = &options.json {
             let (text, temporary) =
                 (serde_json::to_string_pretty(&entries)? + "\n", path.with_added_extension("tmp"));
@@ -64,59 +91,34 @@ fn run(options: &Options) -> Result<()> {
 
 /// Prints one scene's results, and returns an entry for each peer.
 fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Value>> {
-    let _pit = (!scene.rays.is_empty()).then(|| SettledPit::new(options.threads)).transpose()?;
-    let mut runs: Vec<(&Engine, Vec<Score>)> =
-        [&OURS].iter().chain(peers).map(|&engine| (engine, Vec::new())).collect();
-    for round in 1..=options.rounds {
-        for (engine, scores) in &mut runs {
-            let score = Score::of(scene, &engine.record(scene, options.threads)?)?;
-            eprintln!("{} round {round}: {} {:.2} ms", scene.name, engine.name, score.milliseconds);
-            scores.push(score);
-        }
-    }
+    let _pit = SettledPit::for_scene(scene, options.threads)?;
+    let mut all: Vec<Series<'_>> =
+        [&OURS].iter().chain(peers).map(|engine| Series::new(engine, scene, options.threads)).collect();
+    run_in_turn(&mut all, options)?;
 
-    println!("{} (threads: {}, rounds: {})", scene.name, options.threads, options.rounds);
-    for (engine, scores) in &runs {
-        print_scores(engine.name, scores);
-    }
-    let ours = &runs[0].1;
-    let entries = runs[1..].iter().map(|(peer, theirs)| {
-        let ratio =
-            median(ours.iter().zip(theirs).map(|(ours, theirs)| theirs.milliseconds / ours.milliseconds));
-        let quality_ok = ours.iter().zip(theirs).all(|(ours, theirs)| ours.is_fair_against(theirs));
+    println!("{} (threads: {}, rounds: {})", scene.full_name(), options.threads, options.rounds);
+    all.iter().for_each(|series| print_scores(series.engine.name, &series.scores));
+    let (ours, mut entries, mut least, mut is_fair) = (&all[0], Vec::new(), f64::INFINITY, true);
+    for peer in &all[1..] {
+        let (ratio, name) = (peer.over(ours), peer.engine.name);
+        let quality_ok = ours.scores.iter().zip(&peer.scores).all(|(ours, theirs)| ours.is_fair_against(theirs));
         let verdict = if quality_ok { "quality met" } else { "QUALITY NOT MET, so this does not count" };
-        println!("  ours runs at {ratio:.2}x the speed of {}: {verdict}", peer.name);
-        json!({
-            "scene": scene.name,
-            "peer": peer.name,
-            "ours_ms": median_time(ours),
-            "peer_ms": median_time(theirs),
+        println!("  ours runs at {ratio:.2}x the speed of {name}: {verdict}");
+        (least, is_fair) = (least.min(ratio), is_fair && quality_ok);
+        entries.push(json!({
+            "scene": scene.full_name(),
+            "peer": name,
+            "ours_ms": median_time(&ours.scores),
+            "peer_ms": median_time(&peer.scores),
             "ratio": ratio,
             "quality_ok": quality_ok,
-        })
-    });
-    Ok(entries.collect())
-}
-
-/// The median time, and the quality of the first run.
-fn print_scores(name: &str, scores: &[Score]) {
-    println!("  {}: {:.2} ms a {}", name, median_time(scores), scores[0].per);
-    for measure in &scores[0].measures {
-        let limit = match measure.rule {
-            Rule::AtMost(limit) => format!(" (at most {limit})"),
-            Rule::OursAtMost(limit) => format!(" (ours at most {limit})"),
-            _ => String::new(),
-        };
-        println!("    {}: {:.3}{limit}", measure.label, measure.value);
+        }));
     }
-}
-
-fn median_time(scores: &[Score]) -> f64 {
-    median(scores.iter().map(|score| score.milliseconds))
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+    if let Some((_, floor)) = FLOORS.iter().find(|floor| floor.0 == scene.full_name() && !peers.is_empty()) {
+        println!("  {least:.2}x the fastest of these (at least {floor}: {})", costs::verdict(is_fair && least >= *floor));
+    }
+    if scene.name == "tank" {
+        costs::print_real_time(ours);
+    }
+    Ok(entries)
 }

@@ -16,6 +16,9 @@ Usage: benches/run [OPTIONS] [SCENE...]
   --rounds N     times that each engine runs each scene (default 3)
   --peer NAME    run only this peer
   --ours-only    run no peers
+  --simd LEVEL   the instruction set of Ripplet, such as avx2 (default: the best)
+  --speed-up     run no peers, and compare --threads with one thread
+  --growth       run no peers, and compare each scene with one of ten times its size
   --score FILE   run nothing, and score this recording of the one scene named
 ";
 
@@ -25,6 +28,9 @@ pub struct Options {
     pub rounds: usize,
     pub peer: Option<String>,
     pub ours_only: bool,
+ pub simd: Option<String>,
+ pub speed_up: bool,
+ pub growth: bool,
     pub score: Option<PathBuf>,
     pub scenes: Vec<Scene>,
 }
@@ -36,7 +42,7 @@ impl Options {
             threads: 2,
             rounds: 3,
             peer: None,
-            ours_only: false,
+            ours_only: false, simd: None, speed_up: false, growth: false,
             score: None,
             scenes: Vec::new(),
         };
@@ -58,7 +64,10 @@ impl Options {
                     options.peer = Some(name);
                 }
                 Long("ours-only") => options.ours_only = true,
-                Long("score") => options.score = Some(parser.value()?.into()),
+                Long("simd") => options.simd = Some(parser.value()?.string()?),
+ Long("speed-up") => (options.speed_up, options.ours_only) = (true, true),
+ Long("growth") => (options.growth, options.ours_only) = (true, true),
+ Long("score") => options.score = Some(parser.value()?.into()),
                 Long("help") | Short('h') => {
                     println!("{HELP}\nScenes: {}", NAMES.join(", "));
                     std::process::exit(0);

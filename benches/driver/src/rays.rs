@@ -92,6 +92,7 @@ pub fn true_hits(rigid: &Rigid, poses: &[[f32; 7]], rays: &[[[f32; 3]; 2]]) -> V
     rays.iter().map(cast).collect()
 }
 
-pub fn is_right(hit: &Hit, truth: &Option<[DVec3; 2]>) -> bool {
-    truth.is_some_and(|truth| (0..2).all(|part| double(hit[part]).distance(truth[part]) <= TOLERANCE[part]))
+/// Part 0 is the point, and part 1 the normal.
+pub fn is_right(hit: &Hit, truth: &Option<[DVec3; 2]>, part: usize) -> bool {
+    truth.is_some_and(|truth| double(hit[part]).distance(truth[part]) <= TOLERANCE[part])
 }

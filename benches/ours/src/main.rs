@@ -2,11 +2,15 @@
 
 mod stages;
 
-use bench_scenes::{Contents, Frame, Hit, Job, JointKind, Liquid, Result, Rigid, STEP, Simulation, SoftPile};
+use bench_scenes::{Contents, Effort, Frame, Hit, Job, JointKind, Liquid, Result, Rigid, STEP, Simulation, SoftPile};
+use peak_alloc::PeakAlloc;
 use ripplet::{
-    Body, BodyId, Cloth, DeformableId, Fill, Fluid, Joint, Pins, Quat, Ray, Shape, SoftBody, StepStats, Vec3,
+    Body, BodyId, Cloth, DeformableId, Fill, Fluid, Joint, Pins, Quat, Ray, Shape, SimdLevel, SoftBody, StepStats, Vec3,
     World,
 };
+
+#[global_allocator]
+static MEMORY: PeakAlloc = PeakAlloc;
 
 struct Ripplet {
     world: World,
@@ -14,13 +18,21 @@ struct Ripplet {
     deformables: Vec<DeformableId>,
     /// Of every step so far.
     stats: Vec<StepStats>,
+    /// Of the liquid's pressure solves.
+    iterations: u32,
+    /// The most bytes that were on the heap during a step.
+    peak: usize,
 }
 
 fn main() -> Result<()> {
     let job = Job::from_arguments()?;
-    let mut ripplet =
-        Ripplet { world: World::new(), bodies: Vec::new(), deformables: Vec::new(), stats: Vec::new() };
+    let before = MEMORY.current_usage();
+ let mut ripplet = Ripplet { peak: 0, iterations: 0, world: World::new(), bodies: Vec::new(), deformables: Vec::new(), stats: Vec::new() };
     ripplet.world.set_threads(job.threads)?;
+    if let Ok(name) = std::env::var("RIPPLET_SIMD") {
+        let level = SimdLevel::available().find(|level| level.name() == name);
+        ripplet.world.set_simd(level.ok_or(format!("this machine cannot run {name}"))?)?;
+    }
     ripplet.world.set_gravity([0.0, -job.scene.gravity, 0.0])?;
     ripplet.world.set_sleeping(false);
     match &job.scene.contents {
@@ -30,11 +42,13 @@ fn main() -> Result<()> {
         Contents::SoftPile(pile) => ripplet.add_soft_pile(pile)?,
     }
     job.record(&mut ripplet)?;
+    let timed = ripplet.stats.get((job.scene.warm_up / STEP).round() as usize..).unwrap_or_default();
     if std::env::var_os("RIPPLET_STAGES").is_some() {
-        let untimed = (job.scene.warm_up / STEP).round() as usize;
-        stages::print_means(ripplet.stats.get(untimed..).unwrap_or_default());
+        stages::print_means(timed);
+        eprintln!("liquid iterations a step: {:.1}", ripplet.iterations as f32 / ripplet.stats.len() as f32);
     }
-    Ok(())
+    let substeps = timed.iter().map(|step| f64::from(step.substeps)).sum::<f64>() / timed.len().max(1) as f64;
+    job.write_effort(Effort { bytes: ripplet.peak.max(MEMORY.current_usage()).saturating_sub(before) as f64, substeps })
 }
 
 impl Ripplet {
@@ -75,11 +89,7 @@ impl Ripplet {
     }
 
     fn add_cloth(&mut self, cloth: &bench_scenes::Cloth) -> Result<()> {
-        let sheet = Cloth::grid([cloth.side; 2], [cloth.resolution - 1; 2])
-            .position([0.5 * cloth.side, 0.0, 0.5 * cloth.side])
-            .area_density(cloth.mass / (cloth.side * cloth.side))
-            .stretch_stiffness(1e9)
-            .bend_stiffness(1e-6);
+        let sheet = sheet(cloth, Vec3::ZERO).stretch_stiffness(1e9).bend_stiffness(1e-6);
         let sheet = sheet.self_collision(false).pin(Pins::Vertices(cloth.pinned.to_vec()));
         self.deformables.push(self.world.add_cloth(sheet)?);
         Ok(())
@@ -104,13 +114,46 @@ impl Ripplet {
         self.world.add_body(Body::fixed(Shape::cuboid(tank)?.hollow()?).position(tank * 0.5))?;
         let water = self.world.add_fluid(Fluid::new(liquid.spacing))?;
         self.world.fill(water, &Fill::new(Shape::cuboid(block)?).position(block * 0.5))?;
+        for body in &liquid.crates {
+            let made = Body::dynamic(Shape::cuboid([liquid.crate_side; 3])?).density(body.density);
+            self.bodies.push(self.world.add_body(made.position(body.position))?);
+        }
+        if let Some((file, [x, height, z])) = liquid.obstacle {
+            self.world.add_body(Body::fixed(obstacle(file, height)?).position([x, 0.0, z]))?;
+        }
+        if let Some((cloth, corner)) = &liquid.cloth {
+            self.world.add_cloth(sheet(cloth, (*corner).into()))?;
+        }
         Ok(())
     }
 }
 
+fn sheet(cloth: &bench_scenes::Cloth, corner: Vec3) -> Cloth {
+    Cloth::grid([cloth.side; 2], [cloth.resolution - 1; 2])
+        .position(corner + Vec3::from([0.5 * cloth.side, 0.0, 0.5 * cloth.side]))
+        .area_density(cloth.mass / (cloth.side * cloth.side))
+}
+
+/// A mesh from the folder that `RIPPLET_MESHES` names, standing on the origin.
+fn obstacle(file: &str, height: f32) -> Result<Shape> {
+    let folder = std::env::var_os("RIPPLET_MESHES").ok_or(format!("set RIPPLET_MESHES to the folder of {file}"))?;
+    let path = std::path::Path::new(&folder).join(file);
+    let options = tobj::LoadOptions { triangulate: true, ..Default::default() };
+    let (models, _) = tobj::load_obj(&path, &options).map_err(|error| format!("{}: {error}", path.display()))?;
+    let mesh = &models.first().ok_or("the obstacle is empty")?.mesh;
+    let points = mesh.positions.as_chunks().0.iter().map(|&point| Vec3::from(point));
+    let bounds = ripplet::Aabb::from_points(points.clone());
+    let foot = Vec3 { y: bounds.min.y, ..bounds.center() };
+    let points: Vec<Vec3> = points.map(|point| (point - foot) * (height / bounds.size().y)).collect();
+    Ok(Shape::mesh(&points, mesh.indices.as_chunks().0)?)
+}
+
 impl Simulation for Ripplet {
     fn step(&mut self) -> Result<()> {
-        self.world.step(STEP)?;
+        MEMORY.reset_peak_usage();
+ self.world.step(STEP)?;
+ self.peak = self.peak.max(MEMORY.peak_usage());
+ self.iterations += self.world.liquid_stats().iterations;
         self.stats.push(self.world.stats());
         Ok(())
     }

@@ -43,7 +43,7 @@ impl Cloth {
     }
 }
 
-pub fn hanging_cloth() -> Scene {
-    let cloth = Cloth { resolution: 128, side: 1.0, mass: 0.2, pinned: [0, 127] };
+pub fn hanging_cloth(resolution: u32) -> Scene {
+    let cloth = Cloth { resolution, side: 1.0, mass: 0.2, pinned: [0, resolution - 1] };
     Scene { sample_interval: STEP, ..Scene::stepped("hanging-cloth", 120, Contents::Cloth(cloth)) }
 }

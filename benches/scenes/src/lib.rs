@@ -1,6 +1,7 @@
 //! The benchmark scenes in terms that no engine owns, and the recording that every engine writes.
 
 mod cloth;
+mod coupled;
 mod joint;
 mod pit;
 mod ragdolls;
@@ -10,14 +11,15 @@ mod soft_pile;
 
 pub use cloth::Cloth;
 pub use joint::{Joint, JointKind};
+
 pub use ragdolls::ground_height;
-pub use recording::{Frame, Hit, Job, Simulation, cast_on_threads, read_recording, start_of};
+pub use recording::{Effort, Frame, Hit, Job, Simulation, cast_on_threads, read_recording, start_of};
 pub use soft_pile::SoftPile;
 
 /// The length of a step, in seconds, for every engine that can take one so long.
 pub const STEP: f32 = 1.0 / 60.0;
 /// The names of all scenes.
-pub const NAMES: [&str; 9] = [
+pub const NAMES: [&str; 12] = [
     "pyramid",
     "many-pyramids",
     "pit",
@@ -27,7 +29,12 @@ pub const NAMES: [&str; 9] = [
     "dam-break",
     "hanging-cloth",
     "soft-pile",
+    "ten-bodies",
+    "dam-break-coupled",
+    "tank",
 ];
+/// After the name of one of the first nine scenes, this gives it ten times the elements.
+pub const TEN_TIMES: &str = "-x10";
 
 /// Anything that can go wrong, as a message for the user.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -35,6 +42,8 @@ pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// What to simulate. Times are in seconds.
 pub struct Scene {
     pub name: &'static str,
+    /// Whether it has ten times its usual elements.
+    pub is_large: bool,
     pub duration: f32,
     /// The time before which steps are not timed.
     pub warm_up: f32,
@@ -119,21 +128,55 @@ pub struct Liquid {
     pub tank: [f32; 3],
     pub block: [f32; 3],
     pub spacing: f32,
+    /// What is in the tank beside the water.
+    pub crates: Vec<Body>,
+    pub crate_side: f32,
+    /// A mesh file, which is fixed on the floor under this point and scaled to this height.
+    pub obstacle: Option<(&'static str, [f32; 3])>,
+    /// A level cloth that nothing holds, with its lowest corner here.
+    pub cloth: Option<(Cloth, [f32; 3])>,
+}
+
+impl Liquid {
+    fn plain(tank: [f32; 3], block: [f32; 3], spacing: f32) -> Self {
+        Self { tank, block, spacing, crates: Vec::new(), crate_side: 0.0, obstacle: None, cloth: None }
+    }
 }
 
 impl Scene {
     pub fn named(name: &str) -> Result<Self> {
-        match name {
-            "pyramid" => Ok(pyramids("pyramid", 300, 1, 100)),
-            "many-pyramids" => Ok(pyramids("many-pyramids", 200, 14, 10)),
-            "pit" => Ok(pit::pit()),
-            "joint-grid" => Ok(joint_grid()),
-            "ragdolls" => Ok(ragdolls::ragdolls()),
-            "rays" => Ok(pit::rays()),
-            "dam-break" => Ok(dam_break()),
-            "hanging-cloth" => Ok(cloth::hanging_cloth()),
-            "soft-pile" => Ok(soft_pile::soft_pile()),
-            _ => Err(format!("there is no scene `{name}`; the scenes are {}", NAMES.join(", ")).into()),
+        let (base, is_large) = name.strip_suffix(TEN_TIMES).map_or((name, false), |base| (base, true));
+        let size = |usual: u16, large: u16| if is_large { large } else { usual };
+        let scene = match base {
+            "pyramid" => pyramids("pyramid", 300, 1, size(100, 318)),
+            "many-pyramids" => pyramids("many-pyramids", 200, size(14, 45), 10),
+            "pit" => pit::pit(size(20, 64)),
+            "joint-grid" => joint_grid(size(100, 317).into()),
+            "ragdolls" => ragdolls::ragdolls(size(10, 32)),
+            "rays" => pit::rays(size(20, 64)),
+            "dam-break" => dam_break(size(1, 10).into()),
+            "hanging-cloth" => cloth::hanging_cloth(size(128, 405).into()),
+            "soft-pile" => soft_pile::soft_pile(size(4, 13)),
+            "ten-bodies" if !is_large => pyramids("ten-bodies", 20_000, 1, 4),
+            "dam-break-coupled" if !is_large => coupled::dam_break_coupled(),
+            "tank" if !is_large => coupled::tank(),
+            _ => return Err(format!("there is no scene `{name}`; the scenes are {}", NAMES.join(", ")).into()),
+        };
+        Ok(Self { is_large, ..scene })
+    }
+
+    /// The name that [`Self::named`] takes.
+    pub fn full_name(&self) -> String {
+        format!("{}{}", self.name, if self.is_large { TEN_TIMES } else { "" })
+    }
+
+    /// Its bodies, particles, vertices or cubes.
+    pub fn elements(&self) -> f64 {
+        match &self.contents {
+            Contents::Rigid(rigid) => rigid.bodies.len() as f64,
+            Contents::Liquid(liquid) => liquid.block.iter().map(|side| f64::from(side / liquid.spacing).round()).product(),
+            Contents::Cloth(cloth) => cloth.resolution.pow(2).into(),
+            Contents::SoftPile(pile) => pile.centres.len() as f64,
         }
     }
 
@@ -145,7 +188,8 @@ impl Scene {
         let duration = f32::from(steps) * STEP;
         Self {
             name,
-            duration,
+ is_large: false,
+ duration,
             warm_up: 20.0 * STEP,
             sample_interval: duration,
             gravity: 10.0,
@@ -158,7 +202,8 @@ impl Scene {
 /// A square of `side` × `side` flat pyramids.
 fn pyramids(name: &'static str, steps: u16, side: u16, base: u16) -> Scene {
     let centred = |index: u16, count: u16| f32::from(index) - 0.5 * f32::from(count - 1);
-    let shapes = vec![Shape::Cuboid([200.0, 2.0, 200.0]), Shape::Cuboid([1.0; 3])];
+    let width = f32::from(base.max(12 * side)).max(168.0) + 32.0;
+    let shapes = vec![Shape::Cuboid([width, 2.0, width]), Shape::Cuboid([1.0; 3])];
     let mut bodies = vec![Body::fixed(0, [0.0, -1.0, 0.0])];
     for pyramid in 0..side * side {
         let (x, z) = (12.0 * centred(pyramid % side, side), 4.0 * centred(pyramid / side, side));
@@ -171,12 +216,11 @@ fn pyramids(name: &'static str, steps: u16, side: u16, base: u16) -> Scene {
 }
 
 /// Its first row is fixed, and each joint is midway between two spheres.
-fn joint_grid() -> Scene {
-    const SIDE: usize = 100;
+fn joint_grid(side: usize) -> Scene {
     let mut grid = Rigid::new(vec![Shape::Sphere(0.4)], Vec::new());
-    for index in 0..SIDE * SIDE {
-        let (column, row) = (index % SIDE, index / SIDE);
-        let (x, z) = (column as f32 - 0.5 * (SIDE - 1) as f32, row as f32);
+    for index in 0..side * side {
+        let (column, row) = (index % side, index / side);
+        let (x, z) = (column as f32 - 0.5 * (side - 1) as f32, row as f32);
         grid.bodies.push(Body { is_fixed: row == 0, collides: false, ..Body::dynamic(0, [x, 0.0, z]) });
         let mut join = |other, anchor| {
             grid.joints.push(Joint {
@@ -187,7 +231,7 @@ fn joint_grid() -> Scene {
             })
         };
         if row > 0 {
-            join(index - SIDE, [x, 0.0, z - 0.5]);
+            join(index - side, [x, 0.0, z - 0.5]);
         }
         if row > 0 && column > 0 {
             join(index - 1, [x - 0.5, 0.0, z]);
@@ -196,15 +240,15 @@ fn joint_grid() -> Scene {
     Scene::rigid("joint-grid", 200, grid)
 }
 
-fn dam_break() -> Scene {
-    Scene {
-        name: "dam-break",
+fn dam_break(width: f32) -> Scene {
+ Scene {
+ name: "dam-break", is_large: false,
         duration: 0.9,
         // Engines take steps of different lengths, and this is a whole number of each.
         warm_up: 0.05,
         sample_interval: 0.1,
         gravity: 9.81,
-        contents: Contents::Liquid(Liquid { tank: [3.2, 1.2, 1.0], block: [1.0, 0.8, 1.0], spacing: 0.02 }),
+        contents: Contents::Liquid(Liquid::plain([3.2, 1.2, width], [1.0, 0.8, width], 0.02)),
         rays: Vec::new(),
     }
 }

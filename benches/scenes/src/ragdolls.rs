@@ -5,7 +5,8 @@ use crate::{Body, Joint, JointKind, Rigid, Scene, Shape};
 use fastrand::Rng;
 use std::f32::consts::PI;
 
-const CELLS: u32 = 64;
+/// Along a side of the mesh, for each doll of a row.
+const CELLS_A_DOLL: f32 = 6.4;
 const CELL: f32 = 0.5;
 const SOCKET: JointKind = JointKind::ConeTwist { cone: 45f32.to_radians(), twist: 30f32.to_radians() };
 const BEND: JointKind = JointKind::Hinge { lower: 0.0, upper: 140f32.to_radians() };
@@ -15,14 +16,14 @@ pub fn ground_height(x: f32, z: f32) -> f32 {
     0.5 * (0.7 * x).sin() * (0.7 * z).cos()
 }
 
-fn ground() -> Shape {
+fn ground(side: u32) -> Shape {
     let cells = |count: u32| (0..count).flat_map(move |row| (0..count).map(move |column| [column, row]));
-    let vertices = cells(CELLS + 1).map(|cell| {
-        let [x, z] = cell.map(|index| CELL * (index as f32 - 0.5 * CELLS as f32));
+    let vertices = cells(side + 1).map(|cell| {
+        let [x, z] = cell.map(|index| CELL * (index as f32 - 0.5 * side as f32));
         [x, ground_height(x, z), z]
     });
-    let triangles = cells(CELLS).flat_map(|[column, row]| {
-        let [near, far] = [row, row + 1].map(|row| row * (CELLS + 1) + column);
+    let triangles = cells(side).flat_map(|[column, row]| {
+        let [near, far] = [row, row + 1].map(|row| row * (side + 1) + column);
         [[near, far, near + 1], [near + 1, far, far + 1]]
     });
     Shape::Mesh { vertices: vertices.collect(), triangles: triangles.collect() }
@@ -59,13 +60,14 @@ fn doll() -> Rigid {
     doll
 }
 
-pub fn ragdolls() -> Scene {
+/// Each layer has `side` × `side` dolls.
+pub fn ragdolls(side: u16) -> Scene {
     let (doll, mut rng) = (doll(), Rng::with_seed(3));
     let floor = Body::fixed(doll.shapes.len(), [0.0; 3]);
-    let mut all = Rigid::new(doll.shapes.into_iter().chain([ground()]).collect(), vec![floor]);
-    for index in 0..200u8 {
-        let [x, z] = [index % 10, index / 10 % 10].map(|place| 3.0 * (f32::from(place) - 4.5));
-        let (soles, facing) = ([x, if index < 100 { 2.0 } else { 4.2 }, z], about(1, 360.0 * rng.f32()));
+    let mut all = Rigid::new(doll.shapes.into_iter().chain([ground((CELLS_A_DOLL * f32::from(side)).round() as u32)]).collect(), vec![floor]);
+    for index in 0..2 * side * side {
+        let [x, z] = [index % side, index / side % side].map(|place| 3.0 * (f32::from(place) - 0.5 * f32::from(side - 1)));
+        let (soles, facing) = ([x, if index < side * side { 2.0 } else { 4.2 }, z], about(1, 360.0 * rng.f32()));
         let place = |point| [0, 1, 2].map(|axis| soles[axis] + rotate(facing, point)[axis]);
         let first = all.bodies.len();
         all.bodies.extend(doll.bodies.iter().map(|part| Body {

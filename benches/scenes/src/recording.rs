@@ -3,6 +3,8 @@
 //! triangles.
 
 use crate::{Contents, Result, STEP, Scene};
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Instant;
@@ -70,8 +72,8 @@ pub fn read_recording(path: &Path) -> Result<Vec<Frame>> {
 pub type Hit = [[f32; 3]; 2];
 
 /// The recording whose last poses a scene of rays starts from, when its own goes to `recording`.
-pub fn start_of(recording: &Path) -> PathBuf {
-    recording.with_extension("start")
+pub fn start_of(recording: &Path, scene: &Scene) -> PathBuf {
+ recording.with_extension(if scene.is_large { "large-start" } else { "start" })
 }
 
 /// Lets threads claim blocks of rays, as ours do, for an engine that casts one at a time.
@@ -113,6 +115,26 @@ pub trait Simulation {
     }
 }
 
+/// What a run cost beyond its time. Only Ripplet tells.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    /// The most on the heap.
+    pub bytes: f64,
+    /// In a step, on average.
+    pub substeps: f64,
+}
+
+impl Effort {
+    /// Reads and removes what was written beside a recording.
+    pub fn take(recording: &Path) -> Option<Self> {
+        let path = recording.with_extension("effort");
+        let text = std::fs::read_to_string(&path).ok()?;
+        std::fs::remove_file(path).ok();
+        let (bytes, substeps) = text.split_once(' ')?;
+        Some(Self { bytes: bytes.parse().ok()?, substeps: substeps.parse().ok()? })
+    }
+}
+
 /// What an engine's program is asked to do.
 pub struct Job {
     pub scene: Scene,
@@ -128,9 +150,10 @@ impl Job {
             return Err("the arguments are SCENE THREADS RECORDING".into());
         };
         let mut scene = Scene::named(scene)?;
+ let start = start_of(recording.as_ref(), &scene);
         if let (Contents::Rigid(rigid), [_, ..]) = (&mut scene.contents, &scene.rays[..]) {
             let settled =
-                read_recording(&start_of(recording.as_ref()))?.pop().ok_or("the pit has not been run")?;
+                read_recording(&start)?.pop().ok_or("the pit has not been run")?;
             for (body, [x, y, z, rotation @ ..]) in rigid.bodies.iter_mut().zip(settled.poses) {
                 (body.position, body.rotation) = ([x, y, z], rotation);
             }
@@ -138,10 +161,14 @@ impl Job {
         Ok(Self { scene, threads: threads.parse()?, recording: recording.into() })
     }
 
+    pub fn write_effort(&self, Effort { bytes, substeps }: Effort) -> Result<()> {
+        Ok(std::fs::write(self.recording.with_extension("effort"), format!("{bytes} {substeps}"))?)
+    }
+
     /// Steps through the scene and writes the recording.
     pub fn record(&self, simulation: &mut impl Simulation) -> Result<()> {
         let steps_in = |seconds: f32| (seconds / STEP).round() as u32;
-        let mut bytes = Vec::new();
+        let mut file = BufWriter::new(File::create(&self.recording)?);
         for step in 1..=steps_in(self.scene.duration) {
             let start = Instant::now();
             let hits = match self.scene.rays.is_empty() {
@@ -155,8 +182,8 @@ impl Job {
                 simulation.sample(&mut frame);
                 frame.particles.extend(hits.as_flattened());
             }
-            bytes.extend(frame.values().flat_map(f32::to_le_bytes));
+            frame.values().try_for_each(|value| file.write_all(&value.to_le_bytes()))?;
         }
-        Ok(std::fs::write(&self.recording, bytes)?)
+        Ok(file.flush()?)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{Body, Contents, Rigid, Scene, Shape};
 
-const PIT_WIDTH: f32 = 1.0;
+
 const WALL_HEIGHT: f32 = 1.5;
 const WALL_THICKNESS: f32 = 0.5;
 
@@ -24,15 +24,17 @@ pub struct SoftPile {
     pub density: f32,
 }
 
-pub fn soft_pile() -> Scene {
+/// Each of its four layers has `side` × `side` cubes.
+pub fn soft_pile(side: u16) -> Scene {
+    let (middle, pit_width) = (0.5 * f32::from(side - 1), 0.25 * f32::from(side));
     let centre = |index: u16| {
-        let [x, y, z] = [index % 4, index / 16, index / 4 % 4].map(f32::from);
-        [0.24 * (x - 1.5), 0.24 * y + 0.2, 0.24 * (z - 1.5)]
+        let [x, y, z] = [index % side, index / (side * side), index / side % side].map(f32::from);
+        [0.24 * (x - middle), 0.24 * y + 0.2, 0.24 * (z - middle)]
     };
     let pile = SoftPile {
-        pit: pit(),
-        pit_width: PIT_WIDTH,
-        centres: (0..64).map(centre).collect(),
+        pit: pit(pit_width),
+        pit_width,
+        centres: (0..4 * side * side).map(centre).collect(),
         side: 0.2,
         cells: 5,
         young_modulus: 1e5,
@@ -42,14 +44,14 @@ pub fn soft_pile() -> Scene {
     Scene::stepped("soft-pile", 240, Contents::SoftPile(pile))
 }
 
-fn pit() -> Rigid {
-    let outer_width = PIT_WIDTH + 2.0 * WALL_THICKNESS;
+fn pit(width: f32) -> Rigid {
+    let outer_width = width + 2.0 * WALL_THICKNESS;
     let shapes = vec![
         Shape::Cuboid([outer_width, WALL_THICKNESS, outer_width]),
         Shape::Cuboid([WALL_THICKNESS, WALL_HEIGHT, outer_width]),
         Shape::Cuboid([outer_width, WALL_HEIGHT, WALL_THICKNESS]),
     ];
-    let (out, up) = (0.5 * (PIT_WIDTH + WALL_THICKNESS), 0.5 * WALL_HEIGHT);
+    let (out, up) = (0.5 * (width + WALL_THICKNESS), 0.5 * WALL_HEIGHT);
     let boxes = [
         (0, [0.0, -0.5 * WALL_THICKNESS, 0.0]),
         (1, [-out, up, 0.0]),

@@ -3,11 +3,11 @@
 //! This is the inner loop of the liquid's pressure solve. Memory sets its speed, so a term is one cache
 //! line: a 16-bit weight and a 16-bit offset in each lane. Bounds checks would double its instructions,
 //! so it reads unchecked. The invariant: every index in a [`SparseLanes`] is below its `bound`, which
-//! `push` checks for all lanes at once, and which `sum` checks against the slice.
+//! `extend` checks for all lanes at once, and which `sum` checks against the slice.
 #![allow(unsafe_code)]
 
 use crate::records::RecordSum;
-use crate::{LANES, Real, Record, Simd, Vec3, Wide, gather};
+use crate::{LANES, Lanes, Real, Record, Simd, Vec3, Wide, gather};
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 use std::ops::Range;
 
@@ -64,29 +64,34 @@ impl SparseLanes {
         self.terms.len()
     }
 
-    /// Makes room for `count` more terms, and for little else: these lists are most of a liquid's memory.
-    #[inline]
-    pub fn reserve(&mut self, count: usize) {
-        if self.terms.capacity() - self.terms.len() < count {
-            self.terms.reserve_exact(2 * count);
+    /// Adds a term for each row of `indices`, with weights from zero up to one, which it leaves as they were rounded.
+    #[inline(always)]
+    pub fn extend<S: Simd>(&mut self, simd: S, indices: &[[u32; LANES]], weights: &mut [Lanes]) {
+        // These lists are most of a liquid's memory, so they get little to spare.
+        if self.terms.capacity() - self.terms.len() < indices.len() {
+            self.terms.reserve_exact(2 * indices.len());
+        }
+        let (mut highest, mut furthest) = (u32x16::splat(simd, 0), u32x16::splat(simd, 0));
+        for row in indices {
+            let whole = u32x16::load_array_ref(simd, row);
+            (highest, furthest) = (highest.max(whole), furthest.max(whole - self.base));
+        }
+        assert!(indices.is_empty() || all_below(highest, self.bound));
+        let (is_near, base) = (self.far.is_empty() && all_below(furthest, WINDOW), self.base);
+        for (row, weights) in indices.iter().zip(weights) {
+            let offsets = if is_near { (u32x16::load_array_ref(simd, row) - base) << 1 } else { self.encode(simd, row) };
+            let steps = (weights.load(simd) * STEPS + 0.5).positive_part().at_most(Wide::splat(simd, STEPS - 1.0));
+            let steps: i32x16<S> = steps.0.to_int();
+            let packed = (steps.bitcast::<u32x16<S>>() << 16) | (offsets & 0xffff);
+            self.terms.push(Term(packed.bitcast::<fearless_simd::u16x32<S>>().to_array()));
+            *weights = (Wide(steps.to_float::<f32x16<S>>()) * (1.0 / STEPS)).store();
         }
     }
 
-    /// Adds a term, with weights from zero up to one. Returns them as they were rounded.
+    /// Asks for the place of a term to be brought into the cache, whether or not it has been added.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, indices: &[u32; LANES], weights: Wide<S>) -> Wide<S> {
-        let simd = weights.0.simd;
-        let whole = u32x16::load_array_ref(simd, indices);
-        assert!(all_below(whole, self.bound));
-        let offsets = whole - self.base;
-        let is_near = self.far.is_empty() && all_below(offsets, WINDOW);
-        let offsets = if is_near { offsets << 1 } else { self.encode(simd, indices) };
-        let steps = (weights * STEPS + 0.5).positive_part().at_most(weights.constant(STEPS - 1.0));
-        let steps: i32x16<S> = steps.0.to_int();
-        let packed = (steps.bitcast::<u32x16<S>>() << 16) | (offsets & 0xffff);
-        prefetch(self.terms.as_ptr().wrapping_add(self.terms.len() + 8));
-        self.terms.push(Term(packed.bitcast::<fearless_simd::u16x32<S>>().to_array()));
-        Wide(steps.to_float()) * (1.0 / STEPS)
+    pub fn prefetch(&self, term: usize) {
+        prefetch(self.terms.as_ptr().wrapping_add(term));
     }
 
     /// The offsets of a term that leaves the middle window.
@@ -222,7 +227,7 @@ pub fn prefetch_bytes<T>(value: *const T, bytes: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Dispatcher, Lanes, SimdLevel, dispatch};
+    use crate::{Dispatcher, SimdLevel, dispatch};
     use std::array::from_fn;
 
     #[test]
@@ -234,9 +239,8 @@ mod tests {
                 let mut sparse = SparseLanes::default();
                 sparse.clear(records.len(), 50_000);
                 let (y, w) = dispatch!(dispatcher, simd => {
-                    let rising = Lanes(from_fn(|lane| lane as f32 / 16.0)).load(simd);
-                    sparse.push(&from_fn(|lane| 50_000 + lane as u32), rising);
-                    sparse.push(&[other; LANES], Wide::splat(simd, 0.5));
+                    let mut weights = [Lanes(from_fn(|lane| lane as f32 / 16.0)), Lanes([0.5; LANES])];
+                    sparse.extend(simd, &[from_fn(|lane| 50_000 + lane as u32), [other; LANES]], &mut weights);
                     assert_eq!((sparse.term(simd, 1).0, sparse.term(simd, 1).1.store().0), ([other; LANES], [0.5; LANES]));
                     let (vector, w) = sparse.sum(simd, 0..2, &records);
                     (vector.y.store(), w.store())
@@ -263,7 +267,7 @@ mod tests {
             sparse.clear(records.len(), 100_000);
             let sums = dispatch!(dispatcher, simd => {
                 for term in &terms {
-                    sparse.push(term, Wide::splat(simd, 0.5));
+                    sparse.extend(simd, &[*term], &mut [Lanes([0.5; LANES])]);
                 }
                 assert_eq!(from_fn(|term| sparse.term(simd, term).0), terms);
                 sparse.sum(simd, 0..5, &records).0.y.store()
@@ -278,6 +282,6 @@ mod tests {
     fn an_index_beyond_the_slice_is_caught() {
         let mut sparse = SparseLanes::default();
         sparse.clear(20, 0);
-        dispatch!(Dispatcher::default(), simd => sparse.push(&[20; LANES], Wide::splat(simd, 0.5)).store());
+        dispatch!(Dispatcher::default(), simd => sparse.extend(simd, &[[20; LANES]], &mut [Lanes([0.5; LANES])]));
     }
 }

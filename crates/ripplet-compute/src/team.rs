@@ -69,12 +69,17 @@ impl Team {
     /// Calls `work` on every block, in any order, and returns when all are done. Each thread begins with its own part of
     /// the blocks, so a stage that is repeated finds its data in that thread's cache.
     pub fn for_each<T: Send>(self, blocks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-        self.share(self.threads, blocks, &work);
+        if self.is_idle(&blocks) { blocks.for_each(&work as &dyn Fn(T)) } else { share(self.threads, blocks, |_| (), &work) }
+    }
+
+    /// [`Self::for_each`] with the blocks in the order of their `place`, so that those which share data run together.
+    pub fn for_each_by<T: Send>(self, blocks: impl Iterator<Item = T>, place: impl Fn(&T) -> u32, work: impl Fn(T) + Sync) {
+        share(self.threads, blocks, |blocks| blocks.sort_unstable_by_key(|block| block.as_ref().map(&place)), &work);
     }
 
     /// [`Self::for_each`] for blocks that must begin in their order, such as from the dearest to the cheapest.
     pub fn for_each_in_turn<T: Send>(self, blocks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-        self.share(1, blocks, &work);
+        if self.is_idle(&blocks) { blocks.for_each(&work as &dyn Fn(T)) } else { share(IN_TURN, blocks, |_| (), &work) }
     }
 
     /// [`Self::for_each`] on runs of `size` items, each with the index of its first item.
@@ -82,14 +87,8 @@ impl Team {
         self.for_each(items.chunks_mut(size).enumerate(), |(block, chunk)| work(block * size, chunk));
     }
 
-    fn share<T: Send>(self, parts: usize, blocks: impl Iterator<Item = T>, work: &(dyn Fn(T) + Sync)) {
-        if self.threads == 1 || blocks.size_hint().1.is_some_and(|most| most <= 1) {
-            return blocks.for_each(work);
-        }
-        let mut arena = ARENAS.with_borrow_mut(Vec::pop).unwrap_or_default();
-        share_listed(&arena, parts, &mut bumpalo::collections::Vec::from_iter_in(blocks.map(Some), &arena), work);
-        arena.reset();
-        ARENAS.with_borrow_mut(|arenas| arenas.push(arena));
+    fn is_idle(self, blocks: &impl Iterator) -> bool {
+        self.threads == 1 || blocks.size_hint().1.is_some_and(|most| most <= 1)
     }
 
     /// [`Self::for_each`] on runs of `size` of these rising `indices`. Each comes with the stretch of the items that it
@@ -115,11 +114,29 @@ impl Team {
 #[repr(align(128))]
 struct Part<T>(Mutex<T>);
 
-fn share_listed<T: Send>(arena: &Bump, parts: usize, blocks: &mut [Option<T>], work: &(dyn Fn(T) + Sync)) {
-    if blocks.len() <= 1 {
+/// Stands for the number of threads where all take their blocks from one part.
+const IN_TURN: usize = 0;
+
+fn share<T: Send>(
+    threads: usize,
+    blocks: impl Iterator<Item = T>,
+    arrange: impl FnOnce(&mut [Option<T>]),
+    work: &(dyn Fn(T) + Sync),
+) {
+    let mut arena = ARENAS.with_borrow_mut(Vec::pop).unwrap_or_default();
+    let mut blocks = bumpalo::collections::Vec::from_iter_in(blocks.map(Some), &arena);
+    arrange(&mut blocks);
+    share_listed(&arena, threads, &mut blocks, work);
+    drop(blocks);
+    arena.reset();
+    ARENAS.with_borrow_mut(|arenas| arenas.push(arena));
+}
+
+fn share_listed<T: Send>(arena: &Bump, threads: usize, blocks: &mut [Option<T>], work: &(dyn Fn(T) + Sync)) {
+    if threads == 1 || blocks.len() <= 1 {
         return blocks.iter_mut().filter_map(Option::take).for_each(work);
     }
-    let size = blocks.len().div_ceil(parts);
+    let size = blocks.len().div_ceil(threads.max(1));
     let parts = &*arena.alloc_slice_fill_iter(blocks.chunks_mut(size).map(|part| Part(Mutex::new(part.iter_mut()))));
     together(&|thread| {
         for turn in 0..parts.len() {

@@ -89,5 +89,5 @@ impl Check {
 /// False for NaN.
 #[inline]
 pub(crate) fn is_within(value: Vec3, limit: f32) -> bool {
-    value.x.abs() <= limit && value.y.abs() <= limit && value.z.abs() <= limit
+    (value.x.abs() <= limit) & (value.y.abs() <= limit) & (value.z.abs() <= limit)
 }

@@ -7,9 +7,9 @@ use ripplet_compute::Team;
 
 /// The most runs that the boxes are cut into, and the fewest boxes in one.
 const MOST_BLOCKS: usize = 64;
-const SMALLEST_BLOCK: usize = 256;
-/// A range has two to this power of ids.
-const RANGE_BITS: u32 = 12;
+const SMALLEST_BLOCK: usize = 64;
+/// A range has two to one of these powers of ids. Within them, there are at least eight ranges.
+const RANGE_BITS: [u32; 2] = [7, 12];
 
 type Pairs = Vec<[u32; 2]>;
 
@@ -25,12 +25,14 @@ pub(super) struct Found {
     blocks: Vec<Block>,
     sorted: Vec<Pairs>,
     merged: Vec<Pairs>,
+    range_bits: u32,
 }
 
 impl Found {
     /// Forgets all pairs, and makes ready for those of so many ids.
     pub fn start(&mut self, ids: usize) {
-        self.sorted.resize_with((ids >> RANGE_BITS) + 1, Vec::new);
+        self.range_bits = (ids / 8).max(1).ilog2().clamp(RANGE_BITS[0], RANGE_BITS[1]);
+ self.sorted.resize_with((ids >> self.range_bits) + 1, Vec::new);
         self.blocks.iter_mut().flat_map(|block| &mut block.ranges).for_each(Vec::clear);
     }
 
@@ -55,7 +57,7 @@ impl Found {
             for index in number * size..count.min((number + 1) * size) {
                 find(index, &mut block.latest);
                 for [a, b] in block.latest.drain(..) {
-                    block.ranges[(a.min(b) >> RANGE_BITS) as usize].push([a.min(b), a.max(b)]);
+                    block.ranges[(a.min(b) >> self.range_bits) as usize].push([a.min(b), a.max(b)]);
                 }
             }
         });
@@ -72,7 +74,7 @@ impl Found {
         self.merged.resize_with(self.sorted.len(), Vec::new);
         team.for_each(self.merged.iter_mut().zip(&self.sorted).enumerate(), |(range, (merged, found))| {
             let [start, end] = [range, range + 1]
-                .map(|range| old.partition_point(|pair| (pair[0] as usize) < range << RANGE_BITS));
+                .map(|range| old.partition_point(|pair| (pair[0] as usize) < range << self.range_bits));
             let mut old = old[start..end].iter().filter(|pair| kept(pair)).peekable();
             merged.clear();
             for pair in found {
@@ -87,12 +89,21 @@ impl Found {
     /// The pairs, lower id first, in runs that follow each other.
     pub fn sorted(&mut self, team: Team) -> &[Pairs] {
         team.for_each(self.sorted.iter_mut().enumerate(), |(range, sorted)| {
-            sorted.clear();
-            self.blocks
-                .iter()
-                .filter_map(|block| block.ranges.get(range))
-                .for_each(|pairs| sorted.extend(pairs));
-            sorted.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+            let filed = || self.blocks.iter().filter_map(|block| block.ranges.get(range));
+            // A counting sort by the lower id leaves only each id's few pairs to order.
+            let mut ends = [0u32; 1 << RANGE_BITS[1]];
+            let (ends, first) = (&mut ends[..1 << self.range_bits], range << self.range_bits);
+            filed().for_each(|pairs| pairs.iter().for_each(|&[a, _]| ends[a as usize - first] += 1));
+            let total = ends.iter_mut().fold(0, |sum, end| sum + std::mem::replace(end, sum));
+            sorted.resize(total as usize, [0; 2]);
+            for &pair in filed().flatten() {
+                let end = &mut ends[pair[0] as usize - first];
+                (sorted[*end as usize], *end) = (pair, *end + 1);
+            }
+            let mut start = 0;
+            for &end in &*ends {
+                sorted[std::mem::replace(&mut start, end) as usize..end as usize].sort_unstable_by_key(|pair| pair[1]);
+            }
         });
         &self.sorted
     }

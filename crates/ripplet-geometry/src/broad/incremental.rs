@@ -1,18 +1,19 @@
 //! A tree that follows its boxes, and is searched only for those that moved.
 
+use super::twigs::Twigs;
 use super::{Boxes, Flags, Found};
-use crate::bvh::{BRANCH, Node};
+use crate::bvh::BRANCH;
 use crate::{Aabb, Bvh};
 use ripplet_compute::Team;
-use std::ops::Range;
+
 
 /// Refitting loosens the tree, so it is rebuilt after this many moves for each box.
 const MOVES_PER_REBUILD: usize = 8;
 /// With more than one box in this many moved, one sweep of the tree beats a walk for each. So many new
 /// ones are worth a rebuild.
 const MANY: usize = 16;
-/// The most nodes in a subtree whose leaves look for pairs together.
-const TWIG: usize = 127;
+/// With more than one in this many moved, it is quicker to look for all pairs, twig by twig.
+const MOST: usize = 5;
 /// The size of the branches is that of about this many.
 const SAMPLES: usize = 8192;
 
@@ -26,7 +27,7 @@ pub(super) struct Incremental {
     built_girth: f64,
     /// The ids that moved, each after its leaf. A recent one comes last.
     order: Vec<(u32, u32)>,
-    twigs: Vec<usize>,
+    twigs: Twigs,
 }
 
 impl Incremental {
@@ -77,13 +78,8 @@ impl Incremental {
         self.follow(team, boxes);
         let flags = |id: u32| boxes.flags[id as usize];
         let is_wanted = |a: Flags, b: Flags| (a.is_dynamic | b.is_dynamic) & (a.has_moved | b.has_moved);
-        if 2 * boxes.moved.len() > boxes.fat.len() && self.recent.len() == 0 {
-            self.twigs.clear();
-            self.twigs.extend(self.tree.subtrees(0..self.tree.nodes.len(), TWIG, |_| true));
-            return found.add_runs(team, self.twigs.len(), TWIG / 4, |index, found| {
-                self.pairs_of_twig(self.twigs[index], |a, b| found.push([a, b]));
-                found.retain(|&[a, b]| is_wanted(flags(a), flags(b)));
-            });
+        if MOST * boxes.moved.len() > boxes.fat.len() && self.recent.len() == 0 {
+            return self.twigs.find_pairs(team, &self.tree, &boxes.flags, found);
         }
         if self.order.is_empty() {
             self.sort(&boxes.moved);
@@ -99,26 +95,8 @@ impl Incremental {
         });
     }
 
-    /// The pairs of a twig's leaves with all leaves after them. One walk of the tree serves the whole twig.
-    fn pairs_of_twig(&self, twig: usize, mut visit: impl FnMut(u32, u32)) {
-        let (tree, nodes) = (&self.tree, &self.tree.nodes);
-        let (Node { bounds, next, .. }, whole) =
-            (nodes[twig], |first: usize| first..nodes[first].next as usize);
-        let mut meet = |leaf: usize, among: Range<usize>| {
-            let others = tree.subtrees(among, 1, |other| other.overlaps(&nodes[leaf].bounds));
-            others.for_each(|other| visit(nodes[leaf].item, nodes[other].item));
-        };
-        whole(twig)
-            .filter(|&index| nodes[index].item != BRANCH)
-            .for_each(|leaf| meet(leaf, leaf + 1..next as usize));
-        for other in tree.subtrees(next as usize..nodes.len(), TWIG, |other| other.overlaps(&bounds)) {
-            let near = tree.subtrees(whole(twig), 1, |own| own.overlaps(&nodes[other].bounds));
-            near.for_each(|leaf| meet(leaf, whole(other)));
-        }
-    }
-
     #[inline]
-    fn search(&self, region: &Aabb, mut visit: impl FnMut(u32)) {
+ fn search(&self, region: &Aabb, mut visit: impl FnMut(u32)) {
         self.tree.query(region, &mut visit);
         self.recent.query(region, |item| visit(self.tree.len() as u32 + item));
     }

@@ -8,6 +8,7 @@ mod linear;
 mod octree;
 mod sorted;
 mod sweep;
+mod twigs;
 
 pub use octree::{Octree, OctreeCell};
 

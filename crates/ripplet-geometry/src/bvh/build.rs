@@ -7,9 +7,9 @@ use ripplet_compute::Team;
 /// Below this depth nodes split by count, which bounds the depth for any input.
 const SPATIAL_DEPTH: u32 = 32;
 /// A subtree of fewer nodes is not worth waking another thread for.
-const SHARED: usize = 32_768;
+const SHARED: usize = 2048;
 /// Nor is one in which fewer leaves have moved.
-const SHARED_LEAVES: usize = 1024;
+const SHARED_LEAVES: usize = 128;
 
 /// Makes `nodes`, whose first has the index `first`, the subtree of these centres and their items.
 pub(super) fn grow(

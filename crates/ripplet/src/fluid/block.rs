@@ -1,5 +1,6 @@
 //! The solver's working data: particles in packs of sixteen lanes, and packs in blocks of parallel work.
 
+use super::coupling::Press;
 use super::holds::Hold;
 use super::touches::Touch;
 use super::walls::Walls;
@@ -47,8 +48,9 @@ pub(super) struct Block {
     pub list_starts: [usize; PACKS + 1],
     /// Sorted by particle.
     pub touches: Vec<Touch>,
-    /// Whether any of them is coupled.
-    pub coupled: bool,
+    /// Whether any of them is coupled, and if so those that are.
+ pub coupled: bool,
+ pub presses: Vec<Press>,
     /// What the last stage summed over the block.
     pub sum: f32,
     /// The viscous solve's sums of the squares of its errors and of its forces.

@@ -43,6 +43,11 @@ impl Touch {
         matches!(self.anchor, Anchor::Body { .. } | Anchor::Cloth { .. })
     }
 
+    #[inline]
+    pub fn press(&self) -> Press {
+        Press { particle: self.particle as u32, gradient: self.gradient, weights: self.weights, anchor: self.anchor }
+    }
+
     /// √(J M⁻¹ Jᵀ) on each corner of a cloth's triangle.
     fn corner_responses(&self, vertices: [u32; 3], solids: &Solids) -> [f32; 3] {
         let root_of_inverse_mass =
@@ -82,8 +87,20 @@ impl Touch {
         };
     }
 
+    }
+
+/// All that the coupled pass reads of a touch with a moving wall.
+#[derive(Clone, Copy)]
+pub(super) struct Press {
+    particle: u32,
+    gradient: Vec3,
+    weights: Vec3,
+    anchor: Anchor,
+}
+
+impl Press {
     /// The wall's part in Ċ, and the bound on how much a unit of λ changes that.
-    #[inline]
+    #[inline(always)]
     pub fn rate_and_split(&self, solids: &Solids, relaxation: f32) -> (f32, f32) {
         match self.anchor {
             Anchor::Body { slot, arm, split, .. } => {
@@ -97,8 +114,8 @@ impl Touch {
         }
     }
 
-    #[inline]
-    fn push_moving_wall(&self, impulse: f32, to: &mut Shares) {
+    #[inline(always)]
+ fn push_moving_wall(&self, impulse: f32, to: &mut Shares) {
         match self.anchor {
             Anchor::Body { share, arm, .. } => to.push_body(share, self.gradient * impulse, arm),
             Anchor::Cloth { shares, .. } => {
@@ -110,9 +127,10 @@ impl Touch {
         }
     }
 
-    fn impulse_in(&self, packs: &[Pack]) -> f32 {
-        packs[self.particle / LANES].impulse[self.particle % LANES]
     }
+
+fn impulse_in(packs: &[Pack], particle: usize) -> f32 {
+    packs[particle / LANES].impulse[particle % LANES]
 }
 
 impl Block {
@@ -145,6 +163,8 @@ impl Block {
                 Anchor::None | Anchor::Still { .. } => {}
             }
         }
+        self.presses.clear();
+        self.presses.extend(self.touches.iter().filter(|touch| touch.is_coupled()).map(Touch::press));
     }
 
     pub fn solve_coupled(
@@ -156,34 +176,36 @@ impl Block {
         shares: &mut Shares,
     ) {
         shares.forget_impulses();
-        (self.shortfall, self.pressed) = (0.0, 0.0);
-        for touches in self.touches.chunk_by(|a, b| a.particle == b.particle) {
-            let particle = touches[0].particle;
+        
+        let (mut shortfall, mut pressed) = (0.0, 0.0);
+        for touches in self.presses.chunk_by(|a, b| a.particle == b.particle) {
+            let particle = touches[0].particle as usize;
             let (pack, lane) = (&mut self.packs[particle / LANES], particle % LANES);
-            if pack.coupled[lane] == 0.0 {
-                continue;
-            }
+            
             let parts = touches.iter().map(|touch| touch.rate_and_split(solids, relaxation));
             let (rate, split) = parts.fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
             let (old, step) = (pack.impulse[lane], gain * pack.mass[lane]);
             let lacking = pack.target[lane] + step * rate - old;
             let change = (old + lacking / (1.0 + step * split)).positive_part() - old;
             if change != 0.0 {
-                self.shortfall += lacking.at_least(-old) * step.inverse_or_zero();
-                self.pressed += 1.0;
+                shortfall += lacking.at_least(-old) * step.inverse_or_zero();
+                pressed += 1.0;
                 pack.impulse[lane] += change;
                 pack.change[lane] += change;
                 changes[particle] =
                     Record::new(pack.position.lane(lane) * pack.change[lane], pack.change[lane]);
                 touches.iter().for_each(|touch| touch.push_moving_wall(change, shares));
-            }
-        }
+ }
+ }
+ (self.shortfall, self.pressed) = (shortfall, pressed);
     }
 
     /// Gives moving walls the impulses that the density solve starts from.
     pub fn warm_start_walls(&self, shares: &mut Shares) {
         shares.forget_impulses();
-        self.touches.iter().for_each(|touch| touch.push_moving_wall(touch.impulse_in(&self.packs), shares));
+        for press in &self.presses {
+            press.push_moving_wall(impulse_in(&self.packs, press.particle as usize), shares);
+        }
     }
 
     /// Gives walls at rest all the impulses of the substep.
@@ -194,7 +216,7 @@ impl Block {
                 let earlier = self.packs[touch.particle / LANES].divergence_impulse[touch.particle % LANES];
                 shares.push_body(
                     share,
-                    touch.gradient * (touch.impulse_in(&self.packs) + earlier),
+                    touch.gradient * (impulse_in(&self.packs, touch.particle) + earlier),
                     Vec3::ZERO,
                 );
             }

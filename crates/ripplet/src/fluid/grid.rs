@@ -7,7 +7,7 @@
 use super::kernel::SUPPORT;
 use super::{Liquid, Survey};
 use crate::{Aabb, Vec3, vec3};
-use ripplet_compute::{Keyed, LANES, RadixSorter, Team};
+use ripplet_compute::{Keyed, LANES, Mask, RadixSorter, Real, Record, Simd, Team, Wide, dispatch, gather};
 use std::ops::Range;
 
 const BLOCK: usize = 2048;
@@ -15,14 +15,16 @@ const BLOCK: usize = 2048;
 const FURTHEST_CELL: f32 = 1_000_000.0;
 /// The tallest run, in spacings.
 const TALLEST_RUN: u64 = 7;
-/// Particles too low to be neighbours are skipped this many at a time.
-const STRIDE: usize = 8;
+/// Adding this to a smaller number leaves a whole one, which is then the low bits.
+const WHOLE: f32 = 8_388_608.0;
 
 #[derive(Default)]
 pub(super) struct Grid {
     /// Each key with the particle's index before sorting.
     pub keys: Vec<Keyed>,
     sorter: RadixSorter,
+    /// The lowest key that each occupied column could have, with its first particle. Then comes one past them all.
+    columns: Vec<(u64, usize)>,
     pub origin: Vec3,
     pub spacing: f32,
     lowest_cell: Vec3,
@@ -37,15 +39,23 @@ pub(super) struct Grid {
 #[derive(Default)]
 pub(super) struct Surroundings {
     column: Option<u64>,
+    /// Where the search for each slab of three ended, among the occupied columns.
+    hints: [usize; 3],
     /// What is left of each: runs rise through a column, so these only shrink from below.
     columns: [Range<usize>; 9],
 }
 
-fn cell(position: Vec3) -> Vec3 {
-    let scaled = position.scale(vec3(1.0 / SUPPORT, 1.0, 1.0 / SUPPORT));
-    let near = scaled.min(Vec3::splat(FURTHEST_CELL)).max(Vec3::splat(-FURTHEST_CELL));
-    // Truncating and correcting is a floor that needs no call on plain x86-64.
-    near.to_array().map(|value| (value as i32 - i32::from((value as i32 as f32) > value)) as f32).into()
+#[inline(always)]
+fn cell<T: Real>(position: Vec3<T>) -> Vec3<T> {
+    vec3(floor(position.x * (1.0 / SUPPORT)), floor(position.y), floor(position.z * (1.0 / SUPPORT)))
+}
+
+/// It needs no call on plain x86-64, and stops at the furthest cell.
+#[inline(always)]
+fn floor<T: Real>(value: T) -> T {
+    let near = value.at_most(value.constant(FURTHEST_CELL)).at_least(value.constant(-FURTHEST_CELL));
+    let rounded = (near + 1.5 * WHOLE) - 1.5 * WHOLE;
+    rounded - value.constant(1.0).only(rounded.above(near))
 }
 
 impl Grid {
@@ -65,17 +75,27 @@ impl Grid {
         let mut keys = std::mem::take(&mut self.keys);
         keys.resize(liquid.particles.len(), Keyed::default());
         team.for_chunks(&mut keys, BLOCK, |first, keys| {
-            for ((key, &position), index) in
-                keys.iter_mut().zip(&liquid.particles.positions[first..]).zip(first as u32..)
-            {
-                let [x, y, z] = (cell(self.to_solver(position)) - self.lowest_cell)
-                    .to_array()
-                    .map(|cell| cell as i32 as u64);
-                *key = Keyed { key: x << self.x_shift | z << self.z_shift | y, index };
-            }
+            let positions = liquid.particles.positions[first..].chunks(LANES);
+            dispatch!(team.simd, simd => for ((keys, positions), first) in keys.chunks_mut(LANES).zip(positions).zip((first as u32..).step_by(LANES)) {
+                let (position, _) = gather(simd, #[inline(always)] |lane| Record::new(positions[lane.min(positions.len() - 1)], 0.0));
+                let cells = cell((position - self.origin.widen(simd)) * (1.0 / self.spacing)) - self.lowest_cell.widen(simd);
+                let cells = (cells + Vec3::splat(WHOLE).widen(simd)).store();
+                for (lane, key) in (0..LANES).zip(keys) {
+                    let [x, y, z] = cells.lane(lane).to_array().map(|cell| u64::from(cell.to_bits() - WHOLE.to_bits()));
+                    *key = Keyed { key: x << self.x_shift | z << self.z_shift | y, index: first + lane as u32 };
+                }
+            });
         });
         self.sorter.sort(team, &mut keys, self.x_shift + x_bits);
         self.keys = keys;
+        self.columns.clear();
+        let mut start = 0;
+        while let Some(first) = self.keys.get(start) {
+            let column = first.key >> self.z_shift << self.z_shift;
+            self.columns.push((column, start));
+            start = seek(&self.keys, start, |entry| entry.key < column + (1 << self.z_shift));
+        }
+        self.columns.push((u64::MAX, start));
         for axis in 0..3 {
             self.coordinates[axis].resize(self.keys.len() + LANES, 0.0);
         }
@@ -86,18 +106,36 @@ impl Grid {
         vec3(self.coordinates.x[particle], self.coordinates.y[particle], self.coordinates.z[particle])
     }
 
-    /// Cuts the pack that starts at `first` into compact runs, each in one column, with their boxes.
+    /// Cuts the pack that starts at `first` into compact runs, each in one column.
     #[inline]
-    pub fn runs(&self, first: usize) -> impl Iterator<Item = (Range<usize>, Aabb)> {
+    pub fn runs(&self, first: usize) -> impl Iterator<Item = Range<usize>> {
         let (mut start, end) = (first, (first + LANES).min(self.keys.len()));
         std::iter::from_fn(move || {
             let lowest = self.keys[start..end].first()?.key;
             let highest = (lowest + TALLEST_RUN).min(lowest | ((1 << self.z_shift) - 1));
-            let run =
-                start..start + self.keys[start..end].iter().filter(|entry| entry.key <= highest).count();
-            start = run.end;
-            Some((run.clone(), Aabb::from_points(run.map(|particle| self.position(particle)))))
+            let length = match self.keys[end - 1].key <= highest {
+                true => end - start,
+                false => self.keys[start..end].iter().filter(|entry| entry.key <= highest).count(),
+            };
+            start += length;
+            Some(start - length..start)
         })
+    }
+
+    /// Sixteen positions from `first` on.
+    #[inline(always)]
+    pub fn positions<S: Simd>(&self, simd: S, first: usize) -> Vec3<Wide<S>> {
+        let Vec3 { x, y, z } = &self.coordinates;
+        vec3(Wide::from_slice(simd, &x[first..]), Wide::from_slice(simd, &y[first..]), Wide::from_slice(simd, &z[first..]))
+    }
+
+    /// The box of a run.
+    #[inline(always)]
+    pub fn bounds<S: Simd>(&self, simd: S, run: &Range<usize>) -> Aabb {
+        let (positions, counts) = (self.positions(simd, run.start), Mask::first(simd, run.len()));
+        let beyond = Vec3::splat(f32::MAX).widen(simd);
+        let (low, high) = (Vec3::select(counts, positions, beyond), Vec3::select(counts, -positions, beyond));
+        Aabb { min: vec3(low.x.least(), low.y.least(), low.z.least()), max: -vec3(high.x.least(), high.y.least(), high.z.least()) }
     }
 
     /// Visits at least the particles within the kernel's support of a point, in solver units.
@@ -110,54 +148,61 @@ impl Grid {
             .flat_map(|x| ((z - 1).max(0)..rows.min(z + 2)).map(move |z| (x * rows + z) as u64));
         for column in columns.filter(|_| low < high).map(|column| column * heights as u64) {
             let start = self.keys.partition_point(|entry| entry.key < column + low as u64);
-            (start..self.seek(start, column + high as u64)).for_each(&mut visit);
+            (start..seek(&self.keys, start, |entry| entry.key < column + high as u64)).for_each(&mut visit);
         }
     }
 
-    /// The first place from `hint` on whose key is at least `key`, by doubling and then halving.
-    #[inline]
-    fn seek(&self, hint: usize, key: u64) -> usize {
-        let (rest, mut stride) = (&self.keys[hint..], 16);
-        while stride < rest.len() && rest[stride].key < key {
-            stride *= 4;
-        }
-        hint + rest[..stride.min(rest.len())].partition_point(|entry| entry.key < key)
-    }
-
-    /// The starts of batches of sixteen, with their lengths, that hold every neighbour of a run.
+    /// The starts of batches of sixteen, with their lengths, that hold every neighbour of a run that reaches up to `top`.
     /// Runs must come in order.
     #[inline(always)]
-    pub fn visit_candidates(
+    pub fn visit_candidates<S: Simd>(
         &self,
-        run: &Range<usize>,
+        simd: S,
+        (run, top): (&Range<usize>, f32),
         around: &mut Surroundings,
         mut visit: impl FnMut(usize, usize),
     ) {
-        let heights = (1 << self.z_shift) - 1;
-        let (lowest, highest) = (self.keys[run.start].key, self.keys[run.end - 1].key);
-        let column = lowest & !heights;
+        let column = self.keys[run.start].key >> self.z_shift << self.z_shift;
         if around.column.replace(column) != Some(column) {
-            for (slab, columns) in (0..).zip(around.columns.chunks_mut(3)) {
+            for ((slab, ranges), hint) in (0..).zip(around.columns.chunks_mut(3)).zip(&mut around.hints) {
                 let first = column + (slab << self.x_shift) - (1 << self.x_shift) - (1 << self.z_shift);
-                let mut start = self.seek(columns[0].start, first);
-                for (next, range) in (1..).zip(columns) {
-                    *range = start..self.seek(start, first + (next << self.z_shift));
-                    start = range.end;
+                *hint = seek(&self.columns, *hint, |column| column.0 < first);
+                let mut place = *hint;
+                for (row, range) in (0..).zip(ranges) {
+                    let (key, start) = self.columns[place];
+                    place += usize::from(key == first + (row << self.z_shift));
+                    *range = start..self.columns[place].1;
                 }
             }
         }
-        let reach = SUPPORT.ceil() as u64;
-        let (floor, ceiling) = ((lowest & heights) - reach, (highest & heights) + reach);
+        // Heights are in order only by their cells, so the limits are whole. Past the furthest cell there are none.
+        let (heights, lowest) = (&self.coordinates.y, floor(self.coordinates.y[run.start]) - SUPPORT.ceil());
+        let lowest = Wide::splat(simd, if lowest > -FURTHEST_CELL { lowest } else { f32::MIN });
+        let ceiling = Some(floor(top + (SUPPORT + 0.01)) + 1.0).filter(|&top| top <= FURTHEST_CELL).unwrap_or(f32::MAX);
         for column in &mut around.columns {
-            let keys = &self.keys[..column.end];
-            while keys.get(column.start + STRIDE - 1).is_some_and(|entry| entry.key & heights < floor) {
-                column.start += STRIDE;
+            loop {
+                let low = Wide::from_slice(simd, &heights[column.start..]).below(lowest);
+                let skipped = (low.bits().trailing_ones() as usize).min(column.len());
+                column.start += skipped;
+                if skipped < LANES {
+                    break;
+                }
             }
             let mut next = column.start;
-            while keys.get(next).is_some_and(|entry| entry.key & heights <= ceiling) {
+            while next < column.end && heights[next] < ceiling {
                 visit(next, column.end - next);
                 next += LANES;
             }
         }
     }
+}
+
+/// The first place from `hint` on that is not too early, by leaps and then by halving.
+#[inline]
+fn seek<T>(items: &[T], hint: usize, is_early: impl Fn(&T) -> bool) -> usize {
+    let (rest, mut stride) = (&items[hint..], 2);
+    while stride < rest.len() && is_early(&rest[stride]) {
+        stride *= 4;
+    }
+    hint + rest[..stride.min(rest.len())].partition_point(is_early)
 }

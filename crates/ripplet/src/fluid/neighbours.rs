@@ -9,6 +9,7 @@ use crate::{Aabb, Vec3, vec3};
 use ripplet_compute::{
     LANES, Lanes, Mask, Real, Record, Simd, SparseLanes, Wide, gather, gather_at, transpose_indices,
 };
+use std::cell::RefCell;
 use std::ops::Range;
 
 /// A run has about 250 candidates and a particle about 40 neighbours. These limits are only met by
@@ -32,6 +33,7 @@ pub(super) struct Neighbourhood<'a> {
 }
 
 /// The particles near one run, side by side.
+#[repr(C, align(64))]
 struct Candidates {
     coordinates: [[f32; MOST_CANDIDATES + LANES]; 3],
     indices: [u32; MOST_CANDIDATES + LANES],
@@ -39,8 +41,53 @@ struct Candidates {
 }
 
 struct Lists {
-    indices: [[u32; MOST_NEIGHBOURS + LANES]; LANES],
-    counts: [usize; LANES],
+    indices: [[u32; MOST_NEIGHBOURS + LANES]; LANES + 1],
+    counts: [usize; LANES + 1],
+}
+
+/// The lists of a pack, one row for each term.
+#[repr(align(64))]
+struct Rows([[u32; LANES]; MOST_NEIGHBOURS]);
+
+/// What is known of one row's neighbours.
+#[derive(Clone, Copy, Default)]
+struct Pair {
+    offset: Vec3<Lanes>,
+    /// Zero where the pair does not count.
+    square: Lanes,
+    inverse_mass: Lanes,
+    weight: Lanes,
+}
+
+struct Pairs {
+    pairs: [Pair; MOST_NEIGHBOURS],
+    factors: [Lanes; MOST_NEIGHBOURS],
+}
+
+/// One thread's memory for building lists.
+pub(super) struct Workspace {
+    candidates: Candidates,
+    lists: Lists,
+    rows: Rows,
+    pairs: Pairs,
+}
+
+impl Workspace {
+    pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
+        thread_local! {
+            static OWN: RefCell<Box<Workspace>> = RefCell::new(Box::new(Workspace {
+                candidates: Candidates {
+                    coordinates: [[0.0; MOST_CANDIDATES + LANES]; 3],
+                    indices: [0; MOST_CANDIDATES + LANES],
+                    count: 0,
+                },
+                lists: Lists { indices: [[0; MOST_NEIGHBOURS + LANES]; LANES + 1], counts: [0; LANES + 1] },
+                rows: Rows([[0; LANES]; MOST_NEIGHBOURS]),
+                pairs: Pairs { pairs: [Pair::default(); MOST_NEIGHBOURS], factors: [Lanes::default(); MOST_NEIGHBOURS] },
+            }));
+        }
+        OWN.with_borrow_mut(|own| work(own))
+    }
 }
 
 impl Candidates {
@@ -54,13 +101,8 @@ impl Candidates {
         [first, length]: [usize; 2],
         [low, high]: [Vec3<Wide<S>>; 2],
     ) -> usize {
-        let at = &grid.coordinates;
-        let position = vec3(
-            Wide::from_slice(simd, &at.x[first..]),
-            Wide::from_slice(simd, &at.y[first..]),
-            Wide::from_slice(simd, &at.z[first..]),
-        );
-        let outside = position - position.max(low).min(high);
+        let position = grid.positions(simd, first);
+ let outside = position - position.max(low).min(high);
         let near =
             outside.length_squared().below(Wide::splat(simd, SUPPORT * SUPPORT)) & Mask::first(simd, length);
         let indices: [u32; LANES] = std::array::from_fn(|lane| (first + lane) as u32);
@@ -86,7 +128,7 @@ impl Candidates {
             }
         } else {
             from.grid.visit_candidates(
-                run,
+ simd, (run, bounds.max.y),
                 around,
                 #[inline(always)]
                 |first, length| count = self.add(simd, count, from.grid, [first, length], corners),
@@ -96,59 +138,57 @@ impl Candidates {
         self.count = count;
     }
 
-    /// Lists the candidates within the kernel's support of `center`, itself included.
+    /// Lists the candidates within the kernel's support of each of two `centers`, but for those right at it.
     #[inline(always)]
-    fn select<S: Simd>(&self, simd: S, center: Vec3, list: &mut [u32; MOST_NEIGHBOURS + LANES]) -> usize {
-        let (center, [x, y, z]) =
-            (center.widen(simd), self.coordinates.each_ref().map(|axis| axis.as_chunks().0));
-        let mut count = 0;
+    fn select<S: Simd>(&self, simd: S, centers: [Vec3; 2], lists: &mut [[u32; MOST_NEIGHBOURS + LANES]]) -> [usize; 2] {
+        let (centers, [x, y, z]) =
+            ([centers[0].widen(simd), centers[1].widen(simd)], self.coordinates.each_ref().map(|axis| axis.as_chunks().0));
+        let (mut counts, lists) = ([0; 2], &mut lists[..2]);
         let batches = self.indices.as_chunks::<LANES>().0.iter().take(self.count.div_ceil(LANES));
         for (((indices, x), y), z) in batches.zip(x).zip(y).zip(z) {
             let position = vec3(Lanes(*x), Lanes(*y), Lanes(*z)).load(simd);
-            let near = (position - center).length_squared().below(Wide::splat(simd, SUPPORT * SUPPORT));
-            count = (count + near.pack_indices(indices, &mut list[count..])).min(MOST_NEIGHBOURS);
+            for own in 0..2 {
+                let square = (position - centers[own]).length_squared();
+                let near = square.below(square.constant(SUPPORT * SUPPORT)) & square.above(square.constant(0.0));
+                counts[own] += near.pack_indices(indices, &mut lists[own][counts[own].min(MOST_NEIGHBOURS)..]);
+            }
         }
-        count
+        counts
     }
 }
 
 impl Neighbourhood<'_> {
     /// Leaves the block's total compression in its sum.
     #[inline(always)]
-    pub fn build<S: Simd>(&self, simd: S, index: usize, block: &mut Block) {
-        let mut around = Surroundings::default();
-        let mut candidates = Candidates {
-            coordinates: [[0.0; MOST_CANDIDATES + LANES]; 3],
-            indices: [0; MOST_CANDIDATES + LANES],
-            count: 0,
-        };
-        let mut lists = Lists { indices: [[0; MOST_NEIGHBOURS + LANES]; LANES], counts: [0; LANES] };
-        let mut compression = Wide::splat(simd, 0.0);
-        let mut rows = [[0; LANES]; MOST_NEIGHBOURS];
+    pub fn build<S: Simd>(&self, simd: S, index: usize, block: &mut Block, workspace: &mut Workspace) {
+        let (mut around, mut compression) = (Surroundings::default(), Wide::splat(simd, 0.0));
+        let Workspace { candidates, lists, rows, pairs } = workspace;
         block.neighbours.clear(self.positions.len(), index * BLOCK);
         for (number, pack) in block.packs.iter_mut().enumerate() {
             let first = index * BLOCK + number * LANES;
-            lists.counts = [0; LANES];
-            for (run, bounds) in self.grid.runs(first) {
-                candidates.collect(simd, self, &run, bounds, &mut around);
-                for particle in run {
-                    let lane = particle % LANES;
-                    lists.counts[lane] =
-                        candidates.select(simd, self.grid.position(particle), &mut lists.indices[lane]);
+            lists.counts = [0; LANES + 1];
+            for run in self.grid.runs(first) {
+ candidates.collect(simd, self, &run, self.grid.bounds(simd, &run), &mut around);
+                // After an odd run comes a list that means nothing, and that the next run replaces.
+                for particle in run.clone().step_by(2) {
+                    let (lane, centers) = (particle % LANES, [particle, particle + 1].map(|at| self.grid.position(at)));
+                    let [own, next] = candidates.select(simd, centers, &mut lists.indices[lane..]);
+                    (lists.counts[lane], lists.counts[lane + 1]) = (own, if particle + 1 < run.end { next } else { 0 });
                 }
             }
             let longest = lists.counts.into_iter().max().unwrap_or(0).min(MOST_NEIGHBOURS);
 
-            for (lane, (list, count)) in lists.indices.iter_mut().zip(lists.counts).enumerate() {
+            for (lane, (list, count)) in lists.indices.iter_mut().zip(lists.counts).take(LANES).enumerate() {
                 // A particle is its own padding: at no distance it has no factor.
                 for start in (count..longest).step_by(LANES) {
                     list[start..start + LANES].fill((first + lane) as u32);
                 }
             }
-            for (four, rows) in rows.as_chunks_mut().0.iter_mut().enumerate().take(longest.div_ceil(4)) {
-                *rows = transpose_indices(simd, |lane| lists.indices[lane].as_chunks().0[four]);
+            for (four, rows) in rows.0.as_chunks_mut().0.iter_mut().enumerate().take(longest.div_ceil(4)) {
+                // Hiding the place keeps the compiler from turning this loop into scatters, at ten times the cost.
+                *std::hint::black_box(rows) = transpose_indices(simd, |lane| lists.indices[lane].as_chunks().0[four]);
             }
-            self.evaluate(simd, first, pack, &rows[..longest], &mut block.neighbours);
+            self.evaluate(simd, first, pack, &rows.0[..longest], pairs, &mut block.neighbours);
             compression += pack.error.load(simd).positive_part();
             block.list_starts[number + 1] = block.neighbours.terms();
         }
@@ -162,7 +202,8 @@ impl Neighbourhood<'_> {
         first: usize,
         pack: &mut Pack,
         rows: &[[u32; LANES]],
-        factors: &mut SparseLanes,
+ pairs: &mut Pairs,
+ factors: &mut SparseLanes,
     ) {
         let zero = Wide::splat(simd, 0.0);
         let (position, inverse_mass) = gather(simd, |lane| self.positions[first + lane]);
@@ -170,11 +211,9 @@ impl Neighbourhood<'_> {
         let (wall_normal, wall_distance) = gather(simd, |lane| self.screens[first + lane]);
         let at_wall = wall_distance.above(zero).bits() != 0;
 
-        let (mut density, mut gradient) =
-            (pack.error.load(simd) + LATTICE.own_weight, pack.gradient.load(simd));
-        let (mut rate, mut diagonal, mut drag) = (gradient.dot(velocity), zero, Vec3::splat(zero));
-        factors.reserve(rows.len());
-        for neighbours in rows {
+        // In one loop, each pair would be too long a chain for the processor to overlap with the next.
+        for ((neighbours, pair), term) in rows.iter().zip(&mut pairs.pairs).zip(factors.terms()..) {
+            factors.prefetch(term);
             let (other, other_inverse_mass) = gather_at(simd, self.positions, neighbours);
             let offset = other - position;
             let square = offset.length_squared();
@@ -189,15 +228,25 @@ impl Neighbourhood<'_> {
                     counts = counts & !(behind & opposed & (distance - offset.dot(normal)).below(zero));
                 }
             }
-            let (weight, factor) = kernel::weight_and_factor(square, counts);
-            let factor = factors.push(neighbours, factor);
-            let (other_velocity, other_viscosity) = gather_at(simd, self.velocities, neighbours);
-            let (relative, slope) = (other_velocity - velocity, offset * factor);
-            density += weight;
+            (pair.offset, pair.square) = (offset.store(), square.only(counts).store());
+            pair.inverse_mass = other_inverse_mass.store();
+        }
+        let mut density = pack.error.load(simd) + LATTICE.own_weight;
+        for (pair, factor) in pairs.pairs[..rows.len()].iter_mut().zip(&mut pairs.factors) {
+            let square = pair.square.load(simd);
+            let found = kernel::weight_and_factor(square, square.above(zero));
+            (pair.weight, *factor, density) = (found.0.store(), found.1.store(), density + found.0);
+        }
+        factors.extend(simd, rows, &mut pairs.factors);
+        let mut gradient = pack.gradient.load(simd);
+        let (mut rate, mut diagonal, mut drag) = (gradient.dot(velocity), zero, Vec3::splat(zero));
+        for ((neighbours, pair), factor) in rows.iter().zip(&pairs.pairs).zip(&pairs.factors) {
+            let ((other_velocity, other_viscosity), factor) = (gather_at(simd, self.velocities, neighbours), factor.load(simd));
+            let (relative, slope) = (other_velocity - velocity, pair.offset.load(simd) * factor);
             gradient += slope;
-            diagonal += factor * factor * square * other_inverse_mass;
+            diagonal += factor * factor * pair.square.load(simd) * pair.inverse_mass.load(simd);
             rate -= slope.dot(relative);
-            drag += relative * (weight * (viscosity + other_viscosity));
+            drag += relative * (pair.weight.load(simd) * (viscosity + other_viscosity));
         }
         let real = inverse_mass.above(zero);
         pack.position = position.store();

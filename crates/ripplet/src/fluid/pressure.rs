@@ -13,10 +13,11 @@
 //! after any iteration; n of them do the work of about n²/3 plain ones.
 
 use super::PressureSolver;
-use super::block::Block;
+use super::block::{Block, Pack};
 use super::pace::{Recovery, TOLERANCE};
 use crate::Vec3;
-use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, scatter};
+use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, prefetch_bytes, scatter};
+use std::mem::offset_of;
 
 /// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.95.
 const LARGEST_EIGENVALUE: f32 = 3.6;
@@ -113,7 +114,7 @@ pub(super) fn update_impulses<S: Simd>(
     let mut compression = zero;
     let records = own.as_chunks::<LANES>().0.iter().zip(changes.as_chunks_mut::<LANES>().0);
     for (number, (own, changes)) in records.enumerate() {
-        prefetch(&raw const block.packs[number]);
+        prefetch_bytes(&raw const block.packs[number], offset_of!(Pack, divergence_impulse));
         let rate = match iteration.has_rates() {
             true => block.packs[number].target.load(simd),
             false => block.rate(simd, number, own, velocities),

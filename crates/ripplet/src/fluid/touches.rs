@@ -145,7 +145,7 @@ impl WallSearch<'_> {
         let mut pairs = Pairs::default();
         for (number, pack) in block.packs.iter_mut().enumerate() {
             (pack.error, pack.gradient) = Default::default();
-            for (run, _) in self.grid.runs(first + number * LANES) {
+            for run in self.grid.runs(first + number * LANES) {
                 let bounds = Aabb::from_points(self.positions[run.clone()].iter().copied());
                 self.walls.tree.query(&bounds.expanded(REACH * self.grid.spacing), |index| {
                     let wall = &self.walls.list[index as usize];

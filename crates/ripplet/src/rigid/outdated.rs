@@ -8,6 +8,8 @@ use ripplet_compute::{LANES, Lanes, Mask, Real, Record, Simd, Wide, gather_all};
 
 /// The share of the smaller body's radius that a pair may move and keep its patches.
 const KEPT_MOVE: f32 = 0.04;
+/// The same where the point of contact cannot be followed, and no part of either body may have moved further.
+const KEPT_ROLL: f32 = 0.002;
 
 /// How the second body of a pair may move in this step, as the first sees it.
 #[derive(Clone, Copy)]
@@ -106,13 +108,16 @@ pub(super) fn survey<S: Simd>(simd: S, contacts: &[Contact], bodies: &Arena<Rigi
     let position = into_large.rotate(Vec3::select(is_swapped, -offset, offset));
     let rotation = into_large * select(is_swapped, a.rotation, b.rotation);
     let turn = (Quat { xyz, w }.inverse() * rotation).xyz.length() * 2.0;
-    let moved = (position - old_position).length() + turn * a.lever.at_most(b.lever);
+    let shift = (position - old_position).length();
+ let moved = shift + turn * a.lever.at_most(b.lever);
 
     let Travel { straight, curved } = Travel::between([a.velocity, b.velocity], a.sweep_speed + b.sweep_speed, fall, dt);
     let (travel, size) = (straight.length() + curved, a.radius.at_most(b.radius));
     // On a round shape the point of contact moves with the smallest roll. It is followed only on what is flat.
     let is_followed = (!a.rolls | (a.is_rounded & !b.rolls)) & (!b.rolls | (b.is_rounded & !a.rolls));
-    let (has_slid, margin) = (!moved.below((size * KEPT_MOVE).only(is_followed)), RigidBody::margin_for(size));
+    let (rolled, margin) = (shift + turn * Wide::select(is_swapped, a.radius, b.radius), RigidBody::margin_for(size));
+    let has_slid = !(Wide::select(is_followed, moved, rolled))
+        .below(size * Wide::select(is_followed, size.constant(KEPT_MOVE), size.constant(KEPT_ROLL)));
     Survey {
         position: position.store(),
         rotation: rotation.store(),

@@ -84,6 +84,10 @@ pub(super) trait Batch: Default + Clone + Send + Sync {
 #[derive(Default)]
 struct Rows<B> {
     listed: Vec<Listed>,
+    /// Whether any item has more than one.
+    has_parts: bool,
+    /// The dynamic bodies that the colouring was made for, unless the list has changed since.
+    coloured_for: Option<usize>,
     colouring: Colouring,
     members: Vec<Members>,
     batches: Vec<B>,
@@ -97,18 +101,38 @@ fn run_length(team: Team, colour: &Range<usize>) -> usize {
 
 impl<B: Batch> Rows<B> {
     fn list(&mut self, world: &Rigids<'_>, items: &[u32], links: &[Link], bodies: &mut MovingBodies) {
-        self.listed.clear();
+        let (mut count, mut is_same) = (0, true);
         for &index in items {
             let Link { bodies: [a, b], parts, points, .. } = links[index as usize];
             let slots = [bodies.admit(a, || world.body(a)), bodies.admit(b, || world.body(b))];
-            (0..parts).for_each(|part| self.listed.push(Listed { source: Source { index, part }, slots, points }));
+            for part in 0..parts {
+                let new = Listed { source: Source { index, part }, slots, points };
+                match self.listed.get_mut(count) {
+                    Some(old) => is_same &= std::mem::replace(old, new).slots == slots,
+                    None => {
+self.listed.push(new);
+is_same = false;
+}
+                }
+                count += 1;
+            }
         }
+        if !is_same || count < self.listed.len() {
+            self.coloured_for = None;
+        }
+        self.listed.truncate(count);
+        self.has_parts = count > items.len();
     }
 
     fn prepare(&mut self, team: Team, world: &Rigids<'_>, bodies: &MovingBodies) {
-        let Self { listed, colouring, members, batches, extra_passes } = self;
-        colouring.build(bodies.dynamic, listed.len(), |index| listed[index].slots);
-        // Never shrunk, so that groups of different sizes can take turns without clearing memory.
+        let Self { listed, colouring, members, batches, extra_passes, coloured_for, .. } = self;
+        if coloured_for.replace(bodies.dynamic) != Some(bodies.dynamic) {
+            colouring.build(bodies.dynamic, listed.len(), |index| listed[index].slots);
+        }
+        if listed.is_empty() {
+ return *extra_passes = [false; 2];
+ }
+// Never shrunk, so that groups of different sizes can take turns without clearing memory.
         if batches.len() < colouring.batches().len() {
             batches.resize(colouring.batches().len(), B::default());
             members.resize(batches.len(), Members::default());
@@ -119,8 +143,10 @@ impl<B: Batch> Rows<B> {
             Some((lanes, batches.split_off_mut(..lanes.len())?, members.split_off_mut(..lanes.len())?))
         });
         let wanted: [AtomicBool; 2] = Default::default();
-        team.for_each(blocks, |(lanes, batches, members)| {
+        // Blocks of different colours that are near in the list share their bodies.
+        team.for_each_by(blocks, |(lanes, ..)| lanes[0][0], |(lanes, batches, members)| {
             seat(listed, lanes.as_flattened(), bodies.dynamic as u32, batches, members);
+            B::prefetch_items(members, world);
             dispatch!(team.simd, simd => for (place, batch) in batches.iter_mut().enumerate() {
                 B::prefetch_items(&members[place + 1..], world);
                 batch.prepare(simd, &members[place], world, bodies);
@@ -149,7 +175,7 @@ impl<B: Batch> Rows<B> {
                 )]
                 let bodies = bodies;
                 dispatch!(team.simd, simd => while let Some(batch) = batches.split_off_first_mut() {
-                    batches.first().filter(|_| *PF).inspect(|next| batch.prefetch(pass, next));
+                    batches.first().inspect(|next| batch.prefetch(pass, next));
                     if batch.run(simd, pass, &bodies) {
                         struck.store(true, Relaxed);
                     }
@@ -159,20 +185,26 @@ impl<B: Batch> Rows<B> {
         struck.into_inner()
     }
 
-    /// Colour by colour, since the patches of one contact are in different colours.
     fn store(&self, team: Team, world: &Rigids<'_>, ending: Ending) {
-        for colour in self.colouring.colours() {
-            let (length, members) = (run_length(team, colour), &self.members[colour.clone()]);
-            team.for_each(self.batches[colour.clone()].chunks(length).zip(members.chunks(length)), |(batches, members)| {
+        if self.listed.is_empty() {
+ return;
+ }
+ let store = |colours: &[Range<usize>]| {
+            let blocks = colours.iter().flat_map(|colour| {
+                self.batches[colour.clone()].chunks(BLOCK).zip(self.members[colour.clone()].chunks(BLOCK))
+            });
+            team.for_each_by(blocks, |(_, members)| members[0].sources[0].index, |(batches, members)| {
+                B::prefetch_items(members, world);
                 dispatch!(team.simd, simd => for (place, batch) in batches.iter().enumerate() {
                     B::prefetch_items(&members[place + 1..], world);
                     batch.store(simd, &members[place], world, ending);
                 });
             });
-        }
+        };
+        // The parts of one item are in different colours, and must not be stored at once.
+        if self.has_parts { self.colouring.colours().chunks(1).for_each(store) } else { store(self.colouring.colours()) }
     }
 }
-static PF: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var_os("NOPF").is_none());
 
 /// Gives a block of one colour its lanes. Patches of equally many points go together, since a batch costs what its
 /// dearest lane does. `nobody` is the slot for empty lanes.
@@ -213,8 +245,8 @@ impl RigidRows {
         self.joints.list(world, &group.other_joints, world.joint_links, bodies);
         self.contacts.list(world, &group.contacts, world.contact_links, bodies);
         self.balls.prepare(team, world, bodies);
-        self.joints.prepare(team, world, bodies);
-        self.contacts.prepare(team, world, bodies);
+ self.joints.prepare(team, world, bodies);
+ self.contacts.prepare(team, world, bodies);
     }
 
     pub fn sweep(&mut self, team: Team, pass: Pass, bodies: &mut MovingBodies) {

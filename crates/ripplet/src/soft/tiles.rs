@@ -36,7 +36,9 @@ impl Tiles {
         elements: impl Iterator<Item = [u32; N]>,
     ) -> (Self, Vec<[u32; LANES]>) {
         let mut elements: Vec<(u32, [u32; N])> = (0..).zip(elements).collect();
-        let size = elements.len().div_ceil((elements.len() / SMALLEST).clamp(1, MOST)).max(1);
+        // Two stages of an even number each keep two threads busy.
+        let count = (elements.len() / SMALLEST).clamp(1, MOST);
+        let size = elements.len().div_ceil(if count < 4 { count } else { count / 4 * 4 }).max(1);
         // Tiles are slices of the vertices' own order if that keeps them apart, and otherwise of the longest axis.
         elements.sort_by_key(|element| element.1.into_iter().min());
         let mut stage_of = stages(&elements, size, rest.len());

@@ -91,6 +91,7 @@ impl Island {
     }
 }
 
+
 /// Visits what links bodies, each after whether it is a joint and its index.
 #[inline(always)]
 fn for_links(state: &State, mut visit: impl FnMut(bool, u32, &Link)) {
@@ -268,7 +269,7 @@ impl Islands {
                 self.used += 1;
                 self.groups.resize_with(self.groups.len().max(self.used), Group::default);
                 self.groups[*group as usize].reset(base, refinement, node);
-if island.size > 20000 && std::env::var_os("DBG").is_some() { eprint!("[{:.2} {:.2} {}] ", island.refinement, (island.strains[1][0]/island.strains[1][1]).sqrt()*LONGEST_SUBSTEP, refinement); }
+
             }
             island.group = *group;
             let size = &mut self.groups[*group as usize].size;

@@ -7,7 +7,7 @@ use super::block::{BLOCK, Block, Pack, Setting, total};
 use super::grid::Grid;
 use super::guard::{Guard, LONGEST_CLOTH_MOVE};
 use super::kernel::LATTICE;
-use super::neighbours::Neighbourhood;
+use super::neighbours::{Neighbourhood, Workspace};
 use super::pace::{self, MOST_SUBSTEPS, Recovery, TOLERANCE};
 use super::particles::{Particles, Shear};
 use super::pressure::Iteration;
@@ -154,7 +154,7 @@ impl LiquidSolver {
             viscous_scale,
         };
         team.for_each(blocks.iter_mut().enumerate(), |(index, block)| {
-            dispatch!(team.simd, simd => around.build(simd, index, block));
+            Workspace::with(|workspace| dispatch!(team.simd, simd => around.build(simd, index, block, workspace)));
             if block.coupled {
                 block.split_masses(reactions, solids);
             }

@@ -169,7 +169,7 @@ impl Viscosity {
             let mut wall_rates = [Lanes::default(); PACKS];
             for touch in block.touches.iter().filter(|touch| touch.is_coupled()) {
                 wall_rates[touch.particle / LANES][touch.particle % LANES] +=
-                    touch.rate_and_split(solids, 1.0).0;
+                    touch.press().rate_and_split(solids, 1.0).0;
             }
             let records = own.as_chunks::<LANES>().0.iter().zip(changes.as_chunks_mut::<LANES>().0);
             dispatch!(team.simd, simd => for (number, (own, changes)) in records.enumerate() {

@@ -11,7 +11,7 @@ const BLOCK: usize = 16 * LANES;
 /// A force F on an arm r swings a body at √(F·r/I) rad/s. This is the most of that at the longest substep.
 const EASY_SWING: f32 = 150.0;
 /// The share of the smaller body's radius by which an island's joints may part on average.
-const GAP_TOLERANCE: f32 = 0.003;
+const GAP_TOLERANCE: f32 = 0.01;
 /// The same for any one joint, over a second or so.
 const LASTING_GAP_TOLERANCE: f32 = 0.02;
 /// The fastest that a jointed body may turn at the longest substep, in rad/s.
@@ -76,9 +76,11 @@ fn needs<S: Simd>(simd: S, joints: &[&JointState; LANES], ends: &[[&RigidBody; L
     });
     let lasting = (lasting_give / (size * LASTING_GAP_TOLERANCE)).sqrt() * LONGEST_SUBSTEP;
     let force = mean_force.length_squared().at_least(last_force.length_squared()).sqrt();
+    
     [
         (give / (size * GAP_TOLERANCE)).store(),
         lasting.at_least(spin.sqrt() / EASY_SPIN).store(),
         ((force * mobility).sqrt() / EASY_SWING).store(),
     ]
 }
+
