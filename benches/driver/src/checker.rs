@@ -5,7 +5,9 @@ use crate::solid::{Solid, deepest_intrusion};
 use crate::strain::mean_strain;
 use crate::{overlap, rays};
 use bench_scenes::rotation::rotate;
-use bench_scenes::{Cloth, Contents, Frame, Liquid, Result, Rigid, STEP, Scene, Shape, SoftPile, ground_height};
+use bench_scenes::{
+    Cloth, Contents, Frame, Liquid, Result, Rigid, STEP, Scene, Shape, SoftPile, ground_height,
+};
 use glam::Vec3;
 
 /// Times closer than this, in seconds, are the same step.
@@ -41,8 +43,8 @@ pub struct Score {
     /// What takes that long.
     pub per: &'static str,
     /// The milliseconds of each timed step.
- pub steps: Vec<f64>,
- pub measures: Vec<Measure>,
+    pub steps: Vec<f64>,
+    pub measures: Vec<Measure>,
 }
 
 impl Score {
@@ -52,7 +54,9 @@ impl Score {
         let steps: Vec<f64> = timed().map(|frame| frame.milliseconds.into()).collect();
         let (count, per) = match scene.contents {
             _ if !scene.rays.is_empty() => (timed().count() as f64, "batch of rays"),
-            Contents::Liquid(_) if scene.name != "tank" => (f64::from(scene.duration - scene.warm_up), "simulated second"),
+            Contents::Liquid(_) if scene.name != "tank" => {
+                (f64::from(scene.duration - scene.warm_up), "simulated second")
+            }
             _ => (timed().count() as f64, "step"),
         };
         if let Contents::Rigid(rigid) = &scene.contents
@@ -72,7 +76,9 @@ impl Score {
             ("pyramid", Contents::Rigid(rigid)) => {
                 vec![drift(rigid, last, Rule::MatchPeer), drift(rigid, last, Rule::OursAtMost(MOST_DRIFT))]
             }
-            ("many-pyramids" | "ten-bodies", Contents::Rigid(rigid)) => vec![drift(rigid, last, Rule::MatchPeer)],
+            ("many-pyramids" | "ten-bodies", Contents::Rigid(rigid)) => {
+                vec![drift(rigid, last, Rule::MatchPeer)]
+            }
             ("joint-grid", Contents::Rigid(rigid)) => vec![widest_gap(rigid, last)],
             ("ragdolls", Contents::Rigid(rigid)) => {
                 vec![widest_gap(rigid, last), sunk(rigid, last, under_mesh(rigid))]
@@ -81,7 +87,14 @@ impl Score {
             ("rays", Contents::Rigid(rigid)) => hits(scene, rigid, last),
             ("dam-break", Contents::Liquid(liquid)) => dam_break(liquid, frames)?,
             ("dam-break-coupled" | "tank", Contents::Liquid(liquid)) => {
-                vec![missing(liquid, frames), measure("mean compression as reported, %", 1e2 * reported_compression(frames), Rule::ForInformation)]
+                vec![
+                    missing(liquid, frames),
+                    measure(
+                        "mean compression as reported, %",
+                        1e2 * reported_compression(frames),
+                        Rule::ForInformation,
+                    ),
+                ]
             }
             ("hanging-cloth", Contents::Cloth(cloth)) => hanging_cloth(scene, cloth, frames)?,
             ("soft-pile", Contents::SoftPile(pile)) => soft_pile(pile, last)?,
@@ -141,7 +154,8 @@ fn widest_gap(rigid: &Rigid, last: &Frame) -> Measure {
 
 /// The height of the ragdolls' mesh. A limb that hangs over its edge has not gone through it.
 fn under_mesh(rigid: &Rigid) -> impl Fn(f32, f32) -> f32 {
-    let edge = |shape: &Shape| if let Shape::Mesh { vertices, .. } = shape { vertices[0][0].abs() } else { 0.0 };
+    let edge =
+        |shape: &Shape| if let Shape::Mesh { vertices, .. } = shape { vertices[0][0].abs() } else { 0.0 };
     let edge = rigid.shapes.iter().map(edge).fold(0.0, f32::max);
     move |x, z| if x.abs().max(z.abs()) <= edge { ground_height(x, z) } else { f32::MIN }
 }
@@ -172,7 +186,9 @@ fn hits(scene: &Scene, rigid: &Rigid, last: &Frame) -> Vec<Measure> {
     let truth = TRUTH.get_or_init(|| rays::true_hits(rigid, &last.poses, &scene.rays));
     let wrong = |part: usize| {
         let hits = last.particles.as_chunks().0.iter().zip(truth);
-        (scene.rays.len() - hits.filter(|(hit, truth)| (0..=part).all(|part| rays::is_right(hit, truth, part))).count()) as f64
+        (scene.rays.len()
+            - hits.filter(|(hit, truth)| (0..=part).all(|part| rays::is_right(hit, truth, part))).count())
+            as f64
     };
     vec![
         measure("rays with a wrong point", wrong(0), Rule::ForInformation),
@@ -195,7 +211,8 @@ fn reported_compression(frames: &[Frame]) -> f64 {
 
 fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {
     let mut measures = vec![missing(liquid, frames)];
-    let mut add = |label: &str, share: f64, rule| measures.push(measure(&format!("{label}, %"), 1e2 * share, rule));
+    let mut add =
+        |label: &str, share: f64, rule| measures.push(measure(&format!("{label}, %"), 1e2 * share, rule));
     for (time, reference) in [(0.1, [0.512, 0.377]), (0.5, [0.864, 0.204])] {
         let particles = &frame_at(frames, time)?.particles;
         for (axis, name) in ["x", "y"].into_iter().enumerate() {
@@ -204,10 +221,7 @@ fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {
             add(&label, (center / reference[axis] - 1.0).abs(), Rule::AtMost(2.0));
         }
     }
-    add(
-        "mean compression as reported", reported_compression(frames),
-        Rule::AtMost(0.11),
-    );
+    add("mean compression as reported", reported_compression(frames), Rule::AtMost(0.11));
     let samples = frames.iter().filter(|frame| !frame.particles.is_empty());
     let measured = mean(samples.map(|frame| mean_compression(&frame.particles, liquid.spacing)));
     add("mean compression from positions", measured, Rule::ForInformation);

@@ -19,7 +19,8 @@ pub fn speed_up(scene: &Scene, options: &Options) -> Result<()> {
     let _pit = SettledPit::for_scene(scene, options.threads)?;
     let mut both = [1, options.threads].map(|threads| Series::new(&OURS, scene, threads));
     run_in_turn(&mut both, options)?;
-    let (ratio, [one, many]) = (both[0].over(&both[1]), both.each_ref().map(|series| median_time(&series.scores)));
+    let (ratio, [one, many]) =
+        (both[0].over(&both[1]), both.each_ref().map(|series| median_time(&series.scores)));
     println!(
         "{}: {one:.2} ms on one thread, {many:.2} ms on {}: {ratio:.2}x (at least {LEAST_SPEED_UP}: {})",
         scene.full_name(),
@@ -34,10 +35,12 @@ pub fn growth(scene: &Scene, options: &Options) -> Result<()> {
         println!("{} has no larger form", scene.full_name());
         return Ok(());
     };
-    let _pits = [SettledPit::for_scene(scene, options.threads)?, SettledPit::for_scene(&large, options.threads)?];
+    let _pits =
+        [SettledPit::for_scene(scene, options.threads)?, SettledPit::for_scene(&large, options.threads)?];
     let mut both = [scene, &large].map(|scene| Series::new(&OURS, scene, options.threads));
     run_in_turn(&mut both, options)?;
-    let ([usual, grown], elements) = (both.each_ref().map(|series| series.effort), large.elements() / scene.elements());
+    let ([usual, grown], elements) =
+        (both.each_ref().map(|series| series.effort), large.elements() / scene.elements());
     let substeps = if ONE_ISLAND.contains(&scene.name) { grown.substeps / usual.substeps } else { 1.0 };
     let (time, memory) = (both[1].over(&both[0]) / elements / substeps, grown.bytes / usual.bytes / elements);
     println!("{} at {elements:.1} times the elements and {substeps:.2} times the substeps", scene.name);
@@ -45,7 +48,10 @@ pub fn growth(scene: &Scene, options: &Options) -> Result<()> {
     print_scores("large", &both[1].scores);
     println!("  time for each: {time:.2}x (at most {MOST_GROWTH}: {})", verdict(time <= MOST_GROWTH));
     let bytes = grown.bytes / large.elements();
-    println!("  memory for each: {bytes:.0} bytes, {memory:.2}x (at most {MOST_GROWTH}: {})", verdict(memory <= MOST_GROWTH));
+    println!(
+        "  memory for each: {bytes:.0} bytes, {memory:.2}x (at most {MOST_GROWTH}: {})",
+        verdict(memory <= MOST_GROWTH)
+    );
     Ok(())
 }
 
@@ -60,7 +66,10 @@ pub fn coupling(scene: &Scene, options: &Options) -> Result<()> {
     let ratio = both[0].over(&both[1]);
     println!("{} (threads: {}, rounds: {})", scene.name, options.threads, options.rounds);
     print_scores(OURS.name, &both[0].scores);
-    println!("  {ratio:.2}x the time of dam-break (at most {MOST_COUPLING}: {})", verdict(ratio <= MOST_COUPLING));
+    println!(
+        "  {ratio:.2}x the time of dam-break (at most {MOST_COUPLING}: {})",
+        verdict(ratio <= MOST_COUPLING)
+    );
     Ok(())
 }
 

@@ -40,8 +40,8 @@ pub static PEERS: [Engine; 5] = [
             "rays",
             "hanging-cloth",
             "soft-pile",
- "ten-bodies",
- ],
+            "ten-bodies",
+        ],
         program: Program::Native,
         needs: "Rust",
     },
@@ -51,9 +51,14 @@ pub static PEERS: [Engine; 5] = [
         program: Program::Native,
         needs: "cmake, libclang and a C compiler",
     },
-    Engine { name: "jolt", scenes: &["rays"], program: Program::Native, needs: "cmake, libclang and a C++ compiler" },
- Engine {
- name: "splishsplash",
+    Engine {
+        name: "jolt",
+        scenes: &["rays"],
+        program: Program::Native,
+        needs: "cmake, libclang and a C++ compiler",
+    },
+    Engine {
+        name: "splishsplash",
         scenes: &["dam-break"],
         program: Program::Python { preload: Some("libGLdispatch.so.0") },
         needs: "python3 with venv, and libGLdispatch.so.0 (Debian: libglvnd0)",
@@ -136,11 +141,14 @@ impl Engine {
                 .env("OMP_NUM_THREADS", threads.to_string());
             command.arg(self.source("run.py")).arg(as_json(scene));
         } else {
-            command.args([scene.full_name(), threads.to_string()]).envs(simd.map(|level| ("RIPPLET_SIMD", level)));
+            command
+                .args([scene.full_name(), threads.to_string()])
+                .envs(simd.map(|level| ("RIPPLET_SIMD", level)));
         }
         let frames = finish(command.arg(&path)).and_then(|()| read_recording(&path));
         std::fs::remove_file(&path).ok();
-        let frames = frames.map_err(|error| format!("{} failed on {}: {error}", self.name, scene.full_name()))?;
+        let frames =
+            frames.map_err(|error| format!("{} failed on {}: {error}", self.name, scene.full_name()))?;
         Ok((frames, Effort::take(&path).unwrap_or_default()))
     }
 }

@@ -101,7 +101,8 @@ fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Va
     let (ours, mut entries, mut least, mut is_fair) = (&all[0], Vec::new(), f64::INFINITY, true);
     for peer in &all[1..] {
         let (ratio, name) = (peer.over(ours), peer.engine.name);
-        let quality_ok = ours.scores.iter().zip(&peer.scores).all(|(ours, theirs)| ours.is_fair_against(theirs));
+        let quality_ok =
+            ours.scores.iter().zip(&peer.scores).all(|(ours, theirs)| ours.is_fair_against(theirs));
         let verdict = if quality_ok { "quality met" } else { "QUALITY NOT MET, so this does not count" };
         println!("  ours runs at {ratio:.2}x the speed of {name}: {verdict}");
         (least, is_fair) = (least.min(ratio), is_fair && quality_ok);
@@ -115,7 +116,10 @@ fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Va
         }));
     }
     if let Some((_, floor)) = FLOORS.iter().find(|floor| floor.0 == scene.full_name() && !peers.is_empty()) {
-        println!("  {least:.2}x the fastest of these (at least {floor}: {})", costs::verdict(is_fair && least >= *floor));
+        println!(
+            "  {least:.2}x the fastest of these (at least {floor}: {})",
+            costs::verdict(is_fair && least >= *floor)
+        );
     }
     if scene.name == "tank" {
         costs::print_real_time(ours);

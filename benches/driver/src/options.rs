@@ -28,9 +28,9 @@ pub struct Options {
     pub rounds: usize,
     pub peer: Option<String>,
     pub ours_only: bool,
- pub simd: Option<String>,
- pub speed_up: bool,
- pub growth: bool,
+    pub simd: Option<String>,
+    pub speed_up: bool,
+    pub growth: bool,
     pub score: Option<PathBuf>,
     pub scenes: Vec<Scene>,
 }
@@ -42,7 +42,10 @@ impl Options {
             threads: 2,
             rounds: 3,
             peer: None,
-            ours_only: false, simd: None, speed_up: false, growth: false,
+            ours_only: false,
+            simd: None,
+            speed_up: false,
+            growth: false,
             score: None,
             scenes: Vec::new(),
         };
@@ -65,9 +68,9 @@ impl Options {
                 }
                 Long("ours-only") => options.ours_only = true,
                 Long("simd") => options.simd = Some(parser.value()?.string()?),
- Long("speed-up") => (options.speed_up, options.ours_only) = (true, true),
- Long("growth") => (options.growth, options.ours_only) = (true, true),
- Long("score") => options.score = Some(parser.value()?.into()),
+                Long("speed-up") => (options.speed_up, options.ours_only) = (true, true),
+                Long("growth") => (options.growth, options.ours_only) = (true, true),
+                Long("score") => options.score = Some(parser.value()?.into()),
                 Long("help") | Short('h') => {
                     println!("{HELP}\nScenes: {}", NAMES.join(", "));
                     std::process::exit(0);

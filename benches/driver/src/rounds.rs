@@ -24,7 +24,9 @@ impl<'a> Series<'a> {
 
     /// The median over the rounds of its time over the other's.
     pub fn over(&self, other: &Self) -> f64 {
-        median(self.scores.iter().zip(&other.scores).map(|(own, other)| own.milliseconds / other.milliseconds))
+        median(
+            self.scores.iter().zip(&other.scores).map(|(own, other)| own.milliseconds / other.milliseconds),
+        )
     }
 }
 
@@ -62,13 +64,16 @@ pub fn print_scores(name: &str, scores: &[Score]) {
 
 /// Each step's least time over the rounds. What an engine does comes again, and what its host does does not.
 fn quickest_steps(scores: &[Score]) -> Vec<f64> {
-    let least = |step: usize| scores.iter().filter_map(|score| score.steps.get(step).copied()).fold(f64::MAX, f64::min);
+    let least = |step: usize| {
+        scores.iter().filter_map(|score| score.steps.get(step).copied()).fold(f64::MAX, f64::min)
+    };
     (0..scores[0].steps.len()).map(least).collect()
 }
 
 /// The most that a step takes, over the median of those around it. A scene that gets harder is no hitch.
 fn worst_hitch(steps: &[f64]) -> f64 {
-    let around = |step: usize| &steps[step.saturating_sub(NEIGHBOURS)..steps.len().min(step + NEIGHBOURS + 1)];
+    let around =
+        |step: usize| &steps[step.saturating_sub(NEIGHBOURS)..steps.len().min(step + NEIGHBOURS + 1)];
     (0..steps.len()).map(|step| steps[step] / median(around(step).iter().copied())).fold(0.0, f64::max)
 }
 
@@ -90,7 +95,8 @@ mod tests {
     fn a_hitch_is_a_slow_step_that_comes_in_every_round() {
         let round = |slow: [usize; 2]| {
             let usual = |step: usize| if step < 50 { 1.0 } else { 8.0 };
-            let steps = (0..100).map(|step| usual(step) * if slow.contains(&step) { 4.0 } else { 1.0 }).collect();
+            let steps =
+                (0..100).map(|step| usual(step) * if slow.contains(&step) { 4.0 } else { 1.0 }).collect();
             Score { milliseconds: 0.0, per: "step", steps, measures: Vec::new() }
         };
         assert_eq!(worst_hitch(&quickest_steps(&[round([10, 20]), round([30, 70])])), 1.0);

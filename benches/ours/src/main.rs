@@ -2,11 +2,13 @@
 
 mod stages;
 
-use bench_scenes::{Contents, Effort, Frame, Hit, Job, JointKind, Liquid, Result, Rigid, STEP, Simulation, SoftPile};
+use bench_scenes::{
+    Contents, Effort, Frame, Hit, Job, JointKind, Liquid, Result, Rigid, STEP, Simulation, SoftPile,
+};
 use peak_alloc::PeakAlloc;
 use ripplet::{
-    Body, BodyId, Cloth, DeformableId, Fill, Fluid, Joint, Pins, Quat, Ray, Shape, SimdLevel, SoftBody, StepStats, Vec3,
-    World,
+    Body, BodyId, Cloth, DeformableId, Fill, Fluid, Joint, Pins, Quat, Ray, Shape, SimdLevel, SoftBody,
+    StepStats, Vec3, World,
 };
 
 #[global_allocator]
@@ -27,7 +29,14 @@ struct Ripplet {
 fn main() -> Result<()> {
     let job = Job::from_arguments()?;
     let before = MEMORY.current_usage();
- let mut ripplet = Ripplet { peak: 0, iterations: 0, world: World::new(), bodies: Vec::new(), deformables: Vec::new(), stats: Vec::new() };
+    let mut ripplet = Ripplet {
+        peak: 0,
+        iterations: 0,
+        world: World::new(),
+        bodies: Vec::new(),
+        deformables: Vec::new(),
+        stats: Vec::new(),
+    };
     ripplet.world.set_threads(job.threads)?;
     if let Ok(name) = std::env::var("RIPPLET_SIMD") {
         let level = SimdLevel::available().find(|level| level.name() == name);
@@ -48,7 +57,10 @@ fn main() -> Result<()> {
         eprintln!("liquid iterations a step: {:.1}", ripplet.iterations as f32 / ripplet.stats.len() as f32);
     }
     let substeps = timed.iter().map(|step| f64::from(step.substeps)).sum::<f64>() / timed.len().max(1) as f64;
-    job.write_effort(Effort { bytes: ripplet.peak.max(MEMORY.current_usage()).saturating_sub(before) as f64, substeps })
+    job.write_effort(Effort {
+        bytes: ripplet.peak.max(MEMORY.current_usage()).saturating_sub(before) as f64,
+        substeps,
+    })
 }
 
 impl Ripplet {
@@ -136,10 +148,12 @@ fn sheet(cloth: &bench_scenes::Cloth, corner: Vec3) -> Cloth {
 
 /// A mesh from the folder that `RIPPLET_MESHES` names, standing on the origin.
 fn obstacle(file: &str, height: f32) -> Result<Shape> {
-    let folder = std::env::var_os("RIPPLET_MESHES").ok_or(format!("set RIPPLET_MESHES to the folder of {file}"))?;
+    let folder =
+        std::env::var_os("RIPPLET_MESHES").ok_or(format!("set RIPPLET_MESHES to the folder of {file}"))?;
     let path = std::path::Path::new(&folder).join(file);
     let options = tobj::LoadOptions { triangulate: true, ..Default::default() };
-    let (models, _) = tobj::load_obj(&path, &options).map_err(|error| format!("{}: {error}", path.display()))?;
+    let (models, _) =
+        tobj::load_obj(&path, &options).map_err(|error| format!("{}: {error}", path.display()))?;
     let mesh = &models.first().ok_or("the obstacle is empty")?.mesh;
     let points = mesh.positions.as_chunks().0.iter().map(|&point| Vec3::from(point));
     let bounds = ripplet::Aabb::from_points(points.clone());
@@ -151,9 +165,9 @@ fn obstacle(file: &str, height: f32) -> Result<Shape> {
 impl Simulation for Ripplet {
     fn step(&mut self) -> Result<()> {
         MEMORY.reset_peak_usage();
- self.world.step(STEP)?;
- self.peak = self.peak.max(MEMORY.peak_usage());
- self.iterations += self.world.liquid_stats().iterations;
+        self.world.step(STEP)?;
+        self.peak = self.peak.max(MEMORY.peak_usage());
+        self.iterations += self.world.liquid_stats().iterations;
         self.stats.push(self.world.stats());
         Ok(())
     }

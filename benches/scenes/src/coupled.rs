@@ -5,7 +5,11 @@ use crate::{Body, Cloth, Contents, Liquid, Scene, dam_break};
 /// Crates of half the density of water, `step` apart in a level grid that begins at `first`.
 fn crates([columns, rows]: [u16; 2], first: [f32; 3], step: [f32; 2]) -> Vec<Body> {
     let place = |index: u16| {
-        [first[0] + step[0] * f32::from(index % columns), first[1], first[2] + step[1] * f32::from(index / columns)]
+        [
+            first[0] + step[0] * f32::from(index % columns),
+            first[1],
+            first[2] + step[1] * f32::from(index / columns),
+        ]
     };
     (0..columns * rows).map(|index| Body { density: 500.0, ..Body::dynamic(0, place(index)) }).collect()
 }

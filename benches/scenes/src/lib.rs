@@ -160,7 +160,9 @@ impl Scene {
             "ten-bodies" if !is_large => pyramids("ten-bodies", 20_000, 1, 4),
             "dam-break-coupled" if !is_large => coupled::dam_break_coupled(),
             "tank" if !is_large => coupled::tank(),
-            _ => return Err(format!("there is no scene `{name}`; the scenes are {}", NAMES.join(", ")).into()),
+            _ => {
+                return Err(format!("there is no scene `{name}`; the scenes are {}", NAMES.join(", ")).into());
+            }
         };
         Ok(Self { is_large, ..scene })
     }
@@ -174,7 +176,9 @@ impl Scene {
     pub fn elements(&self) -> f64 {
         match &self.contents {
             Contents::Rigid(rigid) => rigid.bodies.len() as f64,
-            Contents::Liquid(liquid) => liquid.block.iter().map(|side| f64::from(side / liquid.spacing).round()).product(),
+            Contents::Liquid(liquid) => {
+                liquid.block.iter().map(|side| f64::from(side / liquid.spacing).round()).product()
+            }
             Contents::Cloth(cloth) => cloth.resolution.pow(2).into(),
             Contents::SoftPile(pile) => pile.centres.len() as f64,
         }
@@ -188,8 +192,8 @@ impl Scene {
         let duration = f32::from(steps) * STEP;
         Self {
             name,
- is_large: false,
- duration,
+            is_large: false,
+            duration,
             warm_up: 20.0 * STEP,
             sample_interval: duration,
             gravity: 10.0,
@@ -241,8 +245,9 @@ fn joint_grid(side: usize) -> Scene {
 }
 
 fn dam_break(width: f32) -> Scene {
- Scene {
- name: "dam-break", is_large: false,
+    Scene {
+        name: "dam-break",
+        is_large: false,
         duration: 0.9,
         // Engines take steps of different lengths, and this is a whole number of each.
         warm_up: 0.05,

@@ -19,7 +19,7 @@ fn unit<const N: usize>(rng: &mut Rng) -> [f32; N] {
 
 /// Each of its 25 layers has `side` × `side` bodies.
 pub fn pit(side: u16) -> Scene {
- let (mut rng, width, side) = (Rng::with_seed(1), ROOM * f32::from(side), usize::from(side));
+    let (mut rng, width, side) = (Rng::with_seed(1), ROOM * f32::from(side), usize::from(side));
     let shapes = vec![
         Shape::Cuboid([0.7; 3]),
         Shape::Sphere(0.4),
@@ -51,7 +51,7 @@ pub fn pit(side: u16) -> Scene {
 
 /// Each of its steps casts all the rays, and moves nothing.
 pub fn rays(side: u16) -> Scene {
- let (mut rng, width) = (Rng::with_seed(2), ROOM * f32::from(side));
+    let (mut rng, width) = (Rng::with_seed(2), ROOM * f32::from(side));
     let mut point = |y: f32| [(rng.f32() - 0.5) * width, y, (rng.f32() - 0.5) * width];
     Scene {
         name: "rays",

@@ -64,10 +64,15 @@ fn doll() -> Rigid {
 pub fn ragdolls(side: u16) -> Scene {
     let (doll, mut rng) = (doll(), Rng::with_seed(3));
     let floor = Body::fixed(doll.shapes.len(), [0.0; 3]);
-    let mut all = Rigid::new(doll.shapes.into_iter().chain([ground((CELLS_A_DOLL * f32::from(side)).round() as u32)]).collect(), vec![floor]);
+    let mut all = Rigid::new(
+        doll.shapes.into_iter().chain([ground((CELLS_A_DOLL * f32::from(side)).round() as u32)]).collect(),
+        vec![floor],
+    );
     for index in 0..2 * side * side {
-        let [x, z] = [index % side, index / side % side].map(|place| 3.0 * (f32::from(place) - 0.5 * f32::from(side - 1)));
-        let (soles, facing) = ([x, if index < side * side { 2.0 } else { 4.2 }, z], about(1, 360.0 * rng.f32()));
+        let [x, z] = [index % side, index / side % side]
+            .map(|place| 3.0 * (f32::from(place) - 0.5 * f32::from(side - 1)));
+        let (soles, facing) =
+            ([x, if index < side * side { 2.0 } else { 4.2 }, z], about(1, 360.0 * rng.f32()));
         let place = |point| [0, 1, 2].map(|axis| soles[axis] + rotate(facing, point)[axis]);
         let first = all.bodies.len();
         all.bodies.extend(doll.bodies.iter().map(|part| Body {

@@ -73,7 +73,7 @@ pub type Hit = [[f32; 3]; 2];
 
 /// The recording whose last poses a scene of rays starts from, when its own goes to `recording`.
 pub fn start_of(recording: &Path, scene: &Scene) -> PathBuf {
- recording.with_extension(if scene.is_large { "large-start" } else { "start" })
+    recording.with_extension(if scene.is_large { "large-start" } else { "start" })
 }
 
 /// Lets threads claim blocks of rays, as ours do, for an engine that casts one at a time.
@@ -150,10 +150,9 @@ impl Job {
             return Err("the arguments are SCENE THREADS RECORDING".into());
         };
         let mut scene = Scene::named(scene)?;
- let start = start_of(recording.as_ref(), &scene);
+        let start = start_of(recording.as_ref(), &scene);
         if let (Contents::Rigid(rigid), [_, ..]) = (&mut scene.contents, &scene.rays[..]) {
-            let settled =
-                read_recording(&start)?.pop().ok_or("the pit has not been run")?;
+            let settled = read_recording(&start)?.pop().ok_or("the pit has not been run")?;
             for (body, [x, y, z, rotation @ ..]) in rigid.bodies.iter_mut().zip(settled.poses) {
                 (body.position, body.rotation) = ([x, y, z], rotation);
             }

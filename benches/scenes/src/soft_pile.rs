@@ -2,7 +2,6 @@
 
 use crate::{Body, Contents, Rigid, Scene, Shape};
 
-
 const WALL_HEIGHT: f32 = 1.5;
 const WALL_THICKNESS: f32 = 0.5;
 

@@ -68,7 +68,9 @@ fn pause(looks: &mut u32) -> bool {
 impl Board {
     /// False if there was no stage to help with.
     fn help(&self, thread: usize) -> bool {
-        let Some(post) = self.posts.iter().find(|post| !post.work.load(SeqCst).is_null()) else { return false };
+        let Some(post) = self.posts.iter().find(|post| !post.work.load(SeqCst).is_null()) else {
+            return false;
+        };
         post.users.fetch_add(1, SeqCst);
         // SAFETY: this thread is among the users, so by the module's invariant the stage is alive.
         if let Some(stage) = unsafe { post.work.load(SeqCst).as_ref() } {

@@ -8,10 +8,22 @@ use serde::{Deserialize, Serialize};
 /// A loop that the compiler cannot leave rolled up, so that every index in it is a constant.
 macro_rules! each_of_four {
     ($index:ident => $body:expr) => {{
-        { let $index = 0; $body }
-        { let $index = 1; $body }
-        { let $index = 2; $body }
-        { let $index = 3; $body }
+        {
+            let $index = 0;
+            $body
+        }
+        {
+            let $index = 1;
+            $body
+        }
+        {
+            let $index = 2;
+            $body
+        }
+        {
+            let $index = 3;
+            $body
+        }
     }};
 }
 
@@ -200,7 +212,10 @@ pub fn gather<S: Simd>(simd: S, record: impl Fn(usize) -> Record) -> WideRecord<
 
 /// [`gather`] for several records that each lane finds in one place.
 #[inline(always)]
-pub fn gather_all<S: Simd, const N: usize>(simd: S, records: impl Fn(usize) -> [Record; N]) -> [WideRecord<S>; N] {
+pub fn gather_all<S: Simd, const N: usize>(
+    simd: S,
+    records: impl Fn(usize) -> [Record; N],
+) -> [WideRecord<S>; N] {
     let zero = Wide::splat(simd, 0.0);
     let (mut rows, mut all) = ([[zero.0; 4]; N], [(Vec3::splat(zero), zero); N]);
     each_of_four!(first => {
@@ -219,13 +234,20 @@ pub fn gather_all<S: Simd, const N: usize>(simd: S, records: impl Fn(usize) -> [
 #[inline(always)]
 pub fn scatter<S: Simd>(vector: Vec3<Wide<S>>, w: Wide<S>) -> [Record; LANES] {
     let mut records = [Record::default(); LANES];
-    scatter_all([(vector, w)], #[inline(always)] |lane, [record]| records[lane] = record);
+    scatter_all(
+        [(vector, w)],
+        #[inline(always)]
+        |lane, [record]| records[lane] = record,
+    );
     records
 }
 
 /// Hands each lane its records. Lane zero comes last.
 #[inline(always)]
-pub fn scatter_all<S: Simd, const N: usize>(all: [WideRecord<S>; N], mut put: impl FnMut(usize, [Record; N])) {
+pub fn scatter_all<S: Simd, const N: usize>(
+    all: [WideRecord<S>; N],
+    mut put: impl FnMut(usize, [Record; N]),
+) {
     let mut rows = [[all[0].1.0; 4]; N];
     for n in 0..N {
         let (vector, w) = all[n];

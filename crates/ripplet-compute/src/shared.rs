@@ -76,10 +76,14 @@ impl<'a, T> SharedSlice<'a, T> {
         records: impl Fn(&T) -> [Record; N],
     ) -> [WideRecord<S>; N] {
         self.check(simd, indices);
-        gather_all(simd, #[inline(always)] |lane| {
-            // SAFETY: the indices are in bounds, and the rest is as for `get`.
-            records(unsafe { &*self.0.get_unchecked(index_in(indices, lane)).get() })
-        })
+        gather_all(
+            simd,
+            #[inline(always)]
+            |lane| {
+                // SAFETY: the indices are in bounds, and the rest is as for `get`.
+                records(unsafe { &*self.0.get_unchecked(index_in(indices, lane)).get() })
+            },
+        )
     }
 
     /// Writes the item that each lane's records make. Lanes whose indices are past the end are left out.
@@ -93,13 +97,17 @@ impl<'a, T> SharedSlice<'a, T> {
         T: Copy,
     {
         let (mut spare, items) = (MaybeUninit::<T>::uninit(), self.0);
-        scatter_all(all, #[inline(always)] |lane, records| {
-            let index = index_in(indices, lane);
-            let own = UnsafeCell::raw_get(items.as_ptr().wrapping_add(index));
-            let place = std::hint::select_unpredictable(index < items.len(), own, spare.as_mut_ptr());
-            // SAFETY: the place is the spare one or is in bounds, and the rest is as for `update`.
-            unsafe { place.write(item(records)) }
-        });
+        scatter_all(
+            all,
+            #[inline(always)]
+            |lane, records| {
+                let index = index_in(indices, lane);
+                let own = UnsafeCell::raw_get(items.as_ptr().wrapping_add(index));
+                let place = std::hint::select_unpredictable(index < items.len(), own, spare.as_mut_ptr());
+                // SAFETY: the place is the spare one or is in bounds, and the rest is as for `update`.
+                unsafe { place.write(item(records)) }
+            },
+        );
     }
 
     #[inline(always)]
@@ -115,7 +123,12 @@ impl SharedSlice<'_, Record> {
     /// Reads a record into each lane.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, indices: &[u32; LANES]) -> WideRecord<S> {
-        self.gather_all(simd, indices, #[inline(always)] |record| [*record])[0]
+        self.gather_all(
+            simd,
+            indices,
+            #[inline(always)]
+            |record| [*record],
+        )[0]
     }
 
     /// Writes the record of each lane. Those with lane zero's index leave it lane zero's record.
@@ -123,9 +136,13 @@ impl SharedSlice<'_, Record> {
     pub fn scatter<S: Simd>(&self, indices: &[u32; LANES], vector: Vec3<Wide<S>>, w: Wide<S>) {
         self.check(w.0.simd, indices);
         let items = self.0;
-        scatter_all([(vector, w)], #[inline(always)] |lane, [record]| {
-            // SAFETY: the indices are in bounds, and the rest is as for `update`.
-            unsafe { *items.get_unchecked(index_in(indices, lane)).get() = record }
-        });
+        scatter_all(
+            [(vector, w)],
+            #[inline(always)]
+            |lane, [record]| {
+                // SAFETY: the indices are in bounds, and the rest is as for `update`.
+                unsafe { *items.get_unchecked(index_in(indices, lane)).get() = record }
+            },
+        );
     }
 }

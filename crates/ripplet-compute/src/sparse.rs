@@ -79,8 +79,13 @@ impl SparseLanes {
         assert!(indices.is_empty() || all_below(highest, self.bound));
         let (is_near, base) = (self.far.is_empty() && all_below(furthest, WINDOW), self.base);
         for (row, weights) in indices.iter().zip(weights) {
-            let offsets = if is_near { (u32x16::load_array_ref(simd, row) - base) << 1 } else { self.encode(simd, row) };
-            let steps = (weights.load(simd) * STEPS + 0.5).positive_part().at_most(Wide::splat(simd, STEPS - 1.0));
+            let offsets = if is_near {
+                (u32x16::load_array_ref(simd, row) - base) << 1
+            } else {
+                self.encode(simd, row)
+            };
+            let steps =
+                (weights.load(simd) * STEPS + 0.5).positive_part().at_most(Wide::splat(simd, STEPS - 1.0));
             let steps: i32x16<S> = steps.0.to_int();
             let packed = (steps.bitcast::<u32x16<S>>() << 16) | (offsets & 0xffff);
             self.terms.push(Term(packed.bitcast::<fearless_simd::u16x32<S>>().to_array()));
@@ -219,7 +224,11 @@ pub fn prefetch_bytes<T>(value: *const T, bytes: usize) {
     for line in 0..(bytes + 64 - align_of::<T>().min(64)).div_ceil(64) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 has SSE, and a prefetch never faults.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add((64 * line).min(bytes.wrapping_sub(1)))) }
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(
+                value.cast::<i8>().wrapping_add((64 * line).min(bytes.wrapping_sub(1))),
+            )
+        }
     }
     let _ = (value, bytes);
 }

@@ -69,17 +69,35 @@ impl Team {
     /// Calls `work` on every block, in any order, and returns when all are done. Each thread begins with its own part of
     /// the blocks, so a stage that is repeated finds its data in that thread's cache.
     pub fn for_each<T: Send>(self, blocks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-        if self.is_idle(&blocks) { blocks.for_each(&work as &dyn Fn(T)) } else { share(self.threads, blocks, |_| (), &work) }
+        if self.is_idle(&blocks) {
+            blocks.for_each(&work as &dyn Fn(T))
+        } else {
+            share(self.threads, blocks, |_| (), &work)
+        }
     }
 
     /// [`Self::for_each`] with the blocks in the order of their `place`, so that those which share data run together.
-    pub fn for_each_by<T: Send>(self, blocks: impl Iterator<Item = T>, place: impl Fn(&T) -> u32, work: impl Fn(T) + Sync) {
-        share(self.threads, blocks, |blocks| blocks.sort_unstable_by_key(|block| block.as_ref().map(&place)), &work);
+    pub fn for_each_by<T: Send>(
+        self,
+        blocks: impl Iterator<Item = T>,
+        place: impl Fn(&T) -> u32,
+        work: impl Fn(T) + Sync,
+    ) {
+        share(
+            self.threads,
+            blocks,
+            |blocks| blocks.sort_unstable_by_key(|block| block.as_ref().map(&place)),
+            &work,
+        );
     }
 
     /// [`Self::for_each`] for blocks that must begin in their order, such as from the dearest to the cheapest.
     pub fn for_each_in_turn<T: Send>(self, blocks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-        if self.is_idle(&blocks) { blocks.for_each(&work as &dyn Fn(T)) } else { share(IN_TURN, blocks, |_| (), &work) }
+        if self.is_idle(&blocks) {
+            blocks.for_each(&work as &dyn Fn(T))
+        } else {
+            share(IN_TURN, blocks, |_| (), &work)
+        }
     }
 
     /// [`Self::for_each`] on runs of `size` items, each with the index of its first item.
@@ -137,7 +155,8 @@ fn share_listed<T: Send>(arena: &Bump, threads: usize, blocks: &mut [Option<T>],
         return blocks.iter_mut().filter_map(Option::take).for_each(work);
     }
     let size = blocks.len().div_ceil(threads.max(1));
-    let parts = &*arena.alloc_slice_fill_iter(blocks.chunks_mut(size).map(|part| Part(Mutex::new(part.iter_mut()))));
+    let parts =
+        &*arena.alloc_slice_fill_iter(blocks.chunks_mut(size).map(|part| Part(Mutex::new(part.iter_mut()))));
     together(&|thread| {
         for turn in 0..parts.len() {
             let Part(part) = &parts[(thread + turn) % parts.len()];

@@ -93,7 +93,8 @@ pub(crate) fn proximity(a: &impl Support, b: &impl Support, touching: f64, far: 
         }
         let next = Difference::lowest(a, b, nearest);
         let lower_bound = next.point.dot(nearest) / distance;
-        if lower_bound > far { return Proximity::Far(lower_bound);
+        if lower_bound > far {
+            return Proximity::Far(lower_bound);
         }
         if lower_bound > widest.0 {
             widest = (lower_bound, nearest * (1.0 / distance));
@@ -120,7 +121,8 @@ pub(crate) fn proximity(a: &impl Support, b: &impl Support, touching: f64, far: 
             count += 1;
         }
         // Only a point that is not finite has no weight, and it is near nothing.
-        if count == 0 { return Proximity::Far(far);
+        if count == 0 {
+            return Proximity::Far(far);
         }
     }
     let (on_b, distance) = (blend(&simplex.map(|difference| difference.on_b), weights), nearest.length());

@@ -34,8 +34,10 @@ fn new_system(bodies: u32) -> *mut JPC_PhysicsSystem {
     extern "C" fn collides<T>(_: *const c_void, _: JPC_ObjectLayer, _: T) -> bool {
         true
     }
-    let trees =
-        JPC_BroadPhaseLayerInterfaceFns { GetNumBroadPhaseLayers: Some(layers), GetBroadPhaseLayer: Some(layer) };
+    let trees = JPC_BroadPhaseLayerInterfaceFns {
+        GetNumBroadPhaseLayers: Some(layers),
+        GetBroadPhaseLayer: Some(layer),
+    };
     // SAFETY: these are the calls that begin every Jolt program, and no callback reads its null `self`.
     unsafe {
         JPC_RegisterDefaultAllocator();
@@ -53,7 +55,10 @@ fn new_system(bodies: u32) -> *mut JPC_PhysicsSystem {
                 null(),
                 JPC_ObjectVsBroadPhaseLayerFilterFns { ShouldCollide: Some(collides) },
             ),
-            JPC_ObjectLayerPairFilter_new(null(), JPC_ObjectLayerPairFilterFns { ShouldCollide: Some(collides) }),
+            JPC_ObjectLayerPairFilter_new(
+                null(),
+                JPC_ObjectLayerPairFilterFns { ShouldCollide: Some(collides) },
+            ),
         );
         system
     }
@@ -65,8 +70,10 @@ fn new_shape(shape: &Shape) -> Result<*const JPC_Shape> {
     let is_made = unsafe {
         match *shape {
             Shape::Cuboid(size) => {
-                let settings =
-                    JPC_BoxShapeSettings { HalfExtent: vector(size.map(|side| 0.5 * side)), ..Default::default() };
+                let settings = JPC_BoxShapeSettings {
+                    HalfExtent: vector(size.map(|side| 0.5 * side)),
+                    ..Default::default()
+                };
                 JPC_BoxShapeSettings_Create(&settings, &mut made, &mut error)
             }
             Shape::Sphere(radius) => {

@@ -32,7 +32,7 @@ impl Found {
     /// Forgets all pairs, and makes ready for those of so many ids.
     pub fn start(&mut self, ids: usize) {
         self.range_bits = (ids / 8).max(1).ilog2().clamp(RANGE_BITS[0], RANGE_BITS[1]);
- self.sorted.resize_with((ids >> self.range_bits) + 1, Vec::new);
+        self.sorted.resize_with((ids >> self.range_bits) + 1, Vec::new);
         self.blocks.iter_mut().flat_map(|block| &mut block.ranges).for_each(Vec::clear);
     }
 
@@ -102,7 +102,8 @@ impl Found {
             }
             let mut start = 0;
             for &end in &*ends {
-                sorted[std::mem::replace(&mut start, end) as usize..end as usize].sort_unstable_by_key(|pair| pair[1]);
+                sorted[std::mem::replace(&mut start, end) as usize..end as usize]
+                    .sort_unstable_by_key(|pair| pair[1]);
             }
         });
         &self.sorted

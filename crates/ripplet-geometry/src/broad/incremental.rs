@@ -6,7 +6,6 @@ use crate::bvh::BRANCH;
 use crate::{Aabb, Bvh};
 use ripplet_compute::Team;
 
-
 /// Refitting loosens the tree, so it is rebuilt after this many moves for each box.
 const MOVES_PER_REBUILD: usize = 8;
 /// With more than one box in this many moved, one sweep of the tree beats a walk for each. So many new
@@ -96,7 +95,7 @@ impl Incremental {
     }
 
     #[inline]
- fn search(&self, region: &Aabb, mut visit: impl FnMut(u32)) {
+    fn search(&self, region: &Aabb, mut visit: impl FnMut(u32)) {
         self.tree.query(region, &mut visit);
         self.recent.query(region, |item| visit(self.tree.len() as u32 + item));
     }

@@ -3,7 +3,7 @@
 use super::{Flags, Found};
 use crate::bvh::BRANCH;
 use crate::{Aabb, Bvh, Vec3};
-use ripplet_compute::{LANES, Lanes, Simd, Real, Team, dispatch, set_lanes};
+use ripplet_compute::{LANES, Lanes, Real, Simd, Team, dispatch, set_lanes};
 
 /// The most nodes in a twig.
 const NODES: usize = 2 * LANES - 1;
@@ -46,7 +46,8 @@ impl Twig {
 
     #[inline(always)]
     fn overlapping<S: Simd>(&self, simd: S, bounds: Aabb) -> u16 {
-        let (above, below) = (self.min.load(simd) - bounds.max.widen(simd), bounds.min.widen(simd) - self.max.load(simd));
+        let (above, below) =
+            (self.min.load(simd) - bounds.max.widen(simd), bounds.min.widen(simd) - self.max.load(simd));
         let gap = above.max(below).max_element();
         (!gap.above(gap.constant(0.0))).bits()
     }
@@ -75,7 +76,9 @@ impl Twigs {
             (self.twigs[count].root, self.twig_of[root]) = (root, count as u32);
             count += 1;
         }
-        team.for_chunks(&mut self.twigs[..count], BLOCK, |_, twigs| twigs.iter_mut().for_each(|twig| twig.fill(tree, flags)));
+        team.for_chunks(&mut self.twigs[..count], BLOCK, |_, twigs| {
+            twigs.iter_mut().for_each(|twig| twig.fill(tree, flags))
+        });
         found.add_runs(team, count, LANES / 2, |index, found| {
             let (twig, bounds) = (&self.twigs[index], nodes[self.twigs[index].root].bounds);
             dispatch!(team.simd, simd => for root in tree.subtrees(twig.root..nodes.len(), NODES, |other| other.overlaps(&bounds)) {

@@ -112,11 +112,13 @@ impl ConvexHull {
         let most = |[a, b, c, d]: [f32; 4]| a.at_least(b).at_least(c.at_least(d));
         let (first, last) = (most(enter.0), -most(leave.0.map(|distance| -distance)));
         let hit = |distance: f32, (distances, rows): ([f32; 4], [u32; 4])| {
-            let lane = (0..4).rev().fold(0, |found, lane| if distances[lane] == distance { lane } else { found });
+            let lane =
+                (0..4).rev().fold(0, |found, lane| if distances[lane] == distance { lane } else { found });
             let [x, y, z, _] = &self.planes[rows[lane] as usize];
             RayHit::new(distance, vec3(x[lane], y[lane], z[lane]))
         };
-        ((most(beside) <= 0.0) & (first <= last)).then(|| Span { enter: hit(first, enter), leave: hit(last, leave) })
+        ((most(beside) <= 0.0) & (first <= last))
+            .then(|| Span { enter: hit(first, enter), leave: hit(last, leave) })
     }
 
     pub(crate) fn closest_point(&self, point: Vec3, reach: f32) -> Option<SurfacePoint> {

@@ -97,7 +97,7 @@ pub(super) fn collide(
     let ((axis, gap), half, incident) = if on_b { (face_b, half_b, &a) } else { (face_a, half_a, &b) };
     if let Some((gap, [i, j])) = b.widest_edge_gap(half_a, gap + tolerance) {
         if gap > contacts.margin {
-        contacts.gap = gap;
+            contacts.gap = gap;
             return Outcome::Done;
         }
         let across = UNIT[i].cross(axes[j]).normalize_or_zero();

@@ -18,7 +18,9 @@ impl Shape {
     pub fn aabb(&self, pose: &Pose) -> Aabb {
         let around = |points: &[Vec3]| {
             let [x, y, z] = pose.rotation.axes();
-            Aabb::from_points(points.iter().map(|point| x * point.x + y * point.y + z * point.z + pose.position))
+            Aabb::from_points(
+                points.iter().map(|point| x * point.x + y * point.y + z * point.z + pose.position),
+            )
         };
         match &self.0.form {
             Form::Plane { normal } => half_space(pose.rotation.rotate(*normal), pose.position),

@@ -49,8 +49,8 @@ pub(super) struct Block {
     /// Sorted by particle.
     pub touches: Vec<Touch>,
     /// Whether any of them is coupled, and if so those that are.
- pub coupled: bool,
- pub presses: Vec<Press>,
+    pub coupled: bool,
+    pub presses: Vec<Press>,
     /// What the last stage summed over the block.
     pub sum: f32,
     /// The viscous solve's sums of the squares of its errors and of its forces.

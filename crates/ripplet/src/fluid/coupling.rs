@@ -45,7 +45,12 @@ impl Touch {
 
     #[inline]
     pub fn press(&self) -> Press {
-        Press { particle: self.particle as u32, gradient: self.gradient, weights: self.weights, anchor: self.anchor }
+        Press {
+            particle: self.particle as u32,
+            gradient: self.gradient,
+            weights: self.weights,
+            anchor: self.anchor,
+        }
     }
 
     /// √(J M⁻¹ Jᵀ) on each corner of a cloth's triangle.
@@ -86,8 +91,7 @@ impl Touch {
             _ => Anchor::None,
         };
     }
-
-    }
+}
 
 /// All that the coupled pass reads of a touch with a moving wall.
 #[derive(Clone, Copy)]
@@ -115,7 +119,7 @@ impl Press {
     }
 
     #[inline(always)]
- fn push_moving_wall(&self, impulse: f32, to: &mut Shares) {
+    fn push_moving_wall(&self, impulse: f32, to: &mut Shares) {
         match self.anchor {
             Anchor::Body { share, arm, .. } => to.push_body(share, self.gradient * impulse, arm),
             Anchor::Cloth { shares, .. } => {
@@ -126,8 +130,7 @@ impl Press {
             Anchor::None | Anchor::Still { .. } => {}
         }
     }
-
-    }
+}
 
 fn impulse_in(packs: &[Pack], particle: usize) -> f32 {
     packs[particle / LANES].impulse[particle % LANES]
@@ -176,12 +179,12 @@ impl Block {
         shares: &mut Shares,
     ) {
         shares.forget_impulses();
-        
+
         let (mut shortfall, mut pressed) = (0.0, 0.0);
         for touches in self.presses.chunk_by(|a, b| a.particle == b.particle) {
             let particle = touches[0].particle as usize;
             let (pack, lane) = (&mut self.packs[particle / LANES], particle % LANES);
-            
+
             let parts = touches.iter().map(|touch| touch.rate_and_split(solids, relaxation));
             let (rate, split) = parts.fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
             let (old, step) = (pack.impulse[lane], gain * pack.mass[lane]);
@@ -195,9 +198,9 @@ impl Block {
                 changes[particle] =
                     Record::new(pack.position.lane(lane) * pack.change[lane], pack.change[lane]);
                 touches.iter().for_each(|touch| touch.push_moving_wall(change, shares));
- }
- }
- (self.shortfall, self.pressed) = (shortfall, pressed);
+            }
+        }
+        (self.shortfall, self.pressed) = (shortfall, pressed);
     }
 
     /// Gives moving walls the impulses that the density solve starts from.

@@ -126,7 +126,11 @@ impl Grid {
     #[inline(always)]
     pub fn positions<S: Simd>(&self, simd: S, first: usize) -> Vec3<Wide<S>> {
         let Vec3 { x, y, z } = &self.coordinates;
-        vec3(Wide::from_slice(simd, &x[first..]), Wide::from_slice(simd, &y[first..]), Wide::from_slice(simd, &z[first..]))
+        vec3(
+            Wide::from_slice(simd, &x[first..]),
+            Wide::from_slice(simd, &y[first..]),
+            Wide::from_slice(simd, &z[first..]),
+        )
     }
 
     /// The box of a run.
@@ -135,7 +139,10 @@ impl Grid {
         let (positions, counts) = (self.positions(simd, run.start), Mask::first(simd, run.len()));
         let beyond = Vec3::splat(f32::MAX).widen(simd);
         let (low, high) = (Vec3::select(counts, positions, beyond), Vec3::select(counts, -positions, beyond));
-        Aabb { min: vec3(low.x.least(), low.y.least(), low.z.least()), max: -vec3(high.x.least(), high.y.least(), high.z.least()) }
+        Aabb {
+            min: vec3(low.x.least(), low.y.least(), low.z.least()),
+            max: -vec3(high.x.least(), high.y.least(), high.z.least()),
+        }
     }
 
     /// Visits at least the particles within the kernel's support of a point, in solver units.
@@ -178,7 +185,8 @@ impl Grid {
         // Heights are in order only by their cells, so the limits are whole. Past the furthest cell there are none.
         let (heights, lowest) = (&self.coordinates.y, floor(self.coordinates.y[run.start]) - SUPPORT.ceil());
         let lowest = Wide::splat(simd, if lowest > -FURTHEST_CELL { lowest } else { f32::MIN });
-        let ceiling = Some(floor(top + (SUPPORT + 0.01)) + 1.0).filter(|&top| top <= FURTHEST_CELL).unwrap_or(f32::MAX);
+        let ceiling =
+            Some(floor(top + (SUPPORT + 0.01)) + 1.0).filter(|&top| top <= FURTHEST_CELL).unwrap_or(f32::MAX);
         for column in &mut around.columns {
             loop {
                 let low = Wide::from_slice(simd, &heights[column.start..]).below(lowest);

@@ -102,7 +102,7 @@ impl Candidates {
         [low, high]: [Vec3<Wide<S>>; 2],
     ) -> usize {
         let position = grid.positions(simd, first);
- let outside = position - position.max(low).min(high);
+        let outside = position - position.max(low).min(high);
         let near =
             outside.length_squared().below(Wide::splat(simd, SUPPORT * SUPPORT)) & Mask::first(simd, length);
         let indices: [u32; LANES] = std::array::from_fn(|lane| (first + lane) as u32);
@@ -128,7 +128,8 @@ impl Candidates {
             }
         } else {
             from.grid.visit_candidates(
- simd, (run, bounds.max.y),
+                simd,
+                (run, bounds.max.y),
                 around,
                 #[inline(always)]
                 |first, length| count = self.add(simd, count, from.grid, [first, length], corners),
@@ -140,17 +141,26 @@ impl Candidates {
 
     /// Lists the candidates within the kernel's support of each of two `centers`, but for those right at it.
     #[inline(always)]
-    fn select<S: Simd>(&self, simd: S, centers: [Vec3; 2], lists: &mut [[u32; MOST_NEIGHBOURS + LANES]]) -> [usize; 2] {
-        let (centers, [x, y, z]) =
-            ([centers[0].widen(simd), centers[1].widen(simd)], self.coordinates.each_ref().map(|axis| axis.as_chunks().0));
+    fn select<S: Simd>(
+        &self,
+        simd: S,
+        centers: [Vec3; 2],
+        lists: &mut [[u32; MOST_NEIGHBOURS + LANES]],
+    ) -> [usize; 2] {
+        let (centers, [x, y, z]) = (
+            [centers[0].widen(simd), centers[1].widen(simd)],
+            self.coordinates.each_ref().map(|axis| axis.as_chunks().0),
+        );
         let (mut counts, lists) = ([0; 2], &mut lists[..2]);
         let batches = self.indices.as_chunks::<LANES>().0.iter().take(self.count.div_ceil(LANES));
         for (((indices, x), y), z) in batches.zip(x).zip(y).zip(z) {
             let position = vec3(Lanes(*x), Lanes(*y), Lanes(*z)).load(simd);
             for own in 0..2 {
                 let square = (position - centers[own]).length_squared();
-                let near = square.below(square.constant(SUPPORT * SUPPORT)) & square.above(square.constant(0.0));
-                counts[own] += near.pack_indices(indices, &mut lists[own][counts[own].min(MOST_NEIGHBOURS)..]);
+                let near =
+                    square.below(square.constant(SUPPORT * SUPPORT)) & square.above(square.constant(0.0));
+                counts[own] +=
+                    near.pack_indices(indices, &mut lists[own][counts[own].min(MOST_NEIGHBOURS)..]);
             }
         }
         counts
@@ -168,12 +178,14 @@ impl Neighbourhood<'_> {
             let first = index * BLOCK + number * LANES;
             lists.counts = [0; LANES + 1];
             for run in self.grid.runs(first) {
- candidates.collect(simd, self, &run, self.grid.bounds(simd, &run), &mut around);
+                candidates.collect(simd, self, &run, self.grid.bounds(simd, &run), &mut around);
                 // After an odd run comes a list that means nothing, and that the next run replaces.
                 for particle in run.clone().step_by(2) {
-                    let (lane, centers) = (particle % LANES, [particle, particle + 1].map(|at| self.grid.position(at)));
+                    let (lane, centers) =
+                        (particle % LANES, [particle, particle + 1].map(|at| self.grid.position(at)));
                     let [own, next] = candidates.select(simd, centers, &mut lists.indices[lane..]);
-                    (lists.counts[lane], lists.counts[lane + 1]) = (own, if particle + 1 < run.end { next } else { 0 });
+                    (lists.counts[lane], lists.counts[lane + 1]) =
+                        (own, if particle + 1 < run.end { next } else { 0 });
                 }
             }
             let longest = lists.counts.into_iter().max().unwrap_or(0).min(MOST_NEIGHBOURS);
@@ -186,7 +198,8 @@ impl Neighbourhood<'_> {
             }
             for (four, rows) in rows.0.as_chunks_mut().0.iter_mut().enumerate().take(longest.div_ceil(4)) {
                 // Hiding the place keeps the compiler from turning this loop into scatters, at ten times the cost.
-                *std::hint::black_box(rows) = transpose_indices(simd, |lane| lists.indices[lane].as_chunks().0[four]);
+                *std::hint::black_box(rows) =
+                    transpose_indices(simd, |lane| lists.indices[lane].as_chunks().0[four]);
             }
             self.evaluate(simd, first, pack, &rows.0[..longest], pairs, &mut block.neighbours);
             compression += pack.error.load(simd).positive_part();
@@ -202,8 +215,8 @@ impl Neighbourhood<'_> {
         first: usize,
         pack: &mut Pack,
         rows: &[[u32; LANES]],
- pairs: &mut Pairs,
- factors: &mut SparseLanes,
+        pairs: &mut Pairs,
+        factors: &mut SparseLanes,
     ) {
         let zero = Wide::splat(simd, 0.0);
         let (position, inverse_mass) = gather(simd, |lane| self.positions[first + lane]);
@@ -241,7 +254,8 @@ impl Neighbourhood<'_> {
         let mut gradient = pack.gradient.load(simd);
         let (mut rate, mut diagonal, mut drag) = (gradient.dot(velocity), zero, Vec3::splat(zero));
         for ((neighbours, pair), factor) in rows.iter().zip(&pairs.pairs).zip(&pairs.factors) {
-            let ((other_velocity, other_viscosity), factor) = (gather_at(simd, self.velocities, neighbours), factor.load(simd));
+            let ((other_velocity, other_viscosity), factor) =
+                (gather_at(simd, self.velocities, neighbours), factor.load(simd));
             let (relative, slope) = (other_velocity - velocity, pair.offset.load(simd) * factor);
             gradient += slope;
             diagonal += factor * factor * pair.square.load(simd) * pair.inverse_mass.load(simd);

@@ -22,7 +22,7 @@ impl RunTree {
         (0..self.runs.len() as u32).for_each(|id| self.tree.remove(id));
         self.runs.clear();
         for run in (0..grid.keys.len()).step_by(LANES).flat_map(|first| grid.runs(first)) {
- let bounds = Aabb::from_points(run.clone().map(|particle| grid.position(particle)));
+            let bounds = Aabb::from_points(run.clone().map(|particle| grid.position(particle)));
             self.tree.set(self.runs.len() as u32, bounds, 0.0, false);
             self.runs.push([run.start, run.len()]);
         }

@@ -181,7 +181,10 @@ impl State {
     fn body_note(&self, index: usize) -> Option<(Aabb, BodyNote)> {
         let body = self.bodies.get(index)?;
         let (id, pose) = (BodyId(self.bodies.key(index)), body.pose());
-        Some((body.shape.aabb(&pose), BodyNote { id, groups: body.tags.groups, shape: body.shape.clone(), pose }))
+        Some((
+            body.shape.aabb(&pose),
+            BodyNote { id, groups: body.tags.groups, shape: body.shape.clone(), pose },
+        ))
     }
 
     #[inline]

@@ -49,8 +49,7 @@ impl State {
             (self.bodies.get(contact.bodies[0] as usize)?, self.bodies.get(contact.bodies[1] as usize)?);
         let anchors = hardest.anchors().iter().map(|[anchor, _]| anchor);
         let gap = anchors.clone().fold(f32::MAX, |gap, anchor| anchor.w().at_most(gap));
-        let nearest =
-            anchors.filter(|anchor| anchor.w() <= gap + TOUCHING * a.radius.at_most(b.radius));
+        let nearest = anchors.filter(|anchor| anchor.w() <= gap + TOUCHING * a.radius.at_most(b.radius));
         // Anchors are midway across the gap that was measured before the bodies closed it.
         let middle = nearest.clone().map(|anchor| anchor.xyz()).sum::<Vec3>() / nearest.count() as f32;
         Some(Contact {

@@ -88,7 +88,8 @@ impl Workshop {
         bodies: &Arena<RigidBody>,
         [fall, dt]: [f32; 2],
     ) -> u16 {
-        let ends = |contact: &Contact| [&bodies[contact.bodies[0] as usize], &bodies[contact.bodies[1] as usize]];
+        let ends =
+            |contact: &Contact| [&bodies[contact.bodies[0] as usize], &bodies[contact.bodies[1] as usize]];
         let (mut touching, moves) = (survey.touching, |[a, b]: [&RigidBody; 2]| a.may_move() || b.may_move());
         for lane in set_lanes(survey.outdated, contacts.len()) {
             let (ends, contact) = (ends(&contacts[lane]), &mut contacts[lane]);
@@ -128,7 +129,8 @@ impl Contact {
     #[inline]
     fn link(&self, [a, b]: [&RigidBody; 2]) -> Link {
         let thickness = |body: &RigidBody| if body.is_dynamic() { body.thickness } else { f32::MAX };
-        let strain = self.load * GIVE_PER_ACCELERATION / (SINK_TOLERANCE * thickness(a).at_most(thickness(b)));
+        let strain =
+            self.load * GIVE_PER_ACCELERATION / (SINK_TOLERANCE * thickness(a).at_most(thickness(b)));
         Link { points: self.points, ..Link::between(self.bodies, [a, b], self.patches.len(), strain) }
     }
 
@@ -186,7 +188,8 @@ impl Contact {
             for manifold in manifolds {
                 let origins = [-pose_a.position, offset - pose_a.position];
                 let mut patch = Patch::new(manifold, [a, b], origins, self.margin < 0.0);
-                if let Some(same) = old.iter().position(|old| old.normal.xyz().dot(patch.normal.xyz()) > 0.95) {
+                if let Some(same) = old.iter().position(|old| old.normal.xyz().dot(patch.normal.xyz()) > 0.95)
+                {
                     patch.inherit_forces(&old[same]);
                     old.swap_remove(same);
                 }

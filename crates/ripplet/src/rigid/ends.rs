@@ -79,21 +79,47 @@ impl Ends {
     pub fn prepare<S: Simd>(&mut self, simd: S, bodies: &MovingBodies) -> (Pair<S>, [Placement<S>; 2]) {
         let (still, zero) = (Vec3::ZERO.widen(simd), Wide::splat(simd, 0.0));
         let rotation = Quat { xyz: still, w: zero };
-        let mut placements = [Placement { center: still, remainder: still, rotation, radius: zero, rolling_radius: zero }; 2];
+        let mut placements =
+            [Placement { center: still, remainder: still, rotation, radius: zero, rolling_radius: zero }; 2];
         let mut velocities = [[(still, zero); 2]; 2];
         self.locked = false;
         for end in 0..2 {
-            let [(xyz, w), (mobility, locked), (diagonal, _), (off_diagonal, _), (center, radius), (remainder, rolling_radius)] =
-                self.properties(simd, end, bodies, #[inline(always)] |own| {
-                    [own.rotation, own.mobility, own.inverse_inertia[0], own.inverse_inertia[1], own.place[0], own.place[1]]
-                });
-            placements[end] = Placement { center, remainder, rotation: Quat { xyz, w }, radius, rolling_radius };
-            (self.inverse_inertia[end], self.mobility[end]) = (Sym3 { diagonal, off_diagonal }.store(), mobility.store());
+            let [
+                (xyz, w),
+                (mobility, locked),
+                (diagonal, _),
+                (off_diagonal, _),
+                (center, radius),
+                (remainder, rolling_radius),
+            ] = self.properties(
+                simd,
+                end,
+                bodies,
+                #[inline(always)]
+                |own| {
+                    [
+                        own.rotation,
+                        own.mobility,
+                        own.inverse_inertia[0],
+                        own.inverse_inertia[1],
+                        own.place[0],
+                        own.place[1],
+                    ]
+                },
+            );
+            placements[end] =
+                Placement { center, remainder, rotation: Quat { xyz, w }, radius, rolling_radius };
+            (self.inverse_inertia[end], self.mobility[end]) =
+                (Sym3 { diagonal, off_diagonal }.store(), mobility.store());
             self.locked |= locked.above(zero).bits() != 0;
-            velocities[end] = gather_all(simd, #[inline(always)] |lane| {
-                let velocity = &bodies.velocities[self.slots.0[end][lane] as usize];
-                [velocity.linear, velocity.angular]
-            });
+            velocities[end] = gather_all(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let velocity = &bodies.velocities[self.slots.0[end][lane] as usize];
+                    [velocity.linear, velocity.angular]
+                },
+            );
         }
         ((self.end(simd, 0, velocities[0]), self.end(simd, 1, velocities[1])), placements)
     }
@@ -106,11 +132,20 @@ impl Ends {
         bodies: &MovingBodies,
         records: impl Fn(&Properties) -> [Record; N],
     ) -> [WideRecord<S>; N] {
-        gather_all(simd, #[inline(always)] |lane| records(&bodies.properties[self.slots.0[end][lane] as usize]))
+        gather_all(
+            simd,
+            #[inline(always)]
+            |lane| records(&bodies.properties[self.slots.0[end][lane] as usize]),
+        )
     }
 
     #[inline(always)]
-    fn end<S: Simd>(&self, simd: S, end: usize, [(linear, inverse_mass), (angular, _)]: [WideRecord<S>; 2]) -> End<S> {
+    fn end<S: Simd>(
+        &self,
+        simd: S,
+        end: usize,
+        [(linear, inverse_mass), (angular, _)]: [WideRecord<S>; 2],
+    ) -> End<S> {
         let mobility = if self.locked { self.mobility[end].load(simd) } else { Vec3::splat(inverse_mass) };
         End { linear, angular, inverse_mass, mobility, inverse_inertia: self.inverse_inertia[end].load(simd) }
     }
@@ -118,7 +153,16 @@ impl Ends {
     #[inline(always)]
     fn read_end<S: Simd>(&self, simd: S, end: usize, bodies: &SweptBodies<'_>) -> End<S> {
         let slots = &self.slots.0[end];
-        self.end(simd, end, bodies.velocities.gather_all(simd, slots, #[inline(always)] |own| [own.linear, own.angular]))
+        self.end(
+            simd,
+            end,
+            bodies.velocities.gather_all(
+                simd,
+                slots,
+                #[inline(always)]
+                |own| [own.linear, own.angular],
+            ),
+        )
     }
 
     #[inline(always)]
@@ -150,8 +194,12 @@ impl Ends {
         end: usize,
         bodies: &SweptBodies<'_>,
     ) -> (Vec3<Wide<S>>, Quat<Wide<S>>) {
-        let [(translation, _), (xyz, w)] =
-            bodies.displacements.gather_all(simd, &self.slots.0[end], #[inline(always)] |own| [own.translation, own.turn]);
+        let [(translation, _), (xyz, w)] = bodies.displacements.gather_all(
+            simd,
+            &self.slots.0[end],
+            #[inline(always)]
+            |own| [own.translation, own.turn],
+        );
         (translation, Quat { xyz, w })
     }
 

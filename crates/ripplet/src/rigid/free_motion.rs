@@ -69,9 +69,13 @@ impl FreeBatch {
         let linear = linear / (lost[0] * (lost[0] * 0.5 + 1.0) + 1.0) + self.acceleration.load(simd) * h;
         let angular =
             angular / (lost[1] * (lost[1] * 0.5 + 1.0) + 1.0) + self.angular_acceleration.load(simd) * h;
-        scatter_all([(linear, inverse_mass), (angular, unused)], #[inline(always)] |lane, [linear, angular]| {
-            velocities[lane] = Velocity { linear, angular };
-        });
+        scatter_all(
+            [(linear, inverse_mass), (angular, unused)],
+            #[inline(always)]
+            |lane, [linear, angular]| {
+                velocities[lane] = Velocity { linear, angular };
+            },
+        );
     }
 
     #[inline(always)]
@@ -82,18 +86,25 @@ impl FreeBatch {
         velocities: &mut [Velocity; LANES],
         displacements: &mut [Displacement; LANES],
     ) {
-        
         let (linear, _) = gather(simd, |lane| velocities[lane].linear);
         let (angular, unused) = gather(simd, |lane| velocities[lane].angular);
         let (translation, _) = gather(simd, |lane| displacements[lane].translation);
         let (xyz, w) = gather(simd, |lane| displacements[lane].turn);
         let turn = Quat { xyz, w }.turned(angular * h);
-        scatter_all([(translation + linear * h, unused), (turn.xyz, turn.w)], #[inline(always)] |lane, [translation, turn]| {
-            displacements[lane] = Displacement { translation, turn };
-        });
+        scatter_all(
+            [(translation + linear * h, unused), (turn.xyz, turn.w)],
+            #[inline(always)]
+            |lane, [translation, turn]| {
+                displacements[lane] = Displacement { translation, turn };
+            },
+        );
         if self.gyroscopic {
             let spins = self.precessed(simd, angular, turn, 0.5 * h);
-            scatter_all([(spins, unused)], #[inline(always)] |lane, [spin]| velocities[lane].angular = spin);
+            scatter_all(
+                [(spins, unused)],
+                #[inline(always)]
+                |lane, [spin]| velocities[lane].angular = spin,
+            );
         }
     }
 

@@ -61,7 +61,11 @@ pub(crate) struct Links {
 
 impl Links {
     /// Makes room for so many pairs, and cuts them into runs of `size` batches.
-    pub(super) fn blocks(&mut self, pairs: usize, size: usize) -> impl Iterator<Item = (&mut [Link], &mut [u16])> {
+    pub(super) fn blocks(
+        &mut self,
+        pairs: usize,
+        size: usize,
+    ) -> impl Iterator<Item = (&mut [Link], &mut [u16])> {
         self.all.resize(pairs, Link::default());
         self.written.resize(pairs.div_ceil(LANES), 0);
         self.all.chunks_mut(size * LANES).zip(self.written.chunks_mut(size))
@@ -74,7 +78,8 @@ impl Links {
     /// Visits those that link something, each after the index of its pair.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(u32, &Link)) {
-        for ((links, &written), first) in self.all.chunks(LANES).zip(&self.written).zip((0..).step_by(LANES)) {
+        for ((links, &written), first) in self.all.chunks(LANES).zip(&self.written).zip((0..).step_by(LANES))
+        {
             for lane in set_lanes(written, LANES).filter(|&lane| links[lane].parts > 0) {
                 visit(first + lane as u32, &links[lane]);
             }
@@ -83,7 +88,8 @@ impl Links {
 
     /// Whether a pair links its bodies.
     pub fn holds(&self, pair: usize) -> bool {
-        self.written.get(pair / LANES).is_some_and(|bits| bits >> (pair % LANES) & 1 == 1) && self.all[pair].parts > 0
+        self.written.get(pair / LANES).is_some_and(|bits| bits >> (pair % LANES) & 1 == 1)
+            && self.all[pair].parts > 0
     }
 
     pub(super) fn drop_part(&mut self, pair: usize) {

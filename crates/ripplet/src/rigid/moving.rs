@@ -3,9 +3,9 @@
 //! Slots hold the group's dynamic bodies, then one motionless body for empty lanes, then guests: the
 //! fixed and kinematic bodies that the group touches. Only the dynamic slots are ever pushed.
 
-use super::{RigidBody, Rigids};
 use super::free_motion::FreeBatch;
 use super::slender::SlenderBody;
+use super::{RigidBody, Rigids};
 use crate::solver::{Group, Load};
 use crate::world::State;
 use crate::{BodyId, Event, Pose, Quat, Vec3, vec3};
@@ -93,7 +93,7 @@ pub(crate) struct MovingBodies {
 
     batches: Vec<FreeBatch>,
     slender: Vec<SlenderBody>,
-    
+
     body_in: Vec<u32>,
     /// For each body of the world, until the group is closed.
     slot_of: Vec<u32>,
@@ -123,8 +123,8 @@ impl Displacement {
 }
 
 impl Properties {
-#[inline(always)]
-fn of(body: &RigidBody) -> Self {
+    #[inline(always)]
+    fn of(body: &RigidBody) -> Self {
         let Sym3 { diagonal, off_diagonal } = body.inverse_inertia();
         let locked =
             body.traits.locked_translation.contains(&true) || body.traits.locked_rotation.contains(&true);
@@ -136,7 +136,10 @@ fn of(body: &RigidBody) -> Self {
                 Record::new(off_diagonal, 0.0),
             ],
             place: [Record::new(body.center, body.radius), Record::new(body.remainder, body.rolling_radius)],
-            material: Record::new(vec3(body.traits.friction, body.traits.restitution, body.traits.rolling_resistance), 0.0),
+            material: Record::new(
+                vec3(body.traits.friction, body.traits.restitution, body.traits.rolling_resistance),
+                0.0,
+            ),
             local_center: Record::new(body.local_center, 0.0),
         }
     }
@@ -270,7 +273,9 @@ impl MovingBodies {
 
     fn for_batches(&mut self, team: Team, h: f32, moves: bool) {
         const RUN: usize = 2 * BLOCK;
-        let slots = self.velocities[..self.dynamic].chunks_mut(RUN).zip(self.displacements[..self.dynamic].chunks_mut(RUN));
+        let slots = self.velocities[..self.dynamic]
+            .chunks_mut(RUN)
+            .zip(self.displacements[..self.dynamic].chunks_mut(RUN));
         team.for_each(
             slots.zip(self.batches.chunks(RUN / LANES)),
             |((velocities, displacements), batches)| {
@@ -329,12 +334,14 @@ impl MovingBodies {
 /// Returns whether the body is unusual. `fall` is the velocity that gravity has added.
 #[inline(always)]
 fn end_step(body: &mut RigidBody, velocity: &Velocity, moved: &Displacement, fall: Vec3, dt: f32) -> bool {
-    let (surprise, distance) = (velocity.linear.xyz() - body.velocity - fall, moved.translation.xyz().length());
+    let (surprise, distance) =
+        (velocity.linear.xyz() - body.velocity - fall, moved.translation.xyz().length());
     (body.velocity, body.angular_velocity) = (velocity.linear.xyz(), velocity.angular.xyz());
     (body.applied_force, body.applied_torque) = (Vec3::ZERO, Vec3::ZERO);
     body.advance(moved.translation.xyz(), moved.turn());
     // Being pushed out of an overlap leaves no velocity, so the move counts too.
     body.rest.count(body.is_still(body.velocity.length().at_least(distance / dt)), dt);
-    let is_unforeseen = || surprise.length() * dt > 0.05 * body.thickness || body.sweep_speed() * dt > body.thickness;
+    let is_unforeseen =
+        || surprise.length() * dt > 0.05 * body.thickness || body.sweep_speed() * dt > body.thickness;
     !body.is_dynamic() || (distance > 0.25 * body.thickness && (body.traits.continuous || is_unforeseen()))
 }

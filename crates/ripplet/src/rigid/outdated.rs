@@ -50,21 +50,36 @@ impl<S: Simd> End<S> {
     #[inline(always)]
     fn gather(simd: S, bodies: &[&RigidBody; LANES]) -> Self {
         let [(center, radius), (remainder, sweep_radius), (xyz, w), (velocity, _), (spin, rolling_radius)] =
-            gather_all(simd, #[inline(always)] |lane| {
-                let body = bodies[lane];
-                [
-                    Record::new(body.center, body.radius),
-                    Record::new(body.remainder, body.sweep_radius),
-                    Record::new(body.rotation.xyz, body.rotation.w),
-                    Record::new(body.velocity, body.thickness),
-                    Record::new(body.angular_velocity, body.rolling_radius),
-                ]
-            });
+            gather_all(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let body = bodies[lane];
+                    [
+                        Record::new(body.center, body.radius),
+                        Record::new(body.remainder, body.sweep_radius),
+                        Record::new(body.rotation.xyz, body.rotation.w),
+                        Record::new(body.velocity, body.thickness),
+                        Record::new(body.angular_velocity, body.rolling_radius),
+                    ]
+                },
+            );
         // Of the shapes that roll, only a cylinder sweeps as far as it reaches.
         let rolls = rolling_radius.above(radius.constant(0.0));
         let is_rounded = rolls & sweep_radius.below(radius);
-        let (sweep_speed, lever) = (spin.length() * sweep_radius, Wide::select(is_rounded, sweep_radius, radius));
-        Self { center, remainder, rotation: Quat { xyz, w }, velocity, radius, sweep_speed, lever, rolls, is_rounded }
+        let (sweep_speed, lever) =
+            (spin.length() * sweep_radius, Wide::select(is_rounded, sweep_radius, radius));
+        Self {
+            center,
+            remainder,
+            rotation: Quat { xyz, w },
+            velocity,
+            radius,
+            sweep_speed,
+            lever,
+            rolls,
+            is_rounded,
+        }
     }
 }
 
@@ -90,18 +105,29 @@ fn select<S: Simd>(mask: Mask<S>, yes: Quat<Wide<S>>, no: Quat<Wide<S>>) -> Quat
 
 /// For one to sixteen contacts.
 #[inline(always)]
-pub(super) fn survey<S: Simd>(simd: S, contacts: &[Contact], bodies: &Arena<RigidBody>, fall: f32, dt: f32) -> Survey {
+pub(super) fn survey<S: Simd>(
+    simd: S,
+    contacts: &[Contact],
+    bodies: &Arena<RigidBody>,
+    fall: f32,
+    dt: f32,
+) -> Survey {
     let (mut lanes, mut touching) = ([&contacts[0]; LANES], 0);
     let mut ends = [[&bodies[contacts[0].bodies[0] as usize]; LANES]; 2];
     for (lane, contact) in (0..LANES).zip(contacts) {
         (lanes[lane], touching) = (contact, touching | u16::from(!contact.patches.is_empty()) << lane);
-        (ends[0][lane], ends[1][lane]) = (&bodies[contact.bodies[0] as usize], &bodies[contact.bodies[1] as usize]);
+        (ends[0][lane], ends[1][lane]) =
+            (&bodies[contact.bodies[0] as usize], &bodies[contact.bodies[1] as usize]);
     }
     let (a, b) = (End::gather(simd, &ends[0]), End::gather(simd, &ends[1]));
-    let [(old_position, old_margin), (xyz, w)] = gather_all(simd, #[inline(always)] |lane| {
-        let Contact { measured_at: pose, margin, .. } = lanes[lane];
-        [Record::new(pose.position, *margin), Record::new(pose.rotation.xyz, pose.rotation.w)]
-    });
+    let [(old_position, old_margin), (xyz, w)] = gather_all(
+        simd,
+        #[inline(always)]
+        |lane| {
+            let Contact { measured_at: pose, margin, .. } = lanes[lane];
+            [Record::new(pose.position, *margin), Record::new(pose.rotation.xyz, pose.rotation.w)]
+        },
+    );
 
     let (is_swapped, offset) = (a.lever.below(b.lever), (b.center - a.center) + (b.remainder - a.remainder));
     let into_large = select(is_swapped, b.rotation, a.rotation).inverse();
@@ -109,13 +135,15 @@ pub(super) fn survey<S: Simd>(simd: S, contacts: &[Contact], bodies: &Arena<Rigi
     let rotation = into_large * select(is_swapped, a.rotation, b.rotation);
     let turn = (Quat { xyz, w }.inverse() * rotation).xyz.length() * 2.0;
     let shift = (position - old_position).length();
- let moved = shift + turn * a.lever.at_most(b.lever);
+    let moved = shift + turn * a.lever.at_most(b.lever);
 
-    let Travel { straight, curved } = Travel::between([a.velocity, b.velocity], a.sweep_speed + b.sweep_speed, fall, dt);
+    let Travel { straight, curved } =
+        Travel::between([a.velocity, b.velocity], a.sweep_speed + b.sweep_speed, fall, dt);
     let (travel, size) = (straight.length() + curved, a.radius.at_most(b.radius));
     // On a round shape the point of contact moves with the smallest roll. It is followed only on what is flat.
     let is_followed = (!a.rolls | (a.is_rounded & !b.rolls)) & (!b.rolls | (b.is_rounded & !a.rolls));
-    let (rolled, margin) = (shift + turn * Wide::select(is_swapped, a.radius, b.radius), RigidBody::margin_for(size));
+    let (rolled, margin) =
+        (shift + turn * Wide::select(is_swapped, a.radius, b.radius), RigidBody::margin_for(size));
     let has_slid = !(Wide::select(is_followed, moved, rolled))
         .below(size * Wide::select(is_followed, size.constant(KEPT_MOVE), size.constant(KEPT_ROLL)));
     Survey {

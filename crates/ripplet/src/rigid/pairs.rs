@@ -55,14 +55,17 @@ pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {
     team.for_each(blocks.zip(&mut *escapes), |(awake, escapes)| {
         for &index in awake {
             let body = &bodies[index as usize];
-            let (reach, slack, is_dynamic) = (body.falling_reach(*gravity, dt), body.slack(), body.is_dynamic());
+            let (reach, slack, is_dynamic) =
+                (body.falling_reach(*gravity, dt), body.slack(), body.is_dynamic());
             if !broad_phase.holds(index, reach, slack, is_dynamic) {
                 escapes.push((index, reach, slack, is_dynamic));
             }
         }
     });
     for escapes in escapes {
-        escapes.drain(..).for_each(|(index, reach, slack, is_dynamic)| broad_phase.set(index, reach, slack, is_dynamic));
+        escapes
+            .drain(..)
+            .for_each(|(index, reach, slack, is_dynamic)| broad_phase.set(index, reach, slack, is_dynamic));
     }
     contacts.matching.outdated |= broad_phase.update(team);
 }
@@ -96,31 +99,34 @@ pub(crate) fn match_pairs(team: Team, state: &mut State) {
         Some(_) => 0,
         None => pairs.len(),
     };
-    team.for_each(overlapping.chunks(PAIR_BLOCK).zip(&mut *plans).enumerate(), |(block, (overlapping, plan))| {
-        let (old, mut place) = (&pairs[start_of(block)..start_of(block + 1)], 0);
-        let mut excluded = excluded.range(overlapping[0]..).map(|(&pair, _)| order(pair)).peekable();
-        plan.old = old.len();
-        plan.wanted.clear();
-        plan.footings.clear();
-        for &pair @ [a, b] in overlapping {
-            while excluded.next_if(|&other| other < order(pair)).is_some() {}
-            if !(activity.bodies.contains(a as usize) || activity.bodies.contains(b as usize))
-                || excluded.peek() == Some(&order(pair))
-                || !bodies[a as usize].tags.collides_with(&bodies[b as usize].tags)
-            {
-                continue;
+    team.for_each(
+        overlapping.chunks(PAIR_BLOCK).zip(&mut *plans).enumerate(),
+        |(block, (overlapping, plan))| {
+            let (old, mut place) = (&pairs[start_of(block)..start_of(block + 1)], 0);
+            let mut excluded = excluded.range(overlapping[0]..).map(|(&pair, _)| order(pair)).peekable();
+            plan.old = old.len();
+            plan.wanted.clear();
+            plan.footings.clear();
+            for &pair @ [a, b] in overlapping {
+                while excluded.next_if(|&other| other < order(pair)).is_some() {}
+                if !(activity.bodies.contains(a as usize) || activity.bodies.contains(b as usize))
+                    || excluded.peek() == Some(&order(pair))
+                    || !bodies[a as usize].tags.collides_with(&bodies[b as usize].tags)
+                {
+                    continue;
+                }
+                while old.get(place).is_some_and(|contact| order(contact.bodies) < order(pair)) {
+                    place += 1;
+                }
+                let is_kept = old.get(place).is_some_and(|contact| contact.bodies == pair);
+                plan.wanted.push((pair, if is_kept { place as u32 } else { NO_NODE }));
+                place += usize::from(is_kept);
+                if broad_phase.is_dynamic(a) != broad_phase.is_dynamic(b) {
+                    plan.footings.push(if broad_phase.is_dynamic(a) { [a, b] } else { [b, a] });
+                }
             }
-            while old.get(place).is_some_and(|contact| order(contact.bodies) < order(pair)) {
-                place += 1;
-            }
-            let is_kept = old.get(place).is_some_and(|contact| contact.bodies == pair);
-            plan.wanted.push((pair, if is_kept { place as u32 } else { NO_NODE }));
-            place += usize::from(is_kept);
-            if broad_phase.is_dynamic(a) != broad_phase.is_dynamic(b) {
-                plan.footings.push(if broad_phase.is_dynamic(a) { [a, b] } else { [b, a] });
-            }
-        }
-    });
+        },
+    );
     seams.list(plans.iter().flat_map(|plan| &plan.footings).copied());
 
     std::mem::swap(pairs, old_contacts);
@@ -167,7 +173,7 @@ impl Contacts {
     /// For a change in which bodies collide. The contacts of the `void` body are found anew.
     pub(super) fn reconsider(&mut self, void: Option<u32>) {
         self.matching.void.extend(void);
-        
+
         self.rematch();
     }
 

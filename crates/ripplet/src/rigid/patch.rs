@@ -49,7 +49,12 @@ impl Patch {
 
     /// The manifold is about the first shape's position. `origins` are the centres of mass from there.
     #[inline]
-    pub(super) fn new(manifold: &Manifold, bodies: [&RigidBody; 2], origins: [Vec3; 2], is_ahead: bool) -> Self {
+    pub(super) fn new(
+        manifold: &Manifold,
+        bodies: [&RigidBody; 2],
+        origins: [Vec3; 2],
+        is_ahead: bool,
+    ) -> Self {
         let [into_a, into_b] = [bodies[0].rotation.inverse(), bodies[1].rotation.inverse()];
         let mut patch = Self {
             normal: Record::new(into_a.rotate(manifold.normal), f32::from(is_ahead)),

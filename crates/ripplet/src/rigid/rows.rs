@@ -110,9 +110,9 @@ impl<B: Batch> Rows<B> {
                 match self.listed.get_mut(count) {
                     Some(old) => is_same &= std::mem::replace(old, new).slots == slots,
                     None => {
-self.listed.push(new);
-is_same = false;
-}
+                        self.listed.push(new);
+                        is_same = false;
+                    }
                 }
                 count += 1;
             }
@@ -130,31 +130,36 @@ is_same = false;
             colouring.build(bodies.dynamic, listed.len(), |index| listed[index].slots);
         }
         if listed.is_empty() {
- return *extra_passes = [false; 2];
- }
-// Never shrunk, so that groups of different sizes can take turns without clearing memory.
+            return *extra_passes = [false; 2];
+        }
+        // Never shrunk, so that groups of different sizes can take turns without clearing memory.
         if batches.len() < colouring.batches().len() {
             batches.resize(colouring.batches().len(), B::default());
             members.resize(batches.len(), Members::default());
         }
         let (mut batches, mut members) = (&mut batches[..], &mut members[..]);
-        let blocks = colouring.colours().iter().flat_map(|colour| colouring.batches()[colour.clone()].chunks(BLOCK));
+        let blocks =
+            colouring.colours().iter().flat_map(|colour| colouring.batches()[colour.clone()].chunks(BLOCK));
         let blocks = blocks.filter_map(|lanes| {
             Some((lanes, batches.split_off_mut(..lanes.len())?, members.split_off_mut(..lanes.len())?))
         });
         let wanted: [AtomicBool; 2] = Default::default();
         // Blocks of different colours that are near in the list share their bodies.
-        team.for_each_by(blocks, |(lanes, ..)| lanes[0][0], |(lanes, batches, members)| {
-            seat(listed, lanes.as_flattened(), bodies.dynamic as u32, batches, members);
-            B::prefetch_items(members, world);
-            dispatch!(team.simd, simd => for (place, batch) in batches.iter_mut().enumerate() {
-                B::prefetch_items(&members[place + 1..], world);
-                batch.prepare(simd, &members[place], world, bodies);
-                for (wanted, _) in wanted.iter().zip(batch.extra_passes()).filter(|(_, wants)| *wants) {
-                    wanted.store(true, Relaxed);
-                }
-            });
-        });
+        team.for_each_by(
+            blocks,
+            |(lanes, ..)| lanes[0][0],
+            |(lanes, batches, members)| {
+                seat(listed, lanes.as_flattened(), bodies.dynamic as u32, batches, members);
+                B::prefetch_items(members, world);
+                dispatch!(team.simd, simd => for (place, batch) in batches.iter_mut().enumerate() {
+                    B::prefetch_items(&members[place + 1..], world);
+                    batch.prepare(simd, &members[place], world, bodies);
+                    for (wanted, _) in wanted.iter().zip(batch.extra_passes()).filter(|(_, wants)| *wants) {
+                        wanted.store(true, Relaxed);
+                    }
+                });
+            },
+        );
         *extra_passes = wanted.map(AtomicBool::into_inner);
     }
 
@@ -187,22 +192,30 @@ is_same = false;
 
     fn store(&self, team: Team, world: &Rigids<'_>, ending: Ending) {
         if self.listed.is_empty() {
- return;
- }
- let store = |colours: &[Range<usize>]| {
+            return;
+        }
+        let store = |colours: &[Range<usize>]| {
             let blocks = colours.iter().flat_map(|colour| {
                 self.batches[colour.clone()].chunks(BLOCK).zip(self.members[colour.clone()].chunks(BLOCK))
             });
-            team.for_each_by(blocks, |(_, members)| members[0].sources[0].index, |(batches, members)| {
-                B::prefetch_items(members, world);
-                dispatch!(team.simd, simd => for (place, batch) in batches.iter().enumerate() {
-                    B::prefetch_items(&members[place + 1..], world);
-                    batch.store(simd, &members[place], world, ending);
-                });
-            });
+            team.for_each_by(
+                blocks,
+                |(_, members)| members[0].sources[0].index,
+                |(batches, members)| {
+                    B::prefetch_items(members, world);
+                    dispatch!(team.simd, simd => for (place, batch) in batches.iter().enumerate() {
+                        B::prefetch_items(&members[place + 1..], world);
+                        batch.store(simd, &members[place], world, ending);
+                    });
+                },
+            );
         };
         // The parts of one item are in different colours, and must not be stored at once.
-        if self.has_parts { self.colouring.colours().chunks(1).for_each(store) } else { store(self.colouring.colours()) }
+        if self.has_parts {
+            self.colouring.colours().chunks(1).for_each(store)
+        } else {
+            store(self.colouring.colours())
+        }
     }
 }
 
@@ -245,8 +258,8 @@ impl RigidRows {
         self.joints.list(world, &group.other_joints, world.joint_links, bodies);
         self.contacts.list(world, &group.contacts, world.contact_links, bodies);
         self.balls.prepare(team, world, bodies);
- self.joints.prepare(team, world, bodies);
- self.contacts.prepare(team, world, bodies);
+        self.joints.prepare(team, world, bodies);
+        self.contacts.prepare(team, world, bodies);
     }
 
     pub fn sweep(&mut self, team: Team, pass: Pass, bodies: &mut MovingBodies) {

@@ -73,6 +73,7 @@ fn bearing<'a>(
         true => (0, ground.rotation.rotate(patch.normal.xyz())),
         false => (1, -rider.rotation.rotate(patch.normal.xyz())),
     };
-    let points = patch.anchors().iter().map(|ends| (offset + ground.rotation.rotate(ends[end].xyz()), ends[0].w()));
+    let points =
+        patch.anchors().iter().map(|ends| (offset + ground.rotation.rotate(ends[end].xyz()), ends[0].w()));
     Bearing::new(ground.shape.at(ground.pose_at(offset, ground.rotation)), normal, points)
 }

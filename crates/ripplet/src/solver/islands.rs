@@ -91,11 +91,13 @@ impl Island {
     }
 }
 
-
 /// Visits what links bodies, each after whether it is a joint and its index.
 #[inline(always)]
 fn for_links(state: &State, mut visit: impl FnMut(bool, u32, &Link)) {
-    state.contacts.links.for_each(#[inline(always)] |index, link| visit(false, index, link));
+    state.contacts.links.for_each(
+        #[inline(always)]
+        |index, link| visit(false, index, link),
+    );
     for &index in state.activity.joints.listed() {
         let link = &state.joints.links[index as usize];
         if link.parts > 0 {
@@ -127,11 +129,15 @@ impl Islands {
 
     pub fn build(&mut self, state: &State, dt: f32) {
         self.list_nodes(state);
-        for_links(state, #[inline(always)] |_, _, link| {
-            if link.dynamic == [true; 2] {
-                self.join(link.bodies);
-            }
-        });
+        for_links(
+            state,
+            #[inline(always)]
+            |_, _, link| {
+                if link.dynamic == [true; 2] {
+                    self.join(link.bodies);
+                }
+            },
+        );
         self.join_soft(state);
         // A root is its island's lowest node, so one pass in order leaves every node pointing at its root.
         for &node in &self.nodes {
@@ -140,17 +146,21 @@ impl Islands {
 
         // Links of one island mostly come together, so its sums stay in registers.
         let (mut held, mut sums) = (self.liquid as usize, self.islands[self.liquid as usize]);
-        for_links(state, #[inline(always)] |is_joint, _, link| {
-            let root = self.parents[link.member() as usize] as usize;
-            if root != held {
-                self.islands[held] = sums;
-                (held, sums) = (root, self.islands[root]);
-            }
-            let [strain, count] = &mut sums.strains[usize::from(is_joint)];
-            (*strain, *count) = (*strain + link.strain, *count + 1.0);
-            (sums.refinement, sums.size) = (sums.refinement.at_least(link.refinement), sums.size + 1);
-            (sums.stirred, sums.held) = (sums.stirred | link.stirs, true);
-        });
+        for_links(
+            state,
+            #[inline(always)]
+            |is_joint, _, link| {
+                let root = self.parents[link.member() as usize] as usize;
+                if root != held {
+                    self.islands[held] = sums;
+                    (held, sums) = (root, self.islands[root]);
+                }
+                let [strain, count] = &mut sums.strains[usize::from(is_joint)];
+                (*strain, *count) = (*strain + link.strain, *count + 1.0);
+                (sums.refinement, sums.size) = (sums.refinement.at_least(link.refinement), sums.size + 1);
+                (sums.stirred, sums.held) = (sums.stirred | link.stirs, true);
+            },
+        );
         self.islands[held] = sums;
         self.count = 0;
         for &node in &self.nodes {
@@ -269,7 +279,6 @@ impl Islands {
                 self.used += 1;
                 self.groups.resize_with(self.groups.len().max(self.used), Group::default);
                 self.groups[*group as usize].reset(base, refinement, node);
-
             }
             island.group = *group;
             let size = &mut self.groups[*group as usize].size;
@@ -300,14 +309,18 @@ impl Islands {
             .iter()
             .for_each(|&pair| self.group_of(first_deformable + pair[0]).soft_neighbours.push(pair));
         self.neighbours = neighbours;
-        for_links(state, #[inline(always)] |is_joint, index, link| {
-            let group = self.group_of(link.member());
-            match (is_joint, link.is_plain_ball) {
-                (false, _) => group.contacts.push(index),
-                (true, true) => group.ball_joints.push(index),
-                (true, false) => group.other_joints.push(index),
-            }
-        });
+        for_links(
+            state,
+            #[inline(always)]
+            |is_joint, index, link| {
+                let group = self.group_of(link.member());
+                match (is_joint, link.is_plain_ball) {
+                    (false, _) => group.contacts.push(index),
+                    (true, true) => group.ball_joints.push(index),
+                    (true, false) => group.other_joints.push(index),
+                }
+            },
+        );
     }
 }
 

@@ -12,9 +12,9 @@ struct RigidSolver {
 }
 
 impl RigidSolver {
- fn advance(&mut self, team: Team, world: &Rigids<'_>, group: &Group, dt: f32, unusual: &Unusual) {
+    fn advance(&mut self, team: Team, world: &Rigids<'_>, group: &Group, dt: f32, unusual: &Unusual) {
         let (Self { bodies, rows }, h) = (self, dt / group.substeps as f32);
-        
+
         bodies.load(team, world, &group.bodies);
         rows.prepare(team, world, group, bodies);
         bodies.close();

@@ -97,7 +97,8 @@ impl Islands {
         }
         let mut indices = 0..;
         let has_slept = |contact: &mut crate::rigid::BodyContact| {
-            indices.next().is_some_and(|index| contacts.links.holds(index)) && island_of(contact.bodies) != NO_NODE
+            indices.next().is_some_and(|index| contacts.links.holds(index))
+                && island_of(contact.bodies) != NO_NODE
         };
         for contact in contacts.pairs.extract_if(.., has_slept) {
             activity.sleeping[island_of(contact.bodies) as usize].contacts.push(contact);

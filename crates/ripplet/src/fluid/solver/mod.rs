@@ -154,7 +154,9 @@ impl LiquidSolver {
             viscous_scale,
         };
         team.for_each(blocks.iter_mut().enumerate(), |(index, block)| {
-            Workspace::with(|workspace| dispatch!(team.simd, simd => around.build(simd, index, block, workspace)));
+            Workspace::with(
+                |workspace| dispatch!(team.simd, simd => around.build(simd, index, block, workspace)),
+            );
             if block.coupled {
                 block.split_masses(reactions, solids);
             }

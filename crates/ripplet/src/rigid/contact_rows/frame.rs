@@ -92,7 +92,11 @@ impl<S: Simd> Frame<Wide<S>> {
     #[inline(always)]
     pub fn response(&self, (a, b): &Pair<S>) -> Response<Wide<S>> {
         let (n, t, o) = (self.normal, self.tangent, self.other());
-        let levers = [[self.arms[0].cross(n), self.arms[1].cross(n)], [self.arms[0].cross(t), self.arms[1].cross(t)], [self.arms[0].cross(o), self.arms[1].cross(o)]];
+        let levers = [
+            [self.arms[0].cross(n), self.arms[1].cross(n)],
+            [self.arms[0].cross(t), self.arms[1].cross(t)],
+            [self.arms[0].cross(o), self.arms[1].cross(o)],
+        ];
         // Among the three slides, and the spin that each slide's impulse gives.
         let (mut slides, mut spins, axes) = ([[n.x; 3]; 3], [n; 3], [n, t, o]);
         for i in 0..3 {

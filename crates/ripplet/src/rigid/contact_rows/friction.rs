@@ -33,8 +33,15 @@ impl Friction {
     /// The impulse, in place of `old`, that stops these sliding `rates`, within what the normal impulse and its moment in
     /// `loads` can hold.
     #[inline(always)]
-    pub fn solve<S: Simd>(&self, simd: S, rates: Vec3<Wide<S>>, old: Vec3<Wide<S>>, loads: [Wide<S>; 2]) -> Vec3<Wide<S>> {
-        let (mass, coefficient, (u, v)) = (self.mass.load(simd), self.coefficient.load(simd), (rates.x, rates.y));
+    pub fn solve<S: Simd>(
+        &self,
+        simd: S,
+        rates: Vec3<Wide<S>>,
+        old: Vec3<Wide<S>>,
+        loads: [Wide<S>; 2],
+    ) -> Vec3<Wide<S>> {
+        let (mass, coefficient, (u, v)) =
+            (self.mass.load(simd), self.coefficient.load(simd), (rates.x, rates.y));
         let (limit, twist_limit) = (coefficient * loads[0], coefficient * loads[1]);
         let sticking = [old.x - (mass.x * u + mass.z * v), old.y - (mass.z * u + mass.y * v)];
         let slips = (sticking[0] * sticking[0] + sticking[1] * sticking[1]).above(limit * limit);

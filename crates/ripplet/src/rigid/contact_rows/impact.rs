@@ -8,8 +8,8 @@
 use super::ContactBatch;
 use super::frame::Parts;
 use crate::Vec3;
-use crate::rigid::patch::UNUSED;
 use crate::rigid::ends::{Pair, SweptBodies};
+use crate::rigid::patch::UNUSED;
 use ripplet_compute::{Lanes, Real, Simd, Wide};
 
 /// So that bodies come to rest, an impact bounces only if it is faster than this, in m/s, and faster than
@@ -106,7 +106,10 @@ impl ContactBatch {
         let mut friction = Vec3::splat(zero);
         for _ in 0..ROUNDS {
             let new = self.friction.solve(simd, frame.rates(&ends).sliding, friction, loads);
-            frame.push(frame.in_world(Parts { pressing: Vec3::splat(zero), sliding: new - friction }), &mut ends);
+            frame.push(
+                frame.in_world(Parts { pressing: Vec3::splat(zero), sliding: new - friction }),
+                &mut ends,
+            );
             friction = new;
         }
         self.add_to_total(simd, loads[0], friction);

@@ -92,7 +92,8 @@ impl Point {
     /// Returns the change in its impulse.
     #[inline(always)]
     fn solve<S: Simd>(&mut self, simd: S, velocity: Wide<S>, h: f32, aim: Aim) -> Wide<S> {
-        let (separation, old, mass) = (self.separation.load(simd), self.impulse.load(simd), self.mass.load(simd));
+        let (separation, old, mass) =
+            (self.separation.load(simd), self.impulse.load(simd), self.mass.load(simd));
         let zero = old.constant(0.0);
         // Across a gap the row only forbids closing more than the gap in this substep.
         let (apart, closing) = (separation.above(zero), separation * (1.0 / h));
@@ -142,7 +143,14 @@ impl ContactBatch {
 
     /// Returns the impulse and the torque that the bodies have yet to be given.
     #[inline(always)]
-    fn solve<S: Simd>(&mut self, simd: S, h: f32, aim: Aim, frame: &Frame<Wide<S>>, ends: &mut Pair<S>) -> [Vec3<Wide<S>>; 2] {
+    fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        h: f32,
+        aim: Aim,
+        frame: &Frame<Wide<S>>,
+        ends: &mut Pair<S>,
+    ) -> [Vec3<Wide<S>>; 2] {
         let (mut rates, zero) = (frame.rates(ends), Wide::splat(simd, 0.0));
         let (mut changes, mut pressing, mut loads) = ([zero; 4], Vec3::splat(zero), [zero; 2]);
         for (index, point) in self.points.iter_mut().enumerate() {
@@ -185,9 +193,11 @@ impl ContactBatch {
     fn update_separations<S: Simd>(&mut self, simd: S, bodies: &SweptBodies<'_>) {
         let ((shift_a, turn_a), (shift_b, turn_b)) =
             (self.ends.moved(simd, 0, bodies), self.ends.moved(simd, 1, bodies));
-        let moved = self.frame.load(simd).parts_of([[shift_a, turn_a.xyz * 2.0], [shift_b, turn_b.xyz * 2.0]]);
+        let moved =
+            self.frame.load(simd).parts_of([[shift_a, turn_a.xyz * 2.0], [shift_b, turn_b.xyz * 2.0]]);
         for point in &mut self.points[..self.count] {
-            point.separation = (point.initial_separation.load(simd) + point.rate(simd, moved.pressing)).store();
+            point.separation =
+                (point.initial_separation.load(simd) + point.rate(simd, moved.pressing)).store();
         }
     }
 }
@@ -204,7 +214,9 @@ impl Batch for ContactBatch {
     #[inline(always)]
     fn prefetch_items(next: &[Members], world: &Rigids<'_>) {
         if let Some(members) = next.get(1) {
-            members.sources.iter().for_each(|source| world.contacts.prefetch(source.index as usize, size_of::<super::BodyContact>()));
+            members.sources.iter().for_each(|source| {
+                world.contacts.prefetch(source.index as usize, size_of::<super::BodyContact>())
+            });
         }
         if let Some(members) = next.first() {
             for source in &members.sources {

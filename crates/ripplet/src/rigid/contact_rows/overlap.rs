@@ -24,7 +24,8 @@ impl ContactBatch {
         for _ in 0..4 {
             for (point, push) in self.points[..self.count].iter().zip(&mut pushes) {
                 let wanted = (point.initial_separation.load(simd) + SPEED * time).at_most(zero - DEEP);
-                let lacking = wanted - point.separation.load(simd) - point.rate(simd, frame.rates(&moves).pressing);
+                let lacking =
+                    wanted - point.separation.load(simd) - point.rate(simd, frame.rates(&moves).pressing);
                 let is_deep = point.initial_separation.load(simd).below(zero - DEEP);
                 let new = (*push + point.mass.load(simd) * lacking).positive_part().only(is_deep);
                 frame.press(point.spread(simd, new - *push), &mut moves);

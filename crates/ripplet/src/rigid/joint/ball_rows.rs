@@ -6,14 +6,14 @@
 //! The anchors move on arcs, so the pass before positions move adds ½h·C̈ to Ċ. With the pass after, that is
 //! RATTLE (Andersen 1983): a swinging joint neither drifts apart nor loses energy.
 
-use super::rows::CLOSING_SPEED;
 use super::outcome::{Outcome, arms, joints_of, prefetch_joints};
+use super::rows::CLOSING_SPEED;
 use super::softness;
+use crate::rigid::Rigids;
 use crate::rigid::ends::{ALWAYS_READ, End, Ends, Pair, SweptBodies};
 use crate::rigid::moving::MovingBodies;
 use crate::rigid::rows::{Batch, Ending, Members, Pass};
 use crate::rigid::softness::Softness;
-use crate::rigid::Rigids;
 use crate::{Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, prefetch_bytes};
 use std::mem::offset_of;
@@ -86,8 +86,6 @@ impl BallBatch {
 }
 
 impl Batch for BallBatch {
-    
-
     fn ends(&mut self) -> &mut Ends {
         &mut self.ends
     }
@@ -110,14 +108,20 @@ impl Batch for BallBatch {
     #[inline(always)]
     fn prepare<S: Simd>(&mut self, simd: S, members: &Members, world: &Rigids<'_>, bodies: &MovingBodies) {
         let joints = joints_of(members, world);
-let (ends, placements) = self.ends.prepare(simd, bodies);
-        let (offset, arms) = (placements[0].offset_to(&placements[1]), arms(simd, &joints, (&self.ends, &placements), bodies));
+        let (ends, placements) = self.ends.prepare(simd, bodies);
+        let (offset, arms) =
+            (placements[0].offset_to(&placements[1]), arms(simd, &joints, (&self.ends, &placements), bodies));
         self.place(offset, arms);
         self.weigh(&ends, arms);
         (self.initial_arms, self.initial_offset, self.initial_inertia) =
             (self.arms, offset.store(), self.ends.inverse_inertia);
-        self.impulse =
-            gather(simd, #[inline(always)] |lane| Record::new(joints[lane].last_force, 0.0)).0.store();
+        self.impulse = gather(
+            simd,
+            #[inline(always)]
+            |lane| Record::new(joints[lane].last_force, 0.0),
+        )
+        .0
+        .store();
         self.total_impulse = Vec3::default();
         self.note_curving(simd, &ends);
     }

@@ -18,7 +18,6 @@ pub(crate) use needs::link_joints;
 pub(super) use rows::JointBatch;
 pub use view::JointView;
 
-
 use super::softness::Softness;
 use super::{Link, RigidBody};
 use crate::handle::Arena;
@@ -30,7 +29,6 @@ use coordinates::Turn;
 use description::Settings;
 use ripplet_compute::Real;
 use serde::{Deserialize, Serialize};
-
 
 /// As [`Softness::new`] takes them. The rate stays as substeps get finer, which damps a loaded chain.
 const STIFFNESS: f32 = 1.6;

@@ -18,7 +18,8 @@ const LASTING_GAP_TOLERANCE: f32 = 0.02;
 const EASY_SPIN: f32 = 48.0;
 
 pub(crate) fn link_joints(team: Team, state: &mut State) {
-    let (bodies, Joints { all, links }, awake) = (&state.bodies, &mut state.joints, &mut state.activity.joints);
+    let (bodies, Joints { all, links }, awake) =
+        (&state.bodies, &mut state.joints, &mut state.activity.joints);
     awake.tidy();
     links.resize(all.slots().len(), Link::default());
     team.for_listed(links, awake.listed(), BLOCK, |indices, first, links| {
@@ -56,8 +57,10 @@ fn needs<S: Simd>(simd: S, joints: &[&JointState; LANES], ends: &[[&RigidBody; L
     let zero = Wide::splat(simd, 0.0);
     let (mut size, mut spin, mut mobility) = (zero + f32::MAX, zero, zero);
     for (end, bodies) in ends.iter().enumerate() {
-        let [(angular_velocity, radius), (arm, mass), (diagonal, _), (off_diagonal, _)] =
-            gather_all(simd, #[inline(always)] |lane| {
+        let [(angular_velocity, radius), (arm, mass), (diagonal, _), (off_diagonal, _)] = gather_all(
+            simd,
+            #[inline(always)]
+            |lane| {
                 let (body, inverse) = (bodies[lane], &bodies[lane].local_inverse_inertia);
                 [
                     Record::new(body.angular_velocity, body.radius),
@@ -65,22 +68,29 @@ fn needs<S: Simd>(simd: S, joints: &[&JointState; LANES], ends: &[[&RigidBody; L
                     Record::new(inverse.diagonal, inverse.off_diagonal.x),
                     Record::new(inverse.off_diagonal, 0.0),
                 ]
-            });
+            },
+        );
         size = Wide::select(mass.above(zero), radius.at_most(size), size);
         spin = spin.at_least(angular_velocity.length_squared());
         let along = arm.dot(Sym3 { diagonal, off_diagonal } * arm) * arm.length_squared().inverse_or_zero();
         mobility = (arm.length() * 0.5 * (diagonal.x + diagonal.y + diagonal.z - along)).at_least(mobility);
     }
-    let [(mean_force, give), (last_force, lasting_give)] = gather_all(simd, #[inline(always)] |lane| {
-        [Record::new(joints[lane].mean_force, joints[lane].give), Record::new(joints[lane].last_force, joints[lane].lasting_give)]
-    });
+    let [(mean_force, give), (last_force, lasting_give)] = gather_all(
+        simd,
+        #[inline(always)]
+        |lane| {
+            [
+                Record::new(joints[lane].mean_force, joints[lane].give),
+                Record::new(joints[lane].last_force, joints[lane].lasting_give),
+            ]
+        },
+    );
     let lasting = (lasting_give / (size * LASTING_GAP_TOLERANCE)).sqrt() * LONGEST_SUBSTEP;
     let force = mean_force.length_squared().at_least(last_force.length_squared()).sqrt();
-    
+
     [
         (give / (size * GAP_TOLERANCE)).store(),
         lasting.at_least(spin.sqrt() / EASY_SPIN).store(),
         ((force * mobility).sqrt() / EASY_SWING).store(),
     ]
 }
-

@@ -33,8 +33,18 @@ pub(super) fn arms<S: Simd>(
 ) -> [Vec3<Wide<S>>; 2] {
     let mut arms = [Vec3::ZERO.widen(simd); 2];
     for (end, arm) in arms.iter_mut().enumerate() {
-        let [(center, _)] = ends.properties(simd, end, bodies, #[inline(always)] |own| [own.local_center]);
-        let (anchor, _) = gather(simd, #[inline(always)] |lane| Record::new(joints[lane].frames[end].position, 0.0));
+        let [(center, _)] = ends.properties(
+            simd,
+            end,
+            bodies,
+            #[inline(always)]
+            |own| [own.local_center],
+        );
+        let (anchor, _) = gather(
+            simd,
+            #[inline(always)]
+            |lane| Record::new(joints[lane].frames[end].position, 0.0),
+        );
         *arm = placements[end].rotation.rotate(anchor - center);
     }
     arms
@@ -62,7 +72,8 @@ impl<S: Simd> Outcome<S> {
         let forces = [last[0] * (1.0 / h), last[1] * (1.0 / h), total[0] * (1.0 / dt), total[1] * (1.0 / dt)];
         // Forces from a body that turned non-finite must not reach the next step.
         let sum = forces[0].abs() + forces[1].abs() + forces[2].abs() + forces[3].abs();
-        let (is_sound, mut stored) = ((sum.x + sum.y + sum.z).below(zero + f32::INFINITY), [Vec3::default(); 4]);
+        let (is_sound, mut stored) =
+            ((sum.x + sum.y + sum.z).below(zero + f32::INFINITY), [Vec3::default(); 4]);
         for (stored, force) in stored.iter_mut().zip(forces) {
             *stored = Vec3::select(is_sound, force, Vec3::splat(zero)).store();
         }
@@ -70,17 +81,22 @@ impl<S: Simd> Outcome<S> {
         // A chain's load comes on within a swing, so it is followed faster as it rises.
         let [quick, usual, slow] = [5.0, 1.0, 0.2].map(|pace| smoothing(pace * dt));
         for (lane, source) in (0..LANES).zip(&members.sources[..members.count]) {
-            world.joints.update(source.index as usize, #[inline(always)] |joint| {
-                let Some(joint) = joint else { return };
-                (joint.last_force, joint.last_torque) = (stored[0].lane(lane), stored[1].lane(lane));
-                (joint.mean_force, joint.mean_torque) = (stored[2].lane(lane), stored[3].lane(lane));
-                let follow = |held: f32, rising: f32| {
-                    let change = gives[lane] - held;
-                    held + change.positive_part() * rising + change.at_most(0.0) * usual
-                };
-                (joint.give, joint.lasting_give) = (follow(joint.give, quick), follow(joint.lasting_give, slow));
-                also(lane, joint);
-            });
+            world.joints.update(
+                source.index as usize,
+                #[inline(always)]
+                |joint| {
+                    let Some(joint) = joint else { return };
+                    (joint.last_force, joint.last_torque) = (stored[0].lane(lane), stored[1].lane(lane));
+                    (joint.mean_force, joint.mean_torque) = (stored[2].lane(lane), stored[3].lane(lane));
+                    let follow = |held: f32, rising: f32| {
+                        let change = gives[lane] - held;
+                        held + change.positive_part() * rising + change.at_most(0.0) * usual
+                    };
+                    (joint.give, joint.lasting_give) =
+                        (follow(joint.give, quick), follow(joint.lasting_give, slow));
+                    also(lane, joint);
+                },
+            );
         }
     }
 }

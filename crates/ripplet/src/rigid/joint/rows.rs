@@ -15,11 +15,11 @@ use super::description::{CONE, DISTANCE, ROWS};
 use super::drive::{DriveLanes, Row};
 use super::outcome::{Outcome, arms, joints_of, prefetch_joints};
 use super::{JointState, softness};
+use crate::rigid::Rigids;
 use crate::rigid::ends::{Ends, Pair, SweptBodies};
 use crate::rigid::moving::MovingBodies;
 use crate::rigid::rows::{Batch, Ending, Members, Pass};
 use crate::rigid::softness::Softness;
-use crate::rigid::Rigids;
 use crate::{Quat, Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, gather_all};
 
@@ -300,8 +300,6 @@ impl JointBatch {
 }
 
 impl Batch for JointBatch {
-    
-
     fn ends(&mut self) -> &mut Ends {
         &mut self.ends
     }
@@ -317,7 +315,7 @@ impl Batch for JointBatch {
     #[inline(always)]
     fn prepare<S: Simd>(&mut self, simd: S, members: &Members, world: &Rigids<'_>, bodies: &MovingBodies) {
         let joints = joints_of(members, world);
-(self.locked, self.any_locked, self.any_driven, self.total) = Default::default();
+        (self.locked, self.any_locked, self.any_driven, self.total) = Default::default();
         for (lane, JointState { settings, .. }) in joints[..members.count].iter().enumerate() {
             (0..6).for_each(|axis| self.locked[axis][lane] = f32::from(settings.locked >> axis & 1));
             self.any_locked |= settings.locked;
@@ -334,16 +332,28 @@ impl Batch for JointBatch {
             }
         }
         let (ends, placements) = self.ends.prepare(simd, bodies);
-        let (offset, arms) = (placements[0].offset_to(&placements[1]), arms(simd, &joints, (&self.ends, &placements), bodies));
-        let [(force, twist), (torque, _)] = gather_all(simd, #[inline(always)] |lane| {
-            [Record::new(joints[lane].last_force, joints[lane].twist), Record::new(joints[lane].last_torque, 0.0)]
-        });
+        let (offset, arms) =
+            (placements[0].offset_to(&placements[1]), arms(simd, &joints, (&self.ends, &placements), bodies));
+        let [(force, twist), (torque, _)] = gather_all(
+            simd,
+            #[inline(always)]
+            |lane| {
+                [
+                    Record::new(joints[lane].last_force, joints[lane].twist),
+                    Record::new(joints[lane].last_torque, 0.0),
+                ]
+            },
+        );
         let mut frames = [placements[0].rotation, placements[1].rotation];
         for end in 0..2 {
-            let (xyz, w) = gather(simd, #[inline(always)] |lane| {
-                let rotation = joints[lane].frames[end].rotation;
-                Record::new(rotation.xyz, rotation.w)
-            });
+            let (xyz, w) = gather(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let rotation = joints[lane].frames[end].rotation;
+                    Record::new(rotation.xyz, rotation.w)
+                },
+            );
             frames[end] = frames[end] * Quat { xyz, w };
             (self.initial_arms[end], self.initial_frames[end]) = (arms[end].store(), frames[end].store());
         }
@@ -399,15 +409,23 @@ impl Batch for JointBatch {
         for row in (0..ROWS).filter(|&row| !is_turn(row) && self.any_driven >> row & 1 == 1) {
             gap = self.drives[row].excess(simd).at_least(gap);
         }
-        let (last, total) = (self.in_world(simd, &load_six(simd, &self.impulses)), [self.total[0].load(simd), self.total[1].load(simd)]);
+        let (last, total) = (
+            self.in_world(simd, &load_six(simd, &self.impulses)),
+            [self.total[0].load(simd), self.total[1].load(simd)],
+        );
         let (finite, rate) = (|value: f32| if value.is_finite() { value } else { 0.0 }, 1.0 / ending.h);
         Outcome { last, total, gap }.store(members, world, ending, |lane, joint| {
             (joint.is_driven, joint.twist) = (false, finite(self.twist[lane]));
             for drive in &mut joint.settings.drives {
                 let lanes = &self.drives[drive.row];
-                let moved = lanes.position[lane] - std::mem::replace(&mut drive.position, lanes.position[lane]);
+                let moved =
+                    lanes.position[lane] - std::mem::replace(&mut drive.position, lanes.position[lane]);
                 joint.is_driven |= drive.motor.max_force > 0.0 && moved.abs() > STALLED * ending.dt;
-                drive.forces.iter_mut().zip(&lanes.impulses).for_each(|(force, impulse)| *force = finite(impulse[lane] * rate));
+                drive
+                    .forces
+                    .iter_mut()
+                    .zip(&lanes.impulses)
+                    .for_each(|(force, impulse)| *force = finite(impulse[lane] * rate));
             }
         });
     }

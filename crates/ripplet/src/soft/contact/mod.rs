@@ -75,7 +75,7 @@ impl Collisions {
             let (structure, travel) = (&deformable.structure, deformable.travel(dt));
             self.neighbours.extend(pairs.map(|index| {
                 let body = &state.bodies[index as usize];
-let slot = solids.bodies.admit(index, || body);
+                let slot = solids.bodies.admit(index, || body);
                 Neighbour {
                     member: member.clone(),
                     body: index,
