@@ -1,6 +1,7 @@
 //! The solver's working data: particles in packs of sixteen lanes, and packs in blocks of parallel work.
 
 use super::coupling::Press;
+use super::footprint::Foot;
 use super::holds::Hold;
 use super::touches::Touch;
 use super::walls::Walls;
@@ -48,6 +49,8 @@ pub(super) struct Block {
     pub list_starts: [usize; PACKS + 1],
     /// Sorted by particle.
     pub touches: Vec<Touch>,
+    /// Of the touches with deformables.
+    pub feet: Vec<Foot>,
     /// Whether any of them is coupled, and if so those that are.
     pub coupled: bool,
     pub presses: Vec<Press>,

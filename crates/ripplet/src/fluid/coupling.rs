@@ -9,125 +9,123 @@
 //! follows what they leave undone.
 
 use super::block::{Block, Pack};
+use super::footprint::Foot;
 use super::touches::Touch;
-use super::walls::{Owner, Walls, blend};
+use super::walls::{Owner, Wall, Walls};
 use crate::Vec3;
 use crate::solver::{Reactions, Shares, Solids};
 use ripplet_compute::{LANES, Real, Record};
+use std::ops::Range;
 
-/// Where a touch's reaction goes.
+/// What takes the pressure of a touch.
 #[derive(Clone, Copy)]
-pub(super) enum Anchor {
+pub(super) enum Reaction {
     /// The wall is too far to push.
     None,
     /// A body at rest. It only needs to know the total, for its force.
-    Still {
-        share: u32,
-    },
+    Still { share: u32 },
+    /// A [`Press`].
+    Coupled,
+}
+
+#[derive(Clone, Copy)]
+enum Pressed {
     /// The impulse acts at the particle, not at the surface: that conserves angular momentum.
     Body {
         slot: u32,
         share: u32,
         arm: Vec3,
-        split: f32,
+        gradient: Vec3,
     },
-    Cloth {
-        vertices: [u32; 3],
-        shares: [u32; 3],
-        split: f32,
+    Vertices {
+        feet: [u32; 2],
     },
-}
-
-impl Touch {
-    pub fn is_coupled(&self) -> bool {
-        matches!(self.anchor, Anchor::Body { .. } | Anchor::Cloth { .. })
-    }
-
-    #[inline]
-    pub fn press(&self) -> Press {
-        Press {
-            particle: self.particle as u32,
-            gradient: self.gradient,
-            weights: self.weights,
-            anchor: self.anchor,
-        }
-    }
-
-    /// √(J M⁻¹ Jᵀ) on each corner of a cloth's triangle.
-    fn corner_responses(&self, vertices: [u32; 3], solids: &Solids) -> [f32; 3] {
-        let root_of_inverse_mass =
-            |corner: usize| solids.vertices.velocities[vertices[corner] as usize].w().sqrt();
-        [0, 1, 2]
-            .map(|corner| self.gradient.length() * self.weights[corner].abs() * root_of_inverse_mass(corner))
-    }
-
-    fn enlist(&mut self, position: Vec3, walls: &Walls, solids: &Solids, shares: &mut Shares) {
-        let wall = &walls.list[self.wall];
-        self.anchor = match (&wall.owner, wall.vertices(self.triangle)) {
-            (Owner::Body { slot, .. }, _) if !wall.moves => {
-                Anchor::Still { share: shares.enlist(solids.body_node(*slot), 0.0) }
-            }
-            (&Owner::Body { slot, center, .. }, _) => {
-                let (arm, index) = (position - center, slot as usize);
-                let lever = arm.cross(self.gradient);
-                let linear = solids.bodies.velocities[index].linear.w() * self.gradient.length_squared();
-                let response = (linear
-                    + lever.dot(solids.bodies.properties[index].inverse_inertia() * lever))
-                .positive_part()
-                .sqrt();
-                Anchor::Body {
-                    slot,
-                    share: shares.enlist(solids.body_node(slot), response),
-                    arm,
-                    split: response,
-                }
-            }
-            (_, Some(vertices)) => {
-                let responses = self.corner_responses(vertices, solids);
-                let shares = [0, 1, 2]
-                    .map(|corner| shares.enlist(solids.vertex_node(vertices[corner]), responses[corner]));
-                Anchor::Cloth { vertices, shares, split: 0.0 }
-            }
-            _ => Anchor::None,
-        };
-    }
 }
 
 /// All that the coupled pass reads of a touch with a moving wall.
 #[derive(Clone, Copy)]
 pub(super) struct Press {
     particle: u32,
-    gradient: Vec3,
-    weights: Vec3,
-    anchor: Anchor,
+    /// The bound on how much a unit of λ changes the wall's part in Ċ. Until the masses are split, a body's response.
+    split: f32,
+    on: Pressed,
+}
+
+fn between([start, end]: [u32; 2]) -> Range<usize> {
+    start as usize..end as usize
+}
+
+impl Foot {
+    /// √(J M⁻¹ Jᵀ)
+    fn response(&self, solids: &Solids) -> f32 {
+        (self.gradient.length_squared() * solids.vertices.velocities[self.vertex as usize].w()).sqrt()
+    }
+}
+
+impl Touch {
+    pub fn is_coupled(&self) -> bool {
+        matches!(self.reaction, Reaction::Coupled)
+    }
+
+    /// Announces it to its wall, and returns its row if that moves.
+    fn enlist(
+        &mut self,
+        position: Vec3,
+        wall: &Wall,
+        feet: &mut [Foot],
+        solids: &Solids,
+        shares: &mut Shares,
+    ) -> Option<Press> {
+        let (split, on) = match wall.owner {
+            Owner::Body { slot, .. } if !wall.moves => {
+                self.reaction = Reaction::Still { share: shares.enlist(solids.body_node(slot), 0.0) };
+                return None;
+            }
+            Owner::Body { slot, center, .. } => {
+                let (arm, index, gradient) = (position - center, slot as usize, self.gradient);
+                let lever = arm.cross(gradient);
+                let linear = solids.bodies.velocities[index].linear.w() * gradient.length_squared();
+                let turning = lever.dot(solids.bodies.properties[index].inverse_inertia() * lever);
+                let response = (linear + turning).positive_part().sqrt();
+                let share = shares.enlist(solids.body_node(slot), response);
+                (response, Pressed::Body { slot, share, arm, gradient })
+            }
+            Owner::Soft { .. } => {
+                for foot in &mut feet[between(self.feet)] {
+                    foot.share = shares.enlist(solids.vertex_node(foot.vertex), foot.response(solids));
+                }
+                (0.0, Pressed::Vertices { feet: self.feet })
+            }
+        };
+        self.reaction = Reaction::Coupled;
+        Some(Press { particle: self.particle as u32, split, on })
+    }
 }
 
 impl Press {
     /// The wall's part in Ċ, and the bound on how much a unit of λ changes that.
     #[inline(always)]
-    pub fn rate_and_split(&self, solids: &Solids, relaxation: f32) -> (f32, f32) {
-        match self.anchor {
-            Anchor::Body { slot, arm, split, .. } => {
-                (-self.gradient.dot(solids.bodies.velocities[slot as usize].at(arm)), split)
+    fn rate_and_split(&self, feet: &[Foot], solids: &Solids, relaxation: f32) -> (f32, f32) {
+        match self.on {
+            Pressed::Body { slot, arm, gradient, .. } => {
+                (-gradient.dot(solids.bodies.velocities[slot as usize].at(arm)), self.split)
             }
-            Anchor::Cloth { vertices, split, .. } => (
-                -self.gradient.dot(blend(&solids.vertices.velocities, vertices, self.weights)),
-                split / relaxation,
-            ),
-            Anchor::None | Anchor::Still { .. } => (0.0, 0.0),
+            Pressed::Vertices { feet: own } => {
+                let part =
+                    |foot: &Foot| foot.gradient.scale(solids.vertices.velocities[foot.vertex as usize].xyz());
+                let rates: Vec3 = feet[between(own)].iter().map(part).sum();
+                (-(rates.x + rates.y + rates.z), self.split / relaxation)
+            }
         }
     }
 
     #[inline(always)]
-    fn push_moving_wall(&self, impulse: f32, to: &mut Shares) {
-        match self.anchor {
-            Anchor::Body { share, arm, .. } => to.push_body(share, self.gradient * impulse, arm),
-            Anchor::Cloth { shares, .. } => {
-                (0..3).for_each(|corner| {
-                    to.push_vertex(shares[corner], self.gradient * (impulse * self.weights[corner]))
-                });
+    fn push_wall(&self, feet: &[Foot], impulse: f32, to: &mut Shares) {
+        match self.on {
+            Pressed::Body { share, arm, gradient, .. } => to.push_body(share, gradient * impulse, arm),
+            Pressed::Vertices { feet: own } => {
+                feet[between(own)].iter().for_each(|foot| to.push_vertex(foot.share, foot.gradient * impulse))
             }
-            Anchor::None | Anchor::Still { .. } => {}
         }
     }
 }
@@ -141,33 +139,27 @@ impl Block {
     pub fn enlist(&mut self, positions: &[Vec3], walls: &Walls, solids: &Solids, shares: &mut Shares) {
         shares.forget_rows();
         self.packs.iter_mut().for_each(|pack| pack.coupled = Default::default());
-        self.coupled = false;
+        self.presses.clear();
         for touch in self.touches.iter_mut().filter(|touch| touch.gradient != Vec3::ZERO) {
-            touch.enlist(positions[touch.particle], walls, solids, shares);
-            if touch.is_coupled() {
+            let (position, wall) = (positions[touch.particle], &walls.list[touch.wall]);
+            if let Some(press) = touch.enlist(position, wall, &mut self.feet, solids, shares) {
                 self.packs[touch.particle / LANES].coupled[touch.particle % LANES] = 1.0;
-                self.coupled = true;
+                self.presses.push(press);
             }
         }
+        self.coupled = !self.presses.is_empty();
     }
 
     /// Splits the walls' masses, once every block has enlisted.
     pub fn split_masses(&mut self, reactions: &Reactions, solids: &Solids) {
-        for touch in &mut self.touches {
-            let unsplit = *touch;
-            match &mut touch.anchor {
-                Anchor::Body { slot, split, .. } => *split *= reactions.crowding(solids.body_node(*slot)),
-                Anchor::Cloth { vertices, split, .. } => {
-                    let corners = vertices.iter().zip(unsplit.corner_responses(*vertices, solids));
-                    *split = corners
-                        .map(|(&vertex, response)| response * reactions.crowding(solids.vertex_node(vertex)))
-                        .sum();
-                }
-                Anchor::None | Anchor::Still { .. } => {}
-            }
+        for press in &mut self.presses {
+            press.split = match press.on {
+                Pressed::Body { slot, .. } => press.split * reactions.crowding(solids.body_node(slot)),
+                Pressed::Vertices { feet } => (self.feet[between(feet)].iter())
+                    .map(|foot| foot.response(solids) * reactions.crowding(solids.vertex_node(foot.vertex)))
+                    .sum(),
+            };
         }
-        self.presses.clear();
-        self.presses.extend(self.touches.iter().filter(|touch| touch.is_coupled()).map(Touch::press));
     }
 
     pub fn solve_coupled(
@@ -185,7 +177,7 @@ impl Block {
             let particle = touches[0].particle as usize;
             let (pack, lane) = (&mut self.packs[particle / LANES], particle % LANES);
 
-            let parts = touches.iter().map(|touch| touch.rate_and_split(solids, relaxation));
+            let parts = touches.iter().map(|touch| touch.rate_and_split(&self.feet, solids, relaxation));
             let (rate, split) = parts.fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
             let (old, step) = (pack.impulse[lane], gain * pack.mass[lane]);
             let lacking = pack.target[lane] + step * rate - old;
@@ -197,7 +189,7 @@ impl Block {
                 pack.change[lane] += change;
                 changes[particle] =
                     Record::new(pack.position.lane(lane) * pack.change[lane], pack.change[lane]);
-                touches.iter().for_each(|touch| touch.push_moving_wall(change, shares));
+                touches.iter().for_each(|touch| touch.push_wall(&self.feet, change, shares));
             }
         }
         (self.shortfall, self.pressed) = (shortfall, pressed);
@@ -207,7 +199,7 @@ impl Block {
     pub fn warm_start_walls(&self, shares: &mut Shares) {
         shares.forget_impulses();
         for press in &self.presses {
-            press.push_moving_wall(impulse_in(&self.packs, press.particle as usize), shares);
+            press.push_wall(&self.feet, impulse_in(&self.packs, press.particle as usize), shares);
         }
     }
 
@@ -215,7 +207,7 @@ impl Block {
     pub fn load_still_walls(&self, shares: &mut Shares) {
         shares.forget_impulses();
         for touch in &self.touches {
-            if let Anchor::Still { share } = touch.anchor {
+            if let Reaction::Still { share } = touch.reaction {
                 let earlier = self.packs[touch.particle / LANES].divergence_impulse[touch.particle % LANES];
                 shares.push_body(
                     share,

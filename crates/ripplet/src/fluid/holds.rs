@@ -3,12 +3,30 @@
 //! Those act in any direction, so they split the wall's mass apart from the pressure, with [`Reactions`] of their own.
 
 use super::block::{BLOCK, Block, Setting};
-use super::coupling::Anchor;
-
 use super::walls::{Owner, Wall, blend};
 use crate::Vec3;
 use crate::solver::{Reactions, Shares, Solids};
 use ripplet_compute::Real;
+
+#[derive(Clone, Copy)]
+enum Anchor {
+    None,
+    /// A body at rest. It only needs to know the total, for its force.
+    Still {
+        share: u32,
+    },
+    Body {
+        slot: u32,
+        share: u32,
+        arm: Vec3,
+        split: f32,
+    },
+    Cloth {
+        vertices: [u32; 3],
+        shares: [u32; 3],
+        split: f32,
+    },
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Hold {

@@ -15,6 +15,7 @@ mod description;
 mod drain;
 mod emitter;
 mod fill;
+mod footprint;
 mod grid;
 mod guard;
 mod holds;

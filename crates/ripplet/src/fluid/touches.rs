@@ -7,7 +7,8 @@
 //! lattice, in both density and slope.
 
 use super::block::Block;
-use super::coupling::Anchor;
+use super::coupling::Reaction;
+use super::footprint::Footprints;
 use super::grid::Grid;
 use super::kernel::LATTICE;
 use super::wall_kernel;
@@ -45,7 +46,9 @@ pub(super) struct Touch {
     /// Where that point is.
     pub triangle: u32,
     pub weights: Vec3,
-    pub anchor: Anchor,
+    /// On a deformable, where its feet start and end in its block's list.
+    pub feet: [u32; 2],
+    pub reaction: Reaction,
 }
 
 /// What one wall gives one particle, in the wall's frame and in kernel radii.
@@ -81,11 +84,12 @@ struct Pairs {
     /// The particle's lane in its pack, and the triangle.
     owners: [(usize, u32); LANES],
     count: usize,
+    footprints: Footprints,
 }
 
 impl Pairs {
     #[inline(always)]
-    fn integrate<S: Simd>(&self, simd: S, sums: &mut [Sum; LANES]) {
+    fn integrate<S: Simd>(&mut self, simd: S, wall: &Wall, sums: &mut [Sum; LANES]) {
         let corners = [self.corners[0].load(simd), self.corners[1].load(simd), self.corners[2].load(simd)];
         let weights = closest_on_triangle(Vec3::splat(Wide::splat(simd, 0.0)), corners);
         let nearest = corners[0] * weights.x + corners[1] * weights.y + corners[2] * weights.z;
@@ -98,6 +102,12 @@ impl Pairs {
             if squares[pair] < 1.0 {
                 sum.value += values[pair];
                 sum.gradient -= self.normal.lane(pair) * slopes[pair];
+                for (corner, &vertex) in wall.vertices(triangle).iter().flatten().enumerate() {
+                    if weights[corner][pair] != 0.0 {
+                        let part = self.normal.lane(pair) * -(slopes[pair] * weights[corner][pair]);
+                        self.footprints.add(lane, vertex, part);
+                    }
+                }
                 if values[pair] > 0.0 {
                     sum.facing =
                         (sum.facing.0 + values[pair], sum.facing.1 - self.normal.lane(pair) * slopes[pair]);
@@ -111,9 +121,9 @@ impl Pairs {
     }
 
     #[inline(never)]
-    fn flush(&mut self, dispatcher: Dispatcher, sums: &mut [Sum; LANES]) {
+    fn flush(&mut self, dispatcher: Dispatcher, wall: &Wall, sums: &mut [Sum; LANES]) {
         if self.count > 0 {
-            dispatch!(dispatcher, simd => self.integrate(simd, sums));
+            dispatch!(dispatcher, simd => self.integrate(simd, wall, sums));
         }
         self.count = 0;
     }
@@ -141,6 +151,7 @@ impl WallSearch<'_> {
     /// Lists the touches of the block that starts at particle `first`, and leaves γ and ∇γ in its packs.
     pub fn run(&self, first: usize, block: &mut Block, screens: &mut [Record]) {
         block.touches.clear();
+        block.feet.clear();
         screens.fill(Record::default());
         let mut pairs = Pairs::default();
         for (number, pack) in block.packs.iter_mut().enumerate() {
@@ -157,7 +168,20 @@ impl WallSearch<'_> {
                         if sum.value < -1e-3 && wall.is_moving_solid() {
                             continue;
                         }
-                        let touch = sum.to_touch(number * LANES + lane, index as usize, wall);
+                        let (mut touch, scale) = sum.to_touch(number * LANES + lane, index as usize, wall);
+                        if let Some(corners) =
+                            wall.vertices(touch.triangle).filter(|_| touch.gradient != Vec3::ZERO)
+                        {
+                            touch.feet[0] = block.feet.len() as u32;
+                            pairs.footprints.list(
+                                lane,
+                                scale,
+                                touch.gradient,
+                                (corners, touch.weights),
+                                &mut block.feet,
+                            );
+                            touch.feet[1] = block.feet.len() as u32;
+                        }
                         pack.error[lane] += touch.share;
                         pack.gradient.set_lane(lane, pack.gradient.lane(lane) + touch.gradient);
                         let screen = &mut screens[touch.particle];
@@ -193,6 +217,7 @@ impl WallSearch<'_> {
         }
 
         let region = bounds.transformed(&crate::Pose::IDENTITY.relative_to(&wall.pose)).expanded(reach);
+        pairs.footprints.clear();
         let mut near: Option<(Vec3<Lanes>, [Sum; LANES])> = None;
         self.walls.visit_triangles(wall, self.solids, &region, |triangle, corners| {
             let (points, sums) = near.get_or_insert_with(|| {
@@ -215,12 +240,12 @@ impl WallSearch<'_> {
                 pairs.owners[pairs.count] = (lane, triangle);
                 pairs.count += 1;
                 if pairs.count == LANES {
-                    pairs.flush(self.dispatcher, sums);
+                    pairs.flush(self.dispatcher, wall, sums);
                 }
             }
         });
         let (_, mut sums) = near?;
-        pairs.flush(self.dispatcher, &mut sums);
+        pairs.flush(self.dispatcher, wall, &mut sums);
         Some(sums)
     }
 }
@@ -237,7 +262,8 @@ impl Sum {
         Self { value: integral.value, gradient, distance_squared: distance * distance, nearest, ..NOTHING }
     }
 
-    fn to_touch(self, particle: usize, index: usize, wall: &Wall) -> Touch {
+    /// With the factor by which the triangles' gradients count in it.
+    fn to_touch(self, particle: usize, index: usize, wall: &Wall) -> (Touch, f32) {
         let (distance, normal) = (self.distance_squared.sqrt() * RADIUS, -self.nearest.normalize_or_zero());
         // Seen from behind, a surface sums to the opposite of its share. That makes shells two-sided.
         let (scale, near) = match self.value < 0.0 {
@@ -252,22 +278,27 @@ impl Sum {
         };
         let nearness = (1.0 - distance / FLOOR_RADIUS).positive_part();
         let floor = 0.5 * SCALE * nearness * nearness;
-        let (share, gradient) = match floor > value * scale {
-            true => (floor, normal * (-SCALE * nearness / FLOOR_RADIUS)),
-            false => (value * scale, gradient * (scale / RADIUS)),
+        let (share, gradient, factor) = match floor > value * scale {
+            true => (floor, normal * (-SCALE * nearness / FLOOR_RADIUS), 0.0),
+            false => (value * scale, gradient * (scale / RADIUS), scale / RADIUS),
         };
         let (gradient, normal) = (wall.pose.rotation.rotate(gradient), wall.pose.rotation.rotate(normal));
         let Self { triangle, weights, .. } = self;
-        Touch {
-            particle,
-            wall: index,
-            share,
-            gradient,
-            distance,
-            normal,
-            triangle,
-            weights,
-            anchor: Anchor::None,
-        }
+        let (feet, reaction) = ([0; 2], Reaction::None);
+        (
+            Touch {
+                particle,
+                wall: index,
+                share,
+                gradient,
+                distance,
+                normal,
+                triangle,
+                weights,
+                feet,
+                reaction,
+            },
+            factor,
+        )
     }
 }

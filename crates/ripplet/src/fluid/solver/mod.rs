@@ -52,6 +52,8 @@ pub(crate) struct LiquidSolver {
     /// The particles before they were sorted.
     unsorted: Particles,
     blocks: Vec<Block>,
+    /// Those that a drain has emptied keep their memory here.
+    spare_blocks: Vec<Block>,
     /// For pressure, and for the holds.
     reactions: Reactions,
     grips: Reactions,
@@ -102,7 +104,8 @@ impl LiquidSolver {
         let count = state.liquid.particles.len();
         let is_viscous = state.liquid.materials.iter().any(|material| material.is_viscous);
         state.liquid.particles.shears.resize(if is_viscous { count } else { 0 }, Shear::default());
-        self.blocks.resize_with(count.div_ceil(BLOCK), Block::default);
+        self.spare_blocks.extend(self.blocks.drain(count.div_ceil(BLOCK).min(self.blocks.len())..).rev());
+        self.blocks.resize_with(count.div_ceil(BLOCK), || self.spare_blocks.pop().unwrap_or_default());
         for (index, block) in self.blocks.iter_mut().enumerate() {
             block.packs.resize((count - index * BLOCK).min(BLOCK).div_ceil(LANES), Pack::default());
         }

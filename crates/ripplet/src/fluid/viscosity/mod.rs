@@ -167,9 +167,11 @@ impl Viscosity {
             velocities.chunks(BLOCK).zip(changes.chunks_mut(BLOCK)).zip(self.thickness.chunks(BLOCK));
         team.for_each(blocks.iter_mut().zip(records), |(block, ((own, changes), thickness))| {
             let mut wall_rates = [Lanes::default(); PACKS];
-            for touch in block.touches.iter().filter(|touch| touch.is_coupled()) {
-                wall_rates[touch.particle / LANES][touch.particle % LANES] +=
-                    touch.press().rate_and_split(solids, 1.0).0;
+            for (touch, hold) in
+                block.touches.iter().zip(&block.holds).filter(|(touch, _)| touch.is_coupled())
+            {
+                wall_rates[touch.particle / LANES][touch.particle % LANES] -=
+                    touch.gradient.dot(hold.motion(solids).0);
             }
             let records = own.as_chunks::<LANES>().0.iter().zip(changes.as_chunks_mut::<LANES>().0);
             dispatch!(team.simd, simd => for (number, (own, changes)) in records.enumerate() {

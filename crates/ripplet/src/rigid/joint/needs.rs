@@ -11,7 +11,7 @@ const BLOCK: usize = 16 * LANES;
 /// A force F on an arm r swings a body at √(F·r/I) rad/s. This is the most of that at the longest substep.
 const EASY_SWING: f32 = 150.0;
 /// The share of the smaller body's radius by which an island's joints may part on average.
-const GAP_TOLERANCE: f32 = 0.01;
+const GAP_TOLERANCE: f32 = 0.003;
 /// The same for any one joint, over a second or so.
 const LASTING_GAP_TOLERANCE: f32 = 0.02;
 /// The fastest that a jointed body may turn at the longest substep, in rad/s.

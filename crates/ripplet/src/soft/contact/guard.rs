@@ -34,6 +34,7 @@ pub(super) struct Guard {
     suspects: Vec<Vec<Suspect>>,
     /// Each point's parent in its zone, and for a root the zone's momentum and mass. Empty until there is a zone.
     parents: Vec<u32>,
+    sums: Vec<(Vec3, f32)>,
     zoned: Vec<u32>,
     rounds: u32,
 }
@@ -118,16 +119,14 @@ fn root(parents: &[u32], mut point: u32) -> usize {
 }
 
 impl Guard {
-    /// Gives the vertices of each zone their mean velocity, or that of the point that leads it.
-    pub fn share_velocities(&self, points: &Points, velocities: &mut [Record], h: f32) {
-        let mut sums = vec![(Vec3::ZERO, 0.0); if self.zoned.is_empty() { 0 } else { self.parents.len() }];
-        let free = self
-            .zoned
-            .iter()
-            .filter(|&&point| velocities.get(point as usize).is_some_and(|own| own.w() > 0.0));
-        let free: Vec<(usize, usize)> =
-            free.map(|&point| (point as usize, root(&self.parents, point))).collect();
-        for &(vertex, root) in &free {
+    /// After the last round, gives the vertices of each zone their mean velocity, or that of the point that leads it.
+    pub fn share_velocities(&mut self, points: &Points, velocities: &mut [Record], h: f32) {
+        let Self { parents, sums, zoned, .. } = self;
+        sums.clear();
+        sums.resize(parents.len(), (Vec3::ZERO, 0.0));
+        zoned.retain(|&point| velocities.get(point as usize).is_some_and(|own| own.w() > 0.0));
+        let free = zoned.iter().map(|&point| (point as usize, root(parents, point)));
+        for (vertex, root) in free.clone() {
             let (velocity, mass) = (velocities[vertex].xyz(), 1.0 / velocities[vertex].w());
             sums[root] = (sums[root].0 + velocity * mass, sums[root].1 + mass);
         }
