@@ -33,6 +33,9 @@ const FLOORS: [(&str, f64); 10] = [
     ("ten-bodies", 1.0),
 ];
 
+/// Peers that need seconds for each step of a scene, where another needs a tenth of one.
+const ONLY_IF_NAMED: [(&str, &str); 1] = [("pypbd", "soft-pile")];
+
 fn main() -> ExitCode {
     let outcome = Options::parse().map_err(|error| (2, error));
     match outcome.and_then(|options| run(&options).map_err(|error| (1, error))) {
@@ -52,8 +55,9 @@ fn run(options: &Options) -> Result<()> {
     }
     OURS.prepare()?;
     let takes_part = |peer: &Engine, scene: &Scene| {
-        let is_chosen = !options.ours_only && options.peer.as_ref().is_none_or(|name| name == peer.name);
-        is_chosen && peer.scenes.contains(&scene.name)
+        let is_usual = !ONLY_IF_NAMED.contains(&(peer.name, scene.name));
+        let is_chosen = options.peer.as_ref().map_or(is_usual, |name| name == peer.name);
+        is_chosen && !options.ours_only && peer.scenes.contains(&scene.name)
     };
     let (mut peers, mut missing) = (Vec::new(), Vec::new());
     for peer in PEERS.iter().filter(|peer| options.scenes.iter().any(|scene| takes_part(peer, scene))) {

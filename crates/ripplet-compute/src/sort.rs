@@ -2,7 +2,7 @@
 
 use crate::{SharedSlice, Team, exclusive_scan};
 
-const BLOCK: usize = 8192;
+const SMALLEST_BLOCK: usize = 2048;
 const WIDEST_DIGIT: u32 = 10;
 
 /// An index and the key that it is sorted by.
@@ -36,10 +36,12 @@ impl RadixSorter {
 
     fn distribute(&mut self, team: Team, items: &[Keyed], shift: u32, digits: usize) {
         let digit = |item: &Keyed| (item.key >> shift) as usize & (digits - 1);
-        let blocks = items.len().div_ceil(BLOCK);
+        // A stable sort has one result, so its blocks may follow the threads.
+        let size = items.len().div_ceil(2 * team.threads()).max(SMALLEST_BLOCK);
+        let blocks = items.len().div_ceil(size);
         self.counts.clear();
         self.counts.resize(blocks * digits, 0);
-        team.for_each(items.chunks(BLOCK).zip(self.counts.chunks_mut(digits)), |(block, counts)| {
+        team.for_each(items.chunks(size).zip(self.counts.chunks_mut(digits)), |(block, counts)| {
             block.iter().for_each(|item| counts[digit(item)] += 1);
         });
 
@@ -55,7 +57,7 @@ impl RadixSorter {
         let sorted = unsafe { SharedSlice::new(&mut self.spare) };
         let offsets = &self.offsets;
         team.for_each(
-            items.chunks(BLOCK).zip(self.counts.chunks_mut(digits)).enumerate(),
+            items.chunks(size).zip(self.counts.chunks_mut(digits)).enumerate(),
             |(b, (block, next))| {
                 next.iter_mut().enumerate().for_each(|(d, place)| *place = offsets[d * blocks + b]);
                 for item in block {

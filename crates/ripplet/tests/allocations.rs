@@ -16,7 +16,7 @@ const MOST_STEPS: u32 = 900;
 
 type Build = fn(&mut World) -> Result<(), Error>;
 
-/// Bodies of every convex shape, on a mesh, with a paddle that keeps their pairs changing.
+/// Bodies of every convex shape in a hollow box, with a paddle that keeps their pairs changing.
 fn stirred_heap(world: &mut World) -> Result<(), Error> {
     let tray = Shape::cuboid([2.0, 3.0, 2.0])?.hollow()?;
     world.add_body(Body::fixed(tray).position([0.0, 1.5, 0.0]))?;

@@ -117,3 +117,19 @@ fn water_that_snaps_a_cloth_taut_does_not_pass_through_it() {
         assert_eq!(crossed, 0, "at {area_density} kg/m² and {stiffness} N/m");
     }
 }
+
+/// Its cells are finer than the particles, so it can wrap itself round them.
+#[test]
+fn a_fine_cloth_that_a_wave_crumples_does_not_swallow_the_water() {
+    let mut world = new_world();
+    let tank = cuboid([0.6, 1.2, 0.5]).hollow().unwrap();
+    world.add_body(ripplet::Body::fixed(tank).position([0.0, 0.6, 0.0])).unwrap();
+    world.add_cloth(Cloth::grid([0.4; 2], [20; 2]).area_density(1.0).position([0.05, 0.25, 0.0])).unwrap();
+    let water = add_water(&mut world, 0.05, &Fill::new(cuboid([0.6, 0.2, 0.5])).position([0.0, 0.1, 0.0]));
+    world.fill(water, &Fill::new(cuboid([0.3, 0.4, 0.5])).position([-0.15, 0.5, 0.0])).unwrap();
+    let compressions = record_blow(&mut world, 3.5, |world| world.liquid_stats().compression);
+    assert_below("mean compression", mean(compressions[180..].iter().copied()), 0.005);
+    // 0.12 m³ stand 0.4 m deep.
+    let height = mean(world.particle_positions().iter().map(|point| point.y));
+    assert_within_percent("height of the water's centre", height, 0.2, 10.0);
+}

@@ -35,6 +35,8 @@ struct Batch<const N: usize> {
     hold: Lanes,
     impulse: Vec3<Lanes>,
     meets_dynamic: bool,
+    /// Whether the last sweep neither found nor left an impulse in any lane.
+    is_idle: bool,
 }
 
 /// The bodies of a batch, each with its row's target and the impulse that it has had.
@@ -68,11 +70,23 @@ impl<const N: usize> Default for Batch<N> {
             hold,
             impulse,
             meets_dynamic,
+            is_idle: false,
         }
     }
 }
 
 impl<const N: usize> Rows<N> {
+    /// In a crumpled cloth, one touch in eight presses. Putting first those that did leaves most batches idle.
+    pub fn gather_pressing(&mut self, memory: &Memory) {
+        let mut pressing = 0;
+        for index in 0..self.touches.len() {
+            if memory.force(self.touches[index].name) != Vec3::ZERO {
+                self.touches.swap(pressing, index);
+                pressing += 1;
+            }
+        }
+    }
+
     /// Returns how many blocks of shares it needs.
     pub fn colour(&mut self, vertices: usize) -> usize {
         let touches = &self.touches;
@@ -177,6 +191,7 @@ impl<const N: usize> Rows<N> {
         }
     }
 
+    /// Sweeps after the first leave out the batches that it found idle.
     pub fn solve(
         &mut self,
         team: Team,
@@ -194,7 +209,8 @@ impl<const N: usize> Rows<N> {
                         .zip(&ends[first..])
                         .for_each(|(batch, ends)| batch.follow(ends, bodies));
                 }
-                dispatch!(team.simd, simd => for batch in batches { batch.solve(simd, velocities) });
+                let due = batches.iter_mut().filter(|batch| count == 0 || !batch.is_idle);
+                dispatch!(team.simd, simd => for batch in due { batch.solve(simd, velocities) });
             });
         }
         for &rows in &self.pinches {
@@ -314,6 +330,10 @@ impl<const N: usize> Batch<N> {
         let limit = push * self.friction.load(simd) + self.hold.load(simd);
         let impulse = normal * push + (stopping - normal * stopping.dot(normal)).clamp_length(limit);
         self.impulse = impulse.store();
+        self.is_idle = (push + limit + old.length_squared()).above(push.constant(0.0)).bits() == 0;
+        if self.is_idle {
+            return;
+        }
         if self.meets_dynamic {
             let (change, across, along) = (impulse - old, self.give[0].load(simd), self.give[1].load(simd));
             self.goal =

@@ -270,15 +270,14 @@ impl Sieve<'_> {
     fn flush(&mut self) {
         let (PairBatch { kind, points: queue, .. }, Search { starts, paths, .. }) =
             (&self.queue, self.search);
-        let owners =
-            |lane: usize| [0, 3].map(|corner| self.points.owner_of[queue.vertices[corner][lane] as usize]);
+        let owner = |corner: usize, lane: usize| self.points.owner_of[queue.vertices[corner][lane] as usize];
         let (near, clearance) = dispatch!(self.dispatcher, simd => {
             let ((starts, radii), (paths, margins)) = (queue.gather(simd, starts), queue.gather(simd, paths));
             let (closest, mut clearance) = (kind.closest(starts), radii[0] + radii[3]);
             let room = closest.distance.at_most(kind.separation(closest.normal, &starts, &paths)) - margins[0] - margins[3];
             let mut is_own = Lanes::default();
             for lane in set_lanes(room.below(clearance).bits(), queue.count) {
-                is_own[lane] = f32::from(owners(lane)[0] == owners(lane)[1]);
+                is_own[lane] = f32::from(owner(0, lane) == owner(3, lane));
             }
             let is_own = is_own.load(simd).above(room.constant(0.0));
             if is_own.bits() != 0 {
@@ -306,7 +305,7 @@ impl Sieve<'_> {
     }
 
     /// Whether a point of this side is attached to the owner of the point `other`.
-    #[inline]
+    #[inline(always)]
     fn is_exempt(&self, side: &[u32], other: u32) -> bool {
         let owner = self.points.owner(side[0]);
         let Partner::Deformable(index) = owner.partner else { return false };
