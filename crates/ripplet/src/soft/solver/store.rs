@@ -1,7 +1,7 @@
 //! Ends a step: gives each deformable its state back, and freezes or tears those that must be.
 
 use super::{SoftSolver, for_members};
-use crate::error::{FURTHEST, is_within};
+use crate::error::{FASTEST, FURTHEST, is_within};
 use crate::soft::cloth::tear;
 use crate::soft::{Kind, Vertices};
 use crate::world::State;
@@ -15,9 +15,13 @@ impl SoftSolver {
         for member in &self.members {
             let (id, deformable) =
                 (DeformableId(state.deformables.key(member.index)), &mut state.deformables[member.index]);
-            if !deformable.frozen
-                && !vertices.positions[member.vertices.clone()].iter().all(|at| is_within(at.xyz(), FURTHEST))
-            {
+            // A guard may have kept a runaway's positions in range. Pins go as fast as they are told.
+            let is_sound = |vertex: usize| {
+                let velocity = vertices.velocities[vertex];
+                is_within(vertices.positions[vertex].xyz(), FURTHEST)
+                    && (velocity.w() == 0.0 || is_within(velocity.xyz(), FASTEST))
+            };
+            if !deformable.frozen && !member.vertices.clone().all(is_sound) {
                 deformable.frozen = true;
                 deformable.velocities.fill(Vec3::ZERO);
                 deformable.model.slacken();
