@@ -28,15 +28,16 @@ struct Ripplet {
 
 fn main() -> Result<()> {
     let job = Job::from_arguments()?;
-    let before = MEMORY.current_usage();
     let mut ripplet = Ripplet {
         peak: 0,
         iterations: 0,
         world: World::new(),
         bodies: Vec::new(),
         deformables: Vec::new(),
-        stats: Vec::new(),
+        // Growing it would be timed as a hitch.
+        stats: Vec::with_capacity((job.scene.duration / STEP) as usize + 2),
     };
+    let before = MEMORY.current_usage();
     ripplet.world.set_threads(job.threads)?;
     if let Ok(name) = std::env::var("RIPPLET_SIMD") {
         let level = SimdLevel::available().find(|level| level.name() == name);

@@ -188,8 +188,8 @@ pub(crate) fn seat() -> usize {
 /// Runs `work` on this thread and on any of its crew that are free, each with its number. It must return only when
 /// nothing is left for another to begin.
 pub(crate) fn together(work: &(dyn Fn(usize) + Sync)) {
-    MEMBERSHIP.with_borrow(|membership| match membership {
-        Some((board, thread)) => board.run(*thread, work),
-        None => work(0),
-    });
+    let shared = MEMBERSHIP
+        .with_borrow(|membership| membership.as_ref().map(|(board, thread)| board.run(*thread, work)));
+    // Outside the borrow, so that the work may lead a crew of its own.
+    shared.unwrap_or_else(|| work(0));
 }

@@ -12,6 +12,9 @@ use std::collections::BTreeMap;
 const BLOCK: usize = 256;
 const PAIR_BLOCK: usize = 1024;
 
+/// A body that has left its fat box, with its reach and slack, and whether it is dynamic.
+type Escape = (u32, Aabb, f32, bool);
+
 /// What decides which pairs have a contact.
 #[derive(Clone, Default)]
 pub(super) struct Matching {
@@ -23,8 +26,8 @@ pub(super) struct Matching {
     pub(super) void: Vec<u32>,
     /// How many joints forbid each pair to collide.
     excluded: BTreeMap<[u32; 2], u32>,
-    /// For each block of bodies, those that have left their fat boxes, with their reach and slack.
-    escapes: Scratch<Vec<Vec<(u32, Aabb, f32, bool)>>>,
+    /// For each block of bodies.
+    escapes: Scratch<Vec<Vec<Escape>>>,
     plans: Scratch<Vec<Plan>>,
     old_contacts: Scratch<Vec<Contact>>,
 }

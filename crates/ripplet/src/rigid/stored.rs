@@ -124,7 +124,10 @@ impl State {
     /// Whether a contact from a file can be read. One that names no pair is dropped by the next step.
     pub fn admits(&self, contact: &BodyContact) -> bool {
         contact.bodies.iter().all(|&body| (body as usize) < self.bodies.slots().len())
-            && contact.patches.iter().all(|patch| patch.points as usize <= patch.anchors.len())
+            && contact
+                .patches
+                .iter()
+                .all(|patch| patch.points as usize <= patch.anchors.len().min(contact.points.into()))
     }
 }
 

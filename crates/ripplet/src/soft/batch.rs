@@ -1,7 +1,7 @@
 //! Sixteen rows that share no vertex, and sweeps over colours of them.
 
 use crate::Vec3;
-use ripplet_compute::{LANES, Lanes, NO_NODE, Record, SharedSlice, Simd, Team, Wide, gather_at};
+use ripplet_compute::{LANES, Lanes, NO_NODE, Record, SharedSlice, Simd, Team, Wide, WideRecord, gather_at};
 use std::ops::Range;
 
 /// Velocities with their inverse masses, while a colour is solved.
@@ -53,23 +53,40 @@ impl<const N: usize> Corners<N> {
     /// The records at each corner.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, records: &[Record]) -> ([Vec3<Wide<S>>; N], [Wide<S>; N]) {
-        let zero = Wide::splat(simd, 0.0);
-        let (mut vectors, mut numbers) = ([Vec3::splat(zero); N], [zero; N]);
-        for corner in 0..N {
-            (vectors[corner], numbers[corner]) = gather_at(simd, records, &self.vertices[corner]);
-        }
-        (vectors, numbers)
+        self.each(
+            #[inline(always)]
+            |vertices| gather_at(simd, records, vertices),
+        )
     }
 
     /// The velocity and the inverse mass at each corner.
     #[inline(always)]
     pub fn read<S: Simd>(&self, simd: S, shared: &Shared<'_>) -> ([Vec3<Wide<S>>; N], [Wide<S>; N]) {
-        let zero = Wide::splat(simd, 0.0);
-        let (mut velocities, mut inverse_masses) = ([Vec3::splat(zero); N], [zero; N]);
-        for corner in 0..N {
-            (velocities[corner], inverse_masses[corner]) = shared.gather(simd, &self.vertices[corner]);
+        self.each(
+            #[inline(always)]
+            |vertices| shared.gather(simd, vertices),
+        )
+    }
+
+    /// Written out, since a loop of four is left rolled up, and clears and copies its arrays for every batch.
+    #[inline(always)]
+    fn each<S: Simd>(
+        &self,
+        load: impl Fn(&[u32; LANES]) -> WideRecord<S>,
+    ) -> ([Vec3<Wide<S>>; N], [Wide<S>; N]) {
+        const { assert!(N <= 4) };
+        let first = load(&self.vertices[0]);
+        let (mut vectors, mut numbers) = ([first.0; N], [first.1; N]);
+        if N > 1 {
+            (vectors[1], numbers[1]) = load(&self.vertices[1]);
         }
-        (velocities, inverse_masses)
+        if N > 2 {
+            (vectors[2], numbers[2]) = load(&self.vertices[2]);
+        }
+        if N > 3 {
+            (vectors[3], numbers[3]) = load(&self.vertices[3]);
+        }
+        (vectors, numbers)
     }
 
     #[inline(always)]

@@ -1,7 +1,9 @@
 //! Water loads cloth, and does not pass through it.
 
 use crate::support::*;
-use ripplet::{Cloth, DeformableId, DeformableView, Fill, Pins, PressureSolver, Quat, Vec3, World, vec3};
+use ripplet::{
+    Body, Cloth, DeformableId, DeformableView, Fill, Fluid, Pins, PressureSolver, Quat, Vec3, World, vec3,
+};
 
 /// Whether a ray from `point` straight up crosses the cloth an odd number of times.
 fn is_under(cloth: &DeformableView<'_>, point: Vec3) -> bool {
@@ -118,14 +120,25 @@ fn water_that_snaps_a_cloth_taut_does_not_pass_through_it() {
     }
 }
 
-/// Its cells are finer than the particles, so it can wrap itself round them.
 #[test]
 fn a_fine_cloth_that_a_wave_crumples_does_not_swallow_the_water() {
+    crumple(Fluid::new(0.05));
+}
+
+#[test]
+#[ignore = "slow: a thick liquid on a crumpled cloth"]
+fn a_fine_cloth_that_a_wave_crumples_does_not_swallow_syrup() {
+    crumple(Fluid::new(0.05).viscosity(100.0));
+}
+
+/// The cloth's cells are finer than the particles, so it can wrap itself round them.
+fn crumple(fluid: Fluid) {
     let mut world = new_world();
     let tank = cuboid([0.6, 1.2, 0.5]).hollow().unwrap();
-    world.add_body(ripplet::Body::fixed(tank).position([0.0, 0.6, 0.0])).unwrap();
+    world.add_body(Body::fixed(tank).position([0.0, 0.6, 0.0])).unwrap();
     world.add_cloth(Cloth::grid([0.4; 2], [20; 2]).area_density(1.0).position([0.05, 0.25, 0.0])).unwrap();
-    let water = add_water(&mut world, 0.05, &Fill::new(cuboid([0.6, 0.2, 0.5])).position([0.0, 0.1, 0.0]));
+    let water = world.add_fluid(fluid).unwrap();
+    world.fill(water, &Fill::new(cuboid([0.6, 0.2, 0.5])).position([0.0, 0.1, 0.0])).unwrap();
     world.fill(water, &Fill::new(cuboid([0.3, 0.4, 0.5])).position([-0.15, 0.5, 0.0])).unwrap();
     let compressions = record_blow(&mut world, 3.5, |world| world.liquid_stats().compression);
     assert_below("mean compression", mean(compressions[180..].iter().copied()), 0.005);

@@ -154,7 +154,8 @@ impl Viscosity {
         outcome
     }
 
-    /// Turns the viscous force that resists compression into pressure. No velocity changes.
+    /// Turns the viscous force that resists compression into pressure. No velocity changes. On cloth that part acts
+    /// where the drag does, at the nearest point, until the next substep spreads it.
     pub fn hand_over(
         &mut self,
         team: Team,
