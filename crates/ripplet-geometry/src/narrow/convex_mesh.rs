@@ -140,7 +140,8 @@ impl Pair<'_> {
     }
 
     fn in_frame(&self, triangle: u32) -> ([Vec3; 3], Vec3) {
-        let corners = self.mesh.corners(triangle).map(|corner| self.pose.to_world(corner));
+        let [a, b, c] = self.mesh.corners(triangle);
+        let corners = [self.pose.to_world(a), self.pose.to_world(b), self.pose.to_world(c)];
         (corners, self.pose.rotation.rotate(self.mesh.normal(triangle)))
     }
 

@@ -308,6 +308,18 @@ impl Shape {
         last.surface.clone()
     }
 
+    /// Builds what its first contact would have to, which for a large mesh takes longer than a step.
+    #[doc(hidden)]
+    pub fn prepare_to_collide(&self) {
+        match self.collider() {
+            Collider::Triangles(mesh) => _ = mesh.adjacency(),
+            Collider::Parts(compound) => {
+                compound.parts.iter().for_each(|(part, _)| part.prepare_to_collide())
+            }
+            Collider::Plane(_) | Collider::Convex(_) => {}
+        }
+    }
+
     #[inline]
     pub(crate) fn collider(&self) -> Collider<'_> {
         if let Some(shell) = (!self.is_solid()).then(|| self.surface()).flatten() {

@@ -10,6 +10,7 @@ impl State {
     pub(super) fn introduce(&mut self, index: usize) {
         let body = &self.bodies[index];
         self.touching.is_wanted |= body.tags.reports_contacts;
+        body.shape.prepare_to_collide();
         body.enter(&mut self.broad_phase, index as u32, body.reach(0.0));
         self.disturb(index);
     }
