@@ -8,8 +8,8 @@ use bench_scenes::{Result, STEP, Scene, TEN_TIMES};
 const LEAST_SPEED_UP: f64 = 1.7;
 const MOST_GROWTH: f64 = 1.5;
 const MOST_COUPLING: f64 = 2.0;
-/// Each of these is one island, so its substeps tell how much more solving a larger one needs.
-const ONE_ISLAND: [&str; 4] = ["pyramid", "joint-grid", "dam-break", "hanging-cloth"];
+/// Each of these is mostly one island, so its substeps tell how much more solving a larger one needs.
+const ONE_ISLAND: [&str; 5] = ["pyramid", "joint-grid", "dam-break", "hanging-cloth", "soft-pile"];
 
 pub fn verdict(is_met: bool) -> &'static str {
     if is_met { "met" } else { "MISSED" }
