@@ -130,7 +130,7 @@ impl Pace {
     /// Whether steps could have left it so.
     pub(super) fn is_sound(&self) -> bool {
         self.substep > 0.0
-            && self.iterations <= MOST_ITERATIONS
+            && (FEWEST_ITERATIONS..=MOST_ITERATIONS).contains(&self.iterations)
             && (0.0..=MOST_COUPLING_EFFORT[1]).contains(&self.coupling_effort)
     }
 

@@ -76,17 +76,6 @@ impl<const N: usize> Default for Batch<N> {
 }
 
 impl<const N: usize> Rows<N> {
-    /// In a crumpled cloth, one touch in eight presses. Putting first those that did leaves most batches idle.
-    pub fn gather_pressing(&mut self, memory: &Memory) {
-        let mut pressing = 0;
-        for index in 0..self.touches.len() {
-            if memory.force(self.touches[index].name) != Vec3::ZERO {
-                self.touches.swap(pressing, index);
-                pressing += 1;
-            }
-        }
-    }
-
     /// Returns how many blocks of shares it needs.
     pub fn colour(&mut self, vertices: usize) -> usize {
         let touches = &self.touches;
@@ -191,7 +180,8 @@ impl<const N: usize> Rows<N> {
         }
     }
 
-    /// Sweeps after the first leave out the batches that it found idle.
+    /// Sweeps after the first leave out the batches that it found idle. Sorting the pressing rows together would leave
+    /// more so, but an order that changes in every substep keeps a pile of cloth from coming to rest.
     pub fn solve(
         &mut self,
         team: Team,

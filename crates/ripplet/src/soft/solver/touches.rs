@@ -68,9 +68,6 @@ impl SoftSolver {
     fn pack(&mut self, team: Team, state: &mut State, solids: &mut Solids) {
         let (count, h) = (solids.vertices.len(), self.schedule.h);
         let Self { members, works, singles, pairs, reactions, memory, .. } = self;
-        if self.pair_sweeps > 1 {
-            pairs.gather_pressing(memory);
-        }
         reactions.use_blocks(members.len() + singles.colour(count) + pairs.colour(count));
         reactions.blocks.iter_mut().for_each(Shares::forget_rows);
         let (own, shares) = reactions.blocks.split_at_mut(members.len());
