@@ -1,5 +1,6 @@
 //! The solver's working data: particles in packs of sixteen lanes, and packs in blocks of parallel work.
 
+use super::bearing::Bearing;
 use super::coupling::Press;
 use super::footprint::Foot;
 use super::holds::Hold;
@@ -54,6 +55,8 @@ pub(super) struct Block {
     /// Whether any of them is coupled, and if so those that are.
     pub coupled: bool,
     pub presses: Vec<Press>,
+    /// One for each particle that presses on a deformable.
+    pub bearings: Vec<Bearing>,
     /// What the last stage summed over the block.
     pub sum: f32,
     /// The viscous solve's sums of the squares of its errors and of its forces.

@@ -8,8 +8,10 @@
 //! takes many such passes, so on cloth they are over-relaxed along with the springs, and their number
 //! follows what they leave undone.
 
+use super::bearing::{Bearing, Outcome, Yield};
 use super::block::{Block, Pack};
 use super::footprint::Foot;
+use super::pressure::Iteration;
 use super::touches::Touch;
 use super::walls::{Owner, Wall, Walls};
 use crate::Vec3;
@@ -103,28 +105,29 @@ impl Touch {
 }
 
 impl Press {
-    /// The wall's part in Ċ, and the bound on how much a unit of λ changes that.
     #[inline(always)]
-    fn rate_and_split(&self, feet: &[Foot], solids: &Solids, relaxation: f32) -> (f32, f32) {
+    fn add_yield(&self, feet: &[Foot], solids: &Solids, relaxation: f32, [rigid, soft]: &mut [Yield; 2]) {
         match self.on {
             Pressed::Body { slot, arm, gradient, .. } => {
-                (-gradient.dot(solids.bodies.velocities[slot as usize].at(arm)), self.split)
+                rigid.rate -= gradient.dot(solids.bodies.velocities[slot as usize].at(arm));
+                rigid.split += self.split;
             }
             Pressed::Vertices { feet: own } => {
                 let part =
                     |foot: &Foot| foot.gradient.scale(solids.vertices.velocities[foot.vertex as usize].xyz());
                 let rates: Vec3 = feet[between(own)].iter().map(part).sum();
-                (-(rates.x + rates.y + rates.z), self.split / relaxation)
+                soft.rate -= rates.x + rates.y + rates.z;
+                soft.split += self.split / relaxation;
             }
         }
     }
 
     #[inline(always)]
-    fn push_wall(&self, feet: &[Foot], impulse: f32, to: &mut Shares) {
+    fn push_wall(&self, feet: &[Foot], [impulse, borne]: [f32; 2], to: &mut Shares) {
         match self.on {
             Pressed::Body { share, arm, gradient, .. } => to.push_body(share, gradient * impulse, arm),
             Pressed::Vertices { feet: own } => {
-                feet[between(own)].iter().for_each(|foot| to.push_vertex(foot.share, foot.gradient * impulse))
+                feet[between(own)].iter().for_each(|foot| to.push_vertex(foot.share, foot.gradient * borne))
             }
         }
     }
@@ -140,11 +143,20 @@ impl Block {
         shares.forget_rows();
         self.packs.iter_mut().for_each(|pack| pack.coupled = Default::default());
         self.presses.clear();
+        self.bearings.clear();
         for touch in self.touches.iter_mut().filter(|touch| touch.gradient != Vec3::ZERO) {
             let (position, wall) = (positions[touch.particle], &walls.list[touch.wall]);
             if let Some(press) = touch.enlist(position, wall, &mut self.feet, solids, shares) {
                 self.packs[touch.particle / LANES].coupled[touch.particle % LANES] = 1.0;
                 self.presses.push(press);
+                if let Pressed::Vertices { .. } = press.on {
+                    if self.bearings.last().is_none_or(|last| last.particle != press.particle) {
+                        self.bearings.push(Bearing { particle: press.particle, ..Bearing::default() });
+                    }
+                    let last = self.bearings.len() - 1;
+                    self.bearings[last].share += touch.share;
+                    self.bearings[last].gradient += touch.gradient;
+                }
             }
         }
         self.coupled = !self.presses.is_empty();
@@ -164,42 +176,54 @@ impl Block {
 
     pub fn solve_coupled(
         &mut self,
-        gain: f32,
+        iteration: &Iteration,
         relaxation: f32,
-        solids: &Solids,
+        (velocities, solids): (&[Record], &Solids),
         changes: &mut [Record],
         shares: &mut Shares,
     ) {
         shares.forget_impulses();
 
-        let (mut shortfall, mut pressed) = (0.0, 0.0);
+        let (mut shortfall, mut pressed, mut bearings) = (0.0, 0.0, self.bearings.iter_mut().peekable());
         for touches in self.presses.chunk_by(|a, b| a.particle == b.particle) {
             let particle = touches[0].particle as usize;
             let (pack, lane) = (&mut self.packs[particle / LANES], particle % LANES);
 
-            let parts = touches.iter().map(|touch| touch.rate_and_split(&self.feet, solids, relaxation));
-            let (rate, split) = parts.fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-            let (old, step) = (pack.impulse[lane], gain * pack.mass[lane]);
-            let lacking = pack.target[lane] + step * rate - old;
-            let change = (old + lacking / (1.0 + step * split)).positive_part() - old;
-            if change != 0.0 {
-                shortfall += lacking.at_least(-old) * step.inverse_or_zero();
+            let mut yields = [Yield::default(); 2];
+            touches.iter().for_each(|touch| touch.add_yield(&self.feet, solids, relaxation, &mut yields));
+            let ([rigid, soft], bearing) =
+                (yields, bearings.next_if(|next| next.particle as usize == particle));
+            let unborne = bearing.as_ref().map_or(0.0, |bearing| bearing.unborne);
+            let (old, step) = (pack.impulse[lane], iteration.gain * pack.mass[lane]);
+            let lacking = pack.target[lane] + step * (rigid.rate + soft.rate - soft.split * unborne) - old;
+            let change = (old + lacking / (1.0 + step * (rigid.split + soft.split))).positive_part() - old;
+            let all_borne = Outcome {
+                change,
+                borne_change: change + unborne,
+                shortfall: lacking.at_least(-old) * step.inverse_or_zero(),
+            };
+            let Outcome { change, borne_change, shortfall: own } = bearing.map_or(all_borne, |bearing| {
+                bearing.limit(pack, velocities[particle].xyz(), iteration, yields, all_borne)
+            });
+            if change != 0.0 || borne_change != 0.0 {
+                shortfall += own;
                 pressed += 1.0;
                 pack.impulse[lane] += change;
                 pack.change[lane] += change;
                 changes[particle] =
                     Record::new(pack.position.lane(lane) * pack.change[lane], pack.change[lane]);
-                touches.iter().for_each(|touch| touch.push_wall(&self.feet, change, shares));
+                touches.iter().for_each(|touch| touch.push_wall(&self.feet, [change, borne_change], shares));
             }
         }
         (self.shortfall, self.pressed) = (shortfall, pressed);
     }
 
     /// Gives moving walls the impulses that the density solve starts from.
-    pub fn warm_start_walls(&self, shares: &mut Shares) {
+    pub fn warm_start_walls(&mut self, shares: &mut Shares) {
         shares.forget_impulses();
+        self.bearings.iter_mut().for_each(|bearing| bearing.unborne = 0.0);
         for press in &self.presses {
-            press.push_wall(&self.feet, impulse_in(&self.packs, press.particle as usize), shares);
+            press.push_wall(&self.feet, [impulse_in(&self.packs, press.particle as usize); 2], shares);
         }
     }
 

@@ -47,9 +47,17 @@ impl Guard<'_> {
             let along = self.wall_move(&self.walls.list[nearest.wall], position, nearest);
             // Squeezed in a fold, the last try still follows the cloth better than its velocity would.
             let is_cloth = self.walls.list[nearest.wall].vertices(nearest.triangle).is_some();
-            (self.settle(position, wanted, firm.clone(), ROUNDS[0]))
-                .or_else(|_| self.settle(position, along, firm, ROUNDS[1]))
-                .unwrap_or_else(|last| if is_cloth { last } else { along })
+            let last = (self.settle(position, wanted, firm.clone(), ROUNDS[0]))
+                .or_else(|_| self.settle(position, along, firm.clone(), ROUNDS[1]));
+            last.unwrap_or_else(|last| {
+                // And it goes through a cloth sooner than through the tank.
+                let rigid =
+                    firm.filter(|touch| self.walls.list[touch.wall].vertices(touch.triangle).is_none());
+                match is_cloth {
+                    true => self.settle(position, last, rigid, ROUNDS[1]).unwrap_or(Vec3::ZERO),
+                    false => along,
+                }
+            })
         })
     }
 

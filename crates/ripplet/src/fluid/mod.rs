@@ -9,6 +9,7 @@
 //!
 //! where γ is the share of the walls. Particles, bodies and cloth vertices all take −λᵢ·∇Cᵢ.
 
+mod bearing;
 mod block;
 mod coupling;
 mod description;

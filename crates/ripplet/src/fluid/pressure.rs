@@ -75,6 +75,13 @@ impl Iteration {
         self.least_residual = self.least_residual.at_most(residual);
     }
 
+    /// How fast C must fall from `error`. Where there is room, the liquid may fill it within the substep.
+    #[inline(always)]
+    pub fn demand<R: Real>(&self, error: R) -> R {
+        let recovery = error.positive_part() * (self.recovery.share * self.pace);
+        (error * self.pace).at_most(recovery.at_most(error.constant(self.recovery.speed)))
+    }
+
     /// Whether the packs hold Ċ already. The other solvers measure their own, and the neighbour stage has
     /// measured it for the very first iteration of a substep.
     fn has_rates(&self) -> bool {
@@ -121,13 +128,7 @@ pub(super) fn update_impulses<S: Simd>(
         };
         let pack = &mut block.packs[number];
         let position = pack.position.load(simd);
-        // Where there is room, the liquid may fill it within the substep.
-        let error = pack.error.load(simd);
-        let residual = rate
-            + (error * iteration.pace).at_most(
-                (error.positive_part() * (iteration.recovery.share * iteration.pace))
-                    .at_most(zero + iteration.recovery.speed),
-            );
+        let residual = rate + iteration.demand(pack.error.load(simd));
         let impulse = pack.impulse.load(simd);
         let target = impulse
             + pack.change.load(simd) * iteration.momentum

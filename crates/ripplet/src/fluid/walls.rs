@@ -43,6 +43,7 @@ pub(super) enum Owner {
         structure: Arc<Structure>,
         first_vertex: usize,
         tree: usize,
+        is_adrift: bool,
     },
 }
 
@@ -101,6 +102,10 @@ impl Wall {
         self.moves && matches!(&self.owner, Owner::Body { shape, .. } if shape.is_solid())
     }
 
+    pub fn is_adrift(&self) -> bool {
+        matches!(self.owner, Owner::Soft { is_adrift: true, .. })
+    }
+
     /// The cloth's vertices at the corners of a triangle, counted across the whole group.
     #[inline]
     pub fn vertices(&self, triangle: u32) -> Option<[u32; 3]> {
@@ -148,7 +153,8 @@ impl Walls {
                 continue;
             }
             let wetting = structure.settings.wetting;
-            let owner = Owner::Soft { structure, first_vertex: member.vertices.start, tree };
+            let is_adrift = state.deformables[member.index].is_adrift();
+            let owner = Owner::Soft { structure, first_vertex: member.vertices.start, tree, is_adrift };
             self.list.push(Wall::new(owner, Pose::IDENTITY, true, wetting));
         }
         self.soft_trees.resize_with(self.soft_trees.len().max(soft.members.len()), Bvh::default);
@@ -164,7 +170,7 @@ impl Walls {
                     (*center, wall.pose) = solids.bodies.placement(*slot, state);
                     shape.aabb(&wall.pose)
                 }
-                Owner::Soft { structure, first_vertex, tree } => {
+                Owner::Soft { structure, first_vertex, tree, .. } => {
                     let positions = &solids.vertices.positions[*first_vertex..];
                     let bounds = |corners: &[u32; 3]| {
                         Aabb::from_points(corners.map(|vertex| positions[vertex as usize].xyz()))
@@ -194,7 +200,7 @@ impl Walls {
                     mesh.bvh().query(region, |triangle| visit(triangle, mesh.corners(triangle)));
                 }
             }
-            Owner::Soft { structure, first_vertex, tree } => {
+            Owner::Soft { structure, first_vertex, tree, .. } => {
                 let positions = &solids.vertices.positions[*first_vertex..];
                 self.soft_trees[*tree].query(region, |triangle| {
                     visit(

@@ -34,6 +34,13 @@ pub(crate) struct Deformable {
 }
 
 impl Deformable {
+    /// Whether it is a cloth that nothing holds.
+    pub fn is_adrift(&self) -> bool {
+        self.structure.kind == super::Kind::Cloth
+            && !self.structure.is_pinned
+            && self.attachments.ties.is_empty()
+    }
+
     pub(super) fn new(structure: Structure, model: Model, positions: Vec<Vec3>) -> Self {
         let mut new = Self {
             model,

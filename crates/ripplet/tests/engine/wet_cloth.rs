@@ -122,23 +122,38 @@ fn water_that_snaps_a_cloth_taut_does_not_pass_through_it() {
 
 #[test]
 fn syrup_that_crumples_a_fine_cloth_is_not_crushed() {
-    assert_below("mean compression", crumple(Fluid::new(0.05).viscosity(5.0), 20, 1.0), 0.05);
+    crumple(Fluid::new(0.05).viscosity(5.0), rag(20, 0.2));
 }
 
 #[test]
-#[ignore = "a known fault: in some runs the crumpled cloth swallows the water; see docs/limits.md"]
-fn out_of_reach_water_that_crumples_a_fine_cloth_regains_its_volume() {
-    for (cells, area_density) in [(19, 0.5), (20, 0.2), (20, 1.0), (20, 1.1), (21, 1.0), (22, 2.0)] {
-        assert_below("mean compression", crumple(Fluid::new(0.05), cells, area_density), 0.005);
+fn water_that_crumples_a_fine_cloth_regains_its_volume() {
+    crumple(Fluid::new(0.05), rag(22, 2.0));
+}
+
+#[test]
+fn a_cloth_that_balls_up_pushes_no_water_through_the_floor() {
+    crumple(Fluid::new(0.05), rag(20, 1.1).self_collision(false));
+}
+
+#[test]
+#[ignore = "slow: the flow is chaotic, so it takes many runs"]
+fn no_crumpled_cloth_swallows_liquid() {
+    for (cells, area_density) in [(12, 0.2), (19, 0.5), (20, 0.2), (20, 1.0), (21, 1.0), (22, 2.0)] {
+        crumple(Fluid::new(0.05), rag(cells, area_density));
+        crumple(Fluid::new(0.05), rag(cells, area_density).self_collision(false));
+        crumple(Fluid::new(0.05).viscosity(100.0), rag(cells, area_density));
     }
 }
 
-/// The cloth's cells are finer than the particles, so it can wrap itself round them. Returns the compression at the end.
-fn crumple(fluid: Fluid, cells: u32, area_density: f32) -> f32 {
+/// Its cells are finer than the particles, so it can wrap itself round them.
+fn rag(cells: u32, area_density: f32) -> Cloth {
+    Cloth::grid([0.4; 2], [cells; 2]).area_density(area_density)
+}
+
+fn crumple(fluid: Fluid, cloth: Cloth) {
     let mut world = new_world();
     let tank = cuboid([0.6, 1.2, 0.5]).hollow().unwrap();
     world.add_body(Body::fixed(tank).position([0.0, 0.6, 0.0])).unwrap();
-    let cloth = Cloth::grid([0.4; 2], [cells; 2]).area_density(area_density);
     world.add_cloth(cloth.position([0.05, 0.25, 0.0])).unwrap();
     let water = world.add_fluid(fluid).unwrap();
     world.fill(water, &Fill::new(cuboid([0.6, 0.2, 0.5])).position([0.0, 0.1, 0.0])).unwrap();
@@ -147,5 +162,10 @@ fn crumple(fluid: Fluid, cells: u32, area_density: f32) -> f32 {
     // 0.12 m³ stand 0.4 m deep.
     let height = mean(world.particle_positions().iter().map(|point| point.y));
     assert_within_percent("height of the water's centre", height, 0.2, 10.0);
-    mean(compressions[180..].iter().copied())
+    assert_below(
+        "depth under the floor",
+        largest(world.particle_positions().iter().map(|point| -point.y)),
+        0.0,
+    );
+    assert_below("mean compression", mean(compressions[180..].iter().copied()), 0.005);
 }

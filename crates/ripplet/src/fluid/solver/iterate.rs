@@ -148,16 +148,17 @@ impl LiquidSolver {
 
     fn push_particles(&mut self, team: Team) {
         let changes = &self.changes;
-        let work = self.blocks.iter().zip(changes.chunks(BLOCK)).zip(self.velocities.chunks_mut(BLOCK));
+        let work = self.blocks.iter_mut().zip(changes.chunks(BLOCK)).zip(self.velocities.chunks_mut(BLOCK));
         team.for_each(work, |((block, own), velocities)| {
+            block.bearings.iter_mut().for_each(|bearing| bearing.release(&block.packs, velocities));
             dispatch!(team.simd, simd => pressure::push_particles(simd, block, own, changes, velocities));
         });
     }
 
     pub fn push_walls(&mut self, team: Team, solids: &mut Solids, relaxation: f32) {
-        let gain = self.iteration.gain;
-        self.couple(team, solids, |block, solids, changes, shares| {
-            block.solve_coupled(gain, relaxation, solids, changes, shares)
+        let iteration = self.iteration;
+        self.couple(team, solids, |block, moving, changes, shares| {
+            block.solve_coupled(&iteration, relaxation, moving, changes, shares)
         });
     }
 
@@ -176,14 +177,18 @@ impl LiquidSolver {
         &mut self,
         team: Team,
         solids: &mut Solids,
-        pass: impl Fn(&mut Block, &Solids, &mut [Record], &mut Shares) + Sync,
+        pass: impl Fn(&mut Block, (&[Record], &Solids), &mut [Record], &mut Shares) + Sync,
     ) {
         if self.coupled {
-            let work =
-                self.blocks.iter_mut().zip(self.changes.chunks_mut(BLOCK)).zip(&mut self.reactions.blocks);
-            team.for_each(work.filter(|((block, _), _)| block.coupled), |((block, changes), shares)| {
-                pass(block, solids, changes, shares)
-            });
+            let work = self
+                .blocks
+                .iter_mut()
+                .zip(self.velocities.chunks(BLOCK).zip(self.changes.chunks_mut(BLOCK)))
+                .zip(&mut self.reactions.blocks);
+            team.for_each(
+                work.filter(|((block, _), _)| block.coupled),
+                |((block, (own, changes)), shares)| pass(block, (own, solids), changes, shares),
+            );
             self.reactions.apply(team, solids);
         }
     }

@@ -55,7 +55,8 @@ impl Block {
         }
     }
 
-    /// Shares out each particle's last drag among the moving walls that it touches now, as an impulse over `h`.
+    /// Shares out each particle's last drag among the moving walls that it touches now, as an impulse over `h`. A cloth
+    /// adrift gets none: it has no tension to build up, and as it crumples the drag would throw another fold each time.
     pub(super) fn carry_drag(
         &mut self,
         walls: &Walls,
@@ -68,10 +69,10 @@ impl Block {
         for touches in self.touches.chunk_by(|a, b| a.particle == b.particle) {
             let (particle, own) =
                 (touches[0].particle, holds.split_off_mut(..touches.len()).unwrap_or_default());
-            let moves = |touch: &Touch| walls.list[touch.wall].moves;
-            let count = touches.iter().filter(|touch| moves(touch)).count() as f32;
+            let carries = |touch: &Touch| walls.list[touch.wall].moves && !walls.list[touch.wall].is_adrift();
+            let count = touches.iter().filter(|touch| carries(touch)).count() as f32;
             let inverse_mass = self.packs[particle / LANES].inverse_mass[particle % LANES];
-            for (touch, hold) in touches.iter().zip(own).filter(|(touch, _)| moves(touch)) {
+            for (touch, hold) in touches.iter().zip(own).filter(|(touch, _)| carries(touch)) {
                 hold.impulse = touch.held_axes(walls)
                     * shears[particle].from_moving_walls
                     * (h * (inverse_mass * count).inverse_or_zero());
