@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 /// The part of a spacing that a particle may move in a substep, relative to the walls. It is less beside a moving
 /// wall, which may speed up after the substep is chosen.
 const COURANT: f32 = 0.8;
-const COUPLED_COURANT: f32 = 0.6;
+const COUPLED_COURANT: f32 = 0.7;
 /// The same for the speed at which pressure rattles a particle among its neighbours.
 const PRESSURE_COURANT: f32 = 0.35;
 /// The same for the speed of the shortest capillary wave.

@@ -13,7 +13,7 @@ const EASY_SWING: f32 = 150.0;
 /// The share of the smaller body's radius by which an island's joints may part on average.
 const GAP_TOLERANCE: f32 = 0.003;
 /// The same for any one joint, over a second or so.
-const LASTING_GAP_TOLERANCE: f32 = 0.02;
+const LASTING_GAP_TOLERANCE: f32 = 0.015;
 /// The fastest that a jointed body may turn at the longest substep, in rad/s.
 const EASY_SPIN: f32 = 48.0;
 

@@ -150,6 +150,9 @@ impl Hinges {
             dispatch!(team.simd, simd => for (batch, moment) in self.batches[first..].iter().zip(moments) {
                 prefetch(std::ptr::from_ref(batch).wrapping_add(AHEAD));
                 prefetch(std::ptr::from_ref(&moment.impulse).wrapping_byte_add(AHEAD * size_of::<Moment>()));
+                if is_stiff {
+                    prefetch(std::ptr::from_ref(&moment.row).wrapping_byte_add(AHEAD * size_of::<Moment>()));
+                }
                 let state = batch.corners.read(simd, velocities);
                 let row = match pass {
                     Pass::WarmStart => batch.measure(simd, h, batch.corners.gather(simd, positions).0, state.1),

@@ -22,7 +22,7 @@ use crate::soft::model::Pass;
 use crate::soft::structure::quantile;
 use crate::soft::tiles::Tiles;
 use crate::soft::vertices::Part;
-use ripplet_compute::{Lanes, Real, Record, Simd, Team, Wide, dispatch};
+use ripplet_compute::{Lanes, Real, Record, Simd, Team, Wide, dispatch, prefetch};
 use serde::{Deserialize, Serialize};
 use std::array::from_fn;
 
@@ -291,6 +291,7 @@ fn solve<S: Simd>(
     let mut motions = [([Vec3::splat(zero); 3], [zero; 3]); ABREAST];
     let mut trials = [Trial { span: Vec3::splat(zero), push: Vec3::splat(zero), excess: zero }; ABREAST];
     while !tensions.is_empty() {
+        prefetch(tensions.as_ptr().wrapping_add(ABREAST).cast::<[Tension; 2]>());
         let count = batches[0].abreast.min(tensions.len());
         let (run, own);
         ((run, batches), (own, tensions)) = (batches.split_at(count), tensions.split_at_mut(count));
