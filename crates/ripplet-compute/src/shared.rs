@@ -53,6 +53,12 @@ impl<'a, T> SharedSlice<'a, T> {
         crate::prefetch_bytes(self.0.as_ptr().wrapping_add(index), bytes);
     }
 
+    /// Asks for an item that is about to be changed.
+    #[inline(always)]
+    pub fn prefetch_to_update(&self, index: usize) {
+        crate::sparse::prefetch_to_write(self.0.as_ptr().wrapping_add(index));
+    }
+
     /// Changes an item in place.
     #[inline(always)]
     pub fn update<R>(&self, index: usize, change: impl FnOnce(&mut T) -> R) -> R {

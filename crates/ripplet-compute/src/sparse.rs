@@ -233,6 +233,20 @@ pub fn prefetch_bytes<T>(value: *const T, bytes: usize) {
     let _ = (value, bytes);
 }
 
+/// [`prefetch`] for a value that is about to be written, so that other cores give up their copies early.
+#[inline(always)]
+pub(crate) fn prefetch_to_write<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        let line = value.wrapping_byte_add(offset);
+        // SAFETY: it never faults, and an x86-64 without it does nothing. The intrinsic would need a target feature.
+        unsafe {
+            std::arch::asm!("prefetchw [{}]", in(reg) line, options(nostack, readonly, preserves_flags))
+        }
+    }
+    let _ = value;
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -28,9 +28,12 @@ pub(super) struct Grid {
     pub origin: Vec3,
     pub spacing: f32,
     lowest_cell: Vec3,
-    /// The bits of a key below its z, and below its x.
-    z_shift: u32,
-    x_shift: u32,
+    /// Columns are sorted into slabs across x, and rows within those. In a liquid that is much longer along z the slabs
+    /// go across that, so that they are small and neighbours stay near in memory.
+    is_along_z: bool,
+    /// The bits of a key below its row, and below its slab.
+    row_shift: u32,
+    slab_shift: u32,
     /// Sorted positions in solver units, with a batch of padding.
     pub coordinates: Vec3<Vec<f32>>,
 }
@@ -64,13 +67,21 @@ impl Grid {
         (position - self.origin) * (1.0 / self.spacing)
     }
 
+    /// A cell's slab, height and row.
+    #[inline(always)]
+    fn in_key_order<T>(&self, cell: Vec3<T>) -> Vec3<T> {
+        if self.is_along_z { vec3(cell.z, cell.y, cell.x) } else { cell }
+    }
+
     pub fn sort(&mut self, team: Team, liquid: &Liquid, survey: &Survey) {
         (self.origin, self.spacing) = (survey.origin, liquid.spacing);
         // Spare cells on every side, so that a neighbour's key never borrows from another coordinate.
         self.lowest_cell = cell(self.to_solver(survey.bounds.min)) - Vec3::splat(SUPPORT.ceil());
         let extent = cell(self.to_solver(survey.bounds.max)) - self.lowest_cell + Vec3::splat(SUPPORT.ceil());
-        let [x_bits, y_bits, z_bits] = extent.to_array().map(|cells| (cells as u32).max(1).ilog2() + 1);
-        (self.z_shift, self.x_shift) = (y_bits, y_bits + z_bits);
+        self.is_along_z = extent.z > 2.0 * extent.x;
+        let [slab_bits, y_bits, row_bits] =
+            self.in_key_order(extent).to_array().map(|cells| (cells as u32).max(1).ilog2() + 1);
+        (self.row_shift, self.slab_shift) = (y_bits, y_bits + row_bits);
 
         let mut keys = std::mem::take(&mut self.keys);
         keys.resize(liquid.particles.len(), Keyed::default());
@@ -79,21 +90,21 @@ impl Grid {
             dispatch!(team.simd, simd => for ((keys, positions), first) in keys.chunks_mut(LANES).zip(positions).zip((first as u32..).step_by(LANES)) {
                 let (position, _) = gather(simd, #[inline(always)] |lane| Record::new(positions[lane.min(positions.len() - 1)], 0.0));
                 let cells = cell((position - self.origin.widen(simd)) * (1.0 / self.spacing)) - self.lowest_cell.widen(simd);
-                let cells = (cells + Vec3::splat(WHOLE).widen(simd)).store();
+                let cells = self.in_key_order(cells + Vec3::splat(WHOLE).widen(simd)).store();
                 for (lane, key) in (0..LANES).zip(keys) {
-                    let [x, y, z] = cells.lane(lane).to_array().map(|cell| u64::from(cell.to_bits() - WHOLE.to_bits()));
-                    *key = Keyed { key: x << self.x_shift | z << self.z_shift | y, index: first + lane as u32 };
+                    let [slab, y, row] = cells.lane(lane).to_array().map(|cell| u64::from(cell.to_bits() - WHOLE.to_bits()));
+                    *key = Keyed { key: slab << self.slab_shift | row << self.row_shift | y, index: first + lane as u32 };
                 }
             });
         });
-        self.sorter.sort(team, &mut keys, self.x_shift + x_bits);
+        self.sorter.sort(team, &mut keys, self.slab_shift + slab_bits);
         self.keys = keys;
         self.columns.clear();
         let mut start = 0;
         while let Some(first) = self.keys.get(start) {
-            let column = first.key >> self.z_shift << self.z_shift;
+            let column = first.key >> self.row_shift << self.row_shift;
             self.columns.push((column, start));
-            start = seek(&self.keys, start, |entry| entry.key < column + (1 << self.z_shift));
+            start = seek(&self.keys, start, |entry| entry.key < column + (1 << self.row_shift));
         }
         self.columns.push((u64::MAX, start));
         for axis in 0..3 {
@@ -112,7 +123,7 @@ impl Grid {
         let (mut start, end) = (first, (first + LANES).min(self.keys.len()));
         std::iter::from_fn(move || {
             let lowest = self.keys[start..end].first()?.key;
-            let highest = (lowest + TALLEST_RUN).min(lowest | ((1 << self.z_shift) - 1));
+            let highest = (lowest + TALLEST_RUN).min(lowest | ((1 << self.row_shift) - 1));
             let length = match self.keys[end - 1].key <= highest {
                 true => end - start,
                 false => self.keys[start..end].iter().filter(|entry| entry.key <= highest).count(),
@@ -147,12 +158,14 @@ impl Grid {
 
     /// Visits at least the particles within the kernel's support of a point, in solver units.
     pub fn visit_around(&self, point: Vec3, mut visit: impl FnMut(usize)) {
-        let [x, y, z] = (cell(point) - self.lowest_cell).to_array().map(|cell| cell as i64);
+        let [slab, y, row] =
+            self.in_key_order(cell(point) - self.lowest_cell).to_array().map(|cell| cell as i64);
         let (reach, heights, rows) =
-            (SUPPORT.ceil() as i64, 1 << self.z_shift, 1 << (self.x_shift - self.z_shift));
+            (SUPPORT.ceil() as i64, 1 << self.row_shift, 1 << (self.slab_shift - self.row_shift));
         let (low, high) = ((y - reach).max(0), (y + reach + 1).min(heights));
-        let columns = ((x - 1).max(0)..=x + 1)
-            .flat_map(|x| ((z - 1).max(0)..rows.min(z + 2)).map(move |z| (x * rows + z) as u64));
+        let columns = ((slab - 1).max(0)..=slab + 1).flat_map(|slab| {
+            ((row - 1).max(0)..rows.min(row + 2)).map(move |row| (slab * rows + row) as u64)
+        });
         for column in columns.filter(|_| low < high).map(|column| column * heights as u64) {
             let start = self.keys.partition_point(|entry| entry.key < column + low as u64);
             (start..seek(&self.keys, start, |entry| entry.key < column + high as u64)).for_each(&mut visit);
@@ -169,15 +182,16 @@ impl Grid {
         around: &mut Surroundings,
         mut visit: impl FnMut(usize, usize),
     ) {
-        let column = self.keys[run.start].key >> self.z_shift << self.z_shift;
+        let column = self.keys[run.start].key >> self.row_shift << self.row_shift;
         if around.column.replace(column) != Some(column) {
             for ((slab, ranges), hint) in (0..).zip(around.columns.chunks_mut(3)).zip(&mut around.hints) {
-                let first = column + (slab << self.x_shift) - (1 << self.x_shift) - (1 << self.z_shift);
+                let first =
+                    column + (slab << self.slab_shift) - (1 << self.slab_shift) - (1 << self.row_shift);
                 *hint = seek(&self.columns, *hint, |column| column.0 < first);
                 let mut place = *hint;
                 for (row, range) in (0..).zip(ranges) {
                     let (key, start) = self.columns[place];
-                    place += usize::from(key == first + (row << self.z_shift));
+                    place += usize::from(key == first + (row << self.row_shift));
                     *range = start..self.columns[place].1;
                 }
             }

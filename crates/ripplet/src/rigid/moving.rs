@@ -16,15 +16,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 const BLOCK: usize = 16 * LANES;
+/// How many bodies ahead memory is asked for.
+const AHEAD: usize = 4;
 
 thread_local! {
 /// Lists with a slot for each body of the world, each lent to one group at a time. They are [`NO_NODE`] throughout.
     static SLOTS: RefCell<Vec<Vec<u32>>> = const { RefCell::new(Vec::new()) };
-}
-
-#[inline(always)]
-fn prefetch_ahead(world: &Rigids<'_>, members: &[u32], place: usize) {
-    members.get(place + 4).inspect(|&&index| world.bodies.prefetch(index as usize, size_of::<RigidBody>()));
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -173,7 +170,9 @@ impl MovingBodies {
         team.for_each(work, |(((velocities, properties), (members, batches)), displacements)| {
             displacements.fill(Displacement::NONE);
             for (slot, &index) in members.iter().enumerate() {
-                prefetch_ahead(world, members, slot);
+                members
+                    .get(slot + AHEAD)
+                    .inspect(|&&next| world.bodies.prefetch(next as usize, size_of::<RigidBody>()));
                 let body = world.body(index);
                 let own = Properties::of(body);
                 batches[slot / LANES].set_lane(slot % LANES, body, &own, world.gravity);
@@ -307,7 +306,7 @@ impl MovingBodies {
         let fall = world.gravity * dt;
         team.for_each(group.bodies.chunks(BLOCK).zip((0..).step_by(BLOCK)), |(members, first)| {
             for (place, &index) in members.iter().enumerate() {
-                prefetch_ahead(world, members, place);
+                members.get(place + AHEAD).inspect(|&&next| world.bodies.prefetch_to_update(next as usize));
                 let (velocity, moved) = (&self.velocities[first + place], &self.displacements[first + place]);
                 let end_step = |body: &mut RigidBody| {
                     body.refinement = group.refinement;

@@ -124,6 +124,16 @@ impl LiquidStage for Lift {
 }
 
 #[test]
+fn no_neighbour_is_missed_in_a_liquid_that_is_long_on_any_axis() {
+    for size in [[0.6, 0.1, 0.08], [0.08, 0.6, 0.1], [0.1, 0.08, 0.6]] {
+        let mut world = weightless_world();
+        add_water(&mut world, 0.02, &Fill::new(cuboid(size)));
+        world.add_liquid_stage(Lift(4.0));
+        run(&mut world, 0.1);
+    }
+}
+
+#[test]
 fn a_stage_sees_the_neighbours_and_accelerates_the_liquid_unless_it_fails() {
     let mut world = weightless_world();
     let water = add_water(&mut world, 0.02, &Fill::new(cuboid([0.16; 3])));

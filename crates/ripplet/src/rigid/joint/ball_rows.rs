@@ -7,7 +7,7 @@
 //! RATTLE (Andersen 1983): a swinging joint neither drifts apart nor loses energy.
 
 use super::outcome::{Outcome, arms, joints_of, prefetch_joints};
-use super::rows::CLOSING_SPEED;
+use super::rows::{CLOSING_SPEED, have_turned};
 use super::softness;
 use crate::rigid::Rigids;
 use crate::rigid::ends::{ALWAYS_READ, End, Ends, Pair, SweptBodies};
@@ -17,9 +17,6 @@ use crate::rigid::softness::Softness;
 use crate::{Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, prefetch_bytes};
 use std::mem::offset_of;
-
-/// Bodies that have turned less than this since the step began, in radians, respond as they did then.
-const SLIGHT_TURN: f32 = 0.03;
 
 /// The fields are in the order in which the passes first need them, so that each reads one run of memory.
 #[derive(Clone, Default)]
@@ -77,8 +74,7 @@ impl BallBatch {
         let arms =
             [turn_a.rotate(self.initial_arms[0].load(simd)), turn_b.rotate(self.initial_arms[1].load(simd))];
         self.place(self.initial_offset.load(simd) + (shift_b - shift_a), arms);
-        let half_turn = turn_a.xyz.length_squared().at_least(turn_b.xyz.length_squared());
-        if half_turn.above(half_turn.constant(0.25 * SLIGHT_TURN * SLIGHT_TURN)).bits() != 0 {
+        if have_turned([turn_a, turn_b]) {
             self.ends.turn_inertias(simd, &self.initial_inertia, [turn_a, turn_b], ends);
             self.weigh(ends, arms);
         }
