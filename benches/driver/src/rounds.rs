@@ -1,12 +1,14 @@
 //! Runs several things in turn, round after round, and sums up their times.
 
 use crate::checker::{Rule, Score};
+use crate::costs::verdict;
 use crate::engines::Engine;
 use crate::options::Options;
 use bench_scenes::{Effort, Result, Scene};
 
 /// A step is compared with the median of so many on each side of it.
 const NEIGHBOURS: usize = 5;
+const MOST_HITCH: f64 = 3.0;
 
 /// One engine on one scene.
 pub struct Series<'a> {
@@ -50,7 +52,9 @@ pub fn print_scores(name: &str, scores: &[Score]) {
     let hitch = worst_hitch(&steps);
     steps.sort_by(f64::total_cmp);
     if let (Some(middle), Some(late)) = (steps.get(steps.len() / 2), steps.get(steps.len() * 99 / 100)) {
-        println!("    steps: median {middle:.4} ms, 99th percentile {late:.4} ms, worst hitch {hitch:.2}x");
+        let judged =
+            format!("worst hitch {hitch:.2}x (at most {MOST_HITCH}: {})", verdict(hitch <= MOST_HITCH));
+        println!("    steps: median {middle:.4} ms, 99th percentile {late:.4} ms, {judged}");
     }
     for measure in &scores[0].measures {
         let limit = match measure.rule {

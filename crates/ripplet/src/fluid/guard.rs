@@ -53,8 +53,10 @@ impl Guard<'_> {
                 // And it goes through a cloth sooner than through the tank.
                 let rigid =
                     firm.filter(|touch| self.walls.list[touch.wall].vertices(touch.triangle).is_none());
+                let with_tank = |touch: &Touch| self.wall_move(&self.walls.list[touch.wall], position, touch);
                 match is_cloth {
-                    true => self.settle(position, last, rigid, ROUNDS[1]).unwrap_or(Vec3::ZERO),
+                    true => (self.settle(position, last, rigid.clone(), ROUNDS[1]))
+                        .unwrap_or_else(|last| rigid.map(with_tank).next().unwrap_or(last)),
                     false => along,
                 }
             })

@@ -19,6 +19,28 @@ fn a_pendulum_has_the_period_of_its_inertia() {
 }
 
 #[test]
+fn a_small_bob_on_a_long_arm_keeps_its_swing() {
+    for (radius, angle) in [(0.05, 1.5), (0.01, 0.5), (0.004, 0.1), (0.004, 1.5)] {
+        for is_hinged in [false, true] {
+            let mut world = new_world();
+            world.set_sleeping(false);
+            let hook = world.add_body(Body::fixed(sphere(0.01)).position([0.0, 1.0, 0.0])).unwrap();
+            let start = Quat::from_axis_angle(Vec3::Z, angle).rotate(-Vec3::Y);
+            let bob = world.add_body(Body::dynamic(sphere(radius)).position(start)).unwrap();
+            let joint = match is_hinged {
+                true => Joint::hinge(hook, bob, Vec3::ZERO, Vec3::Z),
+                false => Joint::ball(hook, bob, Vec3::ZERO),
+            };
+            world.add_joint(joint).unwrap();
+            let path = record(&mut world, 10.0, |world| world.body(bob).unwrap().center_of_mass());
+            assert_below("stretch", largest(path.iter().map(|at| (at.length() - 1.0).abs())), 0.002);
+            let last = largest(path[450..].iter().map(|at| at.x.atan2(-at.y)));
+            assert_within_percent("last amplitude", last, angle, 3.0);
+        }
+    }
+}
+
+#[test]
 fn each_joint_of_a_chain_carries_what_hangs_below_it() {
     let mut world = new_world();
     let mut above = world.add_body(Body::fixed(sphere(0.01)).position([0.0, 1.0, 0.0])).unwrap();

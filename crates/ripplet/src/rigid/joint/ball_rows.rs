@@ -7,7 +7,7 @@
 //! RATTLE (Andersen 1983): a swinging joint neither drifts apart nor loses energy.
 
 use super::outcome::{Outcome, arms, joints_of, prefetch_joints};
-use super::rows::{CLOSING_SPEED, have_turned};
+use super::rows::CLOSING_SPEED;
 use super::softness;
 use crate::rigid::Rigids;
 use crate::rigid::ends::{ALWAYS_READ, End, Ends, Pair, SweptBodies};
@@ -17,6 +17,12 @@ use crate::rigid::softness::Softness;
 use crate::{Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, prefetch_bytes};
 use std::mem::offset_of;
+
+/// Bodies that have turned less than this since the step began, in radians, respond as they did then.
+const SLIGHT_TURN: f32 = 0.03;
+/// A response that is stale by a turn θ overshoots by about θ² times its condition number, which is huge for a small body on a
+/// long arm. This is the most of that.
+const MOST_OVERSHOOT: f32 = 0.01;
 
 /// The fields are in the order in which the passes first need them, so that each reads one run of memory.
 #[derive(Clone, Default)]
@@ -34,6 +40,8 @@ pub(crate) struct BallBatch {
     /// As the step began.
     initial_arms: [Vec3<Lanes>; 2],
     initial_offset: Vec3<Lanes>,
+    /// The square of the sine of half the turn that is slight.
+    slight: Lanes,
     initial_inertia: [Sym3<Lanes>; 2],
 }
 
@@ -51,12 +59,15 @@ impl BallBatch {
         self.gap = (offset + (arms[1] - arms[0])).store();
     }
 
+    /// Returns about the condition number.
     #[inline(always)]
-    fn weigh<S: Simd>(&mut self, (a, b): &Pair<S>, arms: [Vec3<Wide<S>>; 2]) {
+    fn weigh<S: Simd>(&mut self, (a, b): &Pair<S>, arms: [Vec3<Wide<S>>; 2]) -> Wide<S> {
         let mut k = response(a, arms[0]) + response(b, arms[1]);
         // Locked axes can make it singular.
         k.diagonal += Vec3::splat(k.diagonal.max_element() * 1e-5);
-        self.mass = k.inverse_or_zero().store();
+        let mass = k.inverse_or_zero();
+        self.mass = mass.store();
+        k.diagonal.max_element() * (mass.diagonal.x + mass.diagonal.y + mass.diagonal.z)
     }
 
     #[inline(always)]
@@ -74,7 +85,8 @@ impl BallBatch {
         let arms =
             [turn_a.rotate(self.initial_arms[0].load(simd)), turn_b.rotate(self.initial_arms[1].load(simd))];
         self.place(self.initial_offset.load(simd) + (shift_b - shift_a), arms);
-        if have_turned([turn_a, turn_b]) {
+        let half_turn = turn_a.xyz.length_squared().at_least(turn_b.xyz.length_squared());
+        if half_turn.above(self.slight.load(simd)).bits() != 0 {
             self.ends.turn_inertias(simd, &self.initial_inertia, [turn_a, turn_b], ends);
             self.weigh(ends, arms);
         }
@@ -108,7 +120,8 @@ impl Batch for BallBatch {
         let (offset, arms) =
             (placements[0].offset_to(&placements[1]), arms(simd, &joints, (&self.ends, &placements), bodies));
         self.place(offset, arms);
-        self.weigh(&ends, arms);
+        let safe = self.weigh(&ends, arms).inverse_or_zero() * MOST_OVERSHOOT;
+        self.slight = (safe.at_most(safe.constant(SLIGHT_TURN * SLIGHT_TURN)) * 0.25).store();
         (self.initial_arms, self.initial_offset, self.initial_inertia) =
             (self.arms, offset.store(), self.ends.inverse_inertia);
         self.impulse = gather(

@@ -30,9 +30,6 @@ pub(super) const CLOSING_SPEED: f32 = 20.0;
 /// A motor that is slower than this, in m/s or rad/s, has arrived or stalled.
 const STALLED: f32 = 1e-4;
 
-/// Bodies that have turned less than this since the step began, in radians, respond as they did then.
-const SLIGHT_TURN: f32 = 0.03;
-
 #[derive(Clone, Default)]
 pub(crate) struct JointBatch {
     ends: Ends,
@@ -57,13 +54,6 @@ pub(crate) struct JointBatch {
     impulses: [Lanes; 6],
     total: [Vec3<Lanes>; 2],
     drives: [DriveLanes; ROWS],
-}
-
-/// Whether any lane has turned more than slightly.
-#[inline(always)]
-pub(super) fn have_turned<S: Simd>([a, b]: [Quat<Wide<S>>; 2]) -> bool {
-    let half_turn = a.xyz.length_squared().at_least(b.xyz.length_squared());
-    half_turn.above(half_turn.constant(0.25 * SLIGHT_TURN * SLIGHT_TURN)).bits() != 0
 }
 
 const fn is_turn(row: usize) -> bool {
@@ -299,19 +289,13 @@ impl JointBatch {
     fn follow<S: Simd>(&mut self, simd: S, ends: &mut Pair<S>, bodies: &SweptBodies<'_>) {
         let ((shift_a, turn_a), (shift_b, turn_b)) =
             (self.ends.moved(simd, 0, bodies), self.ends.moved(simd, 1, bodies));
+        self.ends.turn_inertias(simd, &self.initial_inertia, [turn_a, turn_b], ends);
         let arms =
             [turn_a.rotate(self.initial_arms[0].load(simd)), turn_b.rotate(self.initial_arms[1].load(simd))];
         let frames = [turn_a * self.initial_frames[0].load(simd), turn_b * self.initial_frames[1].load(simd)];
         let held = self.in_world(simd, &load_six(simd, &self.impulses));
         self.place(simd, self.initial_offset.load(simd) + (shift_b - shift_a), arms, frames, held);
-        // A slide changes the first arm as a turn would.
-        let initial_arm = self.initial_offset.load(simd) + self.initial_arms[1].load(simd);
-        let slid = (self.arms[0].load(simd) - initial_arm).length_squared();
-        let has_slid = slid.above(initial_arm.length_squared() * (SLIGHT_TURN * SLIGHT_TURN)).bits() != 0;
-        if has_slid || have_turned([turn_a, turn_b]) {
-            self.ends.turn_inertias(simd, &self.initial_inertia, [turn_a, turn_b], ends);
-            self.weigh(simd, ends);
-        }
+        self.weigh(simd, ends);
     }
 }
 
