@@ -34,7 +34,7 @@ fn a_small_bob_on_a_long_arm_keeps_its_swing() {
             world.add_joint(joint).unwrap();
             let path = record(&mut world, 10.0, |world| world.body(bob).unwrap().center_of_mass());
             assert_below("stretch", largest(path.iter().map(|at| (at.length() - 1.0).abs())), 0.002);
-            let last = largest(path[450..].iter().map(|at| at.x.atan2(-at.y)));
+            let last = largest(path[450..].iter().map(|at| libm::atan2f(at.x, -at.y)));
             assert_within_percent("last amplitude", last, angle, 3.0);
         }
     }
