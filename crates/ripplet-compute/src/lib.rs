@@ -8,6 +8,8 @@
 mod colour;
 mod crew;
 mod dispatch;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod lanes;
 mod pose;
 mod quat;
@@ -39,3 +41,10 @@ pub use sparse::{SparseLanes, gather_at, prefetch, prefetch_bytes};
 pub use symmetric::Sym3;
 pub use team::{Pool, Team};
 pub use vector::{Vec3, vec3};
+
+/// Without the feature `gpu`, a shader declares nothing.
+#[cfg(not(feature = "gpu"))]
+#[macro_export]
+macro_rules! shader {
+    ($($ignored:tt)*) => {};
+}

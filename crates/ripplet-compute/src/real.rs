@@ -70,8 +70,23 @@ pub trait Real:
     #[inline(always)]
     fn angle(self, x: Self) -> Self {
         use std::f32::consts::{FRAC_PI_2, PI};
-        // Abramowitz and Stegun 4.4.49: atan(t) / t as a polynomial in t², for t in [0, 1].
-        const SERIES: [f32; 8] = [
+        let zero = self.constant(0.0);
+        let (rise, run) = (self.abs(), x.abs());
+        let t = rise.at_most(run) / rise.at_least(run).at_least(self.constant(f32::MIN_POSITIVE));
+        let square = t * t;
+        let mut sum = self.constant(0.002_866_225_7);
+        for coefficient in ARCTANGENT {
+            sum = sum * square + coefficient;
+        }
+        let octant = sum * t;
+        let quadrant = Self::select(rise.above(run), -octant + FRAC_PI_2, octant);
+        let half = Self::select(x.below(zero), -quadrant + PI, quadrant);
+        Self::select(self.below(zero), -half, half)
+    }
+}
+
+        /// Abramowitz and Stegun 4.4.49: atan(t) / t as a polynomial in t², for t from 0 to 1, without its highest term.
+        pub(crate) const ARCTANGENT: [f32; 8] = [
             -0.016_165_737,
             0.042_909_615,
             -0.075_289_64,
@@ -81,20 +96,6 @@ pub trait Real:
             -0.333_331_46,
             1.0,
         ];
-        let zero = self.constant(0.0);
-        let (rise, run) = (self.abs(), x.abs());
-        let t = rise.at_most(run) / rise.at_least(run).at_least(self.constant(f32::MIN_POSITIVE));
-        let square = t * t;
-        let mut sum = self.constant(0.002_866_225_7);
-        for coefficient in SERIES {
-            sum = sum * square + coefficient;
-        }
-        let octant = sum * t;
-        let quadrant = Self::select(rise.above(run), -octant + FRAC_PI_2, octant);
-        let half = Self::select(x.below(zero), -quadrant + PI, quadrant);
-        Self::select(self.below(zero), -half, half)
-    }
-}
 
 impl Real for f32 {
     type Mask = bool;

@@ -3,6 +3,8 @@
 use crate::{Pose, Vec3, vec3};
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("closest.wgsl");
+
 /// The point of a surface that is closest to another point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfacePoint {

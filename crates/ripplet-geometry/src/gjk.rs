@@ -6,6 +6,8 @@ use crate::Vec3;
 use crate::double::Double;
 use crate::polytope::Polytope;
 
+ripplet_compute::shader!("gjk.wgsl");
+
 const MAX_ITERATIONS: usize = 48;
 
 /// A convex set, known by its outermost points.

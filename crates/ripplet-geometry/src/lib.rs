@@ -22,6 +22,9 @@ mod error;
 mod field;
 mod fit;
 mod gjk;
+#[cfg(feature = "gpu")]
+#[doc(hidden)]
+pub mod gpu;
 mod hull;
 mod mass;
 mod mesh;

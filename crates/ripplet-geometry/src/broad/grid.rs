@@ -5,6 +5,8 @@ use super::sorted::{Sorted, Structure};
 use crate::{Aabb, Vec3};
 use ripplet_compute::Team;
 
+ripplet_compute::shader!("grid.wgsl");
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct HashedGrid {
     table: Table,

@@ -8,6 +8,8 @@ use super::sorted::{Sorted, Structure};
 use crate::Aabb;
 use ripplet_compute::{Keyed, Team};
 
+ripplet_compute::shader!("linear.wgsl");
+
 const BLOCK: usize = 2048;
 
 #[derive(Clone, Copy, Debug)]

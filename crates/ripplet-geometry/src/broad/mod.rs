@@ -19,6 +19,8 @@ use ripplet_compute::Team;
 use serde::{Deserialize, Serialize};
 use sorted::Rebuilt;
 
+ripplet_compute::shader!("pairs.wgsl", parts [linear::SHADER, grid::SHADER, octree::SHADER]);
+
 /// A fat box may be this many times as long as a new one would be. A bullet that has stopped sheds its own.
 const LOOSEST: f32 = 4.0;
 

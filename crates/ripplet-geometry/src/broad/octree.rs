@@ -8,6 +8,8 @@ use super::sorted::{Sorted, Structure, usual_size};
 use crate::Aabb;
 use ripplet_compute::Team;
 
+ripplet_compute::shader!("octree.wgsl");
+
 /// Nodes follow their children, so a search runs backward and needs no stack.
 #[derive(Clone, Copy, Debug)]
 struct Node {

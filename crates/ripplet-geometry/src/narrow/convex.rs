@@ -8,6 +8,8 @@ use crate::gjk::{self, Proximity};
 use crate::polytope::{Edge, Polytope};
 use crate::{Aabb, Vec3, epa};
 
+ripplet_compute::shader!("convex.wgsl", constants [STEEP, BETTER_COSINE, SIDE_BY_SIDE = super::round::SIDE_BY_SIDE]);
+
 /// Cores closer than this many tolerances touch.
 const TOUCHING: f32 = 0.05;
 /// The same with a cylinder. Unlike separating axes, EPA needs a real overlap.

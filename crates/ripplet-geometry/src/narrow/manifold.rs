@@ -3,6 +3,8 @@
 use crate::closest::{largest, sign};
 use crate::{Pose, Vec3, vec3};
 
+ripplet_compute::shader!("manifold.wgsl", constants [MAX_MANIFOLDS, LIKE_NORMALS, NEARNESS]);
+
 const MAX_MANIFOLDS: usize = 16;
 /// Normals within about 4° share a manifold.
 pub(super) const LIKE_NORMALS: f32 = 0.9975;

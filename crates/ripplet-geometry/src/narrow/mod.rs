@@ -29,6 +29,8 @@ use convex::ConvexPair;
 use manifold::Contacts;
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("pieces.wgsl", constants [TOLERANCE], parts [convex::SHADER, convex_mesh::SHADER, mesh_mesh::SHADER, manifold::SHADER]);
+
 /// Differences under this share of the thinner shape's thickness do not change which features touch.
 const TOLERANCE: f32 = 2.5e-3;
 
@@ -165,7 +167,7 @@ fn rank(shape: &Shape) -> (u8, std::cmp::Reverse<usize>) {
 }
 
 /// The shortest side of a shape's box. A sheet can be flat, so it counts a share of its longest.
-fn thickness(shape: &Shape) -> f32 {
+pub(crate) fn thickness(shape: &Shape) -> f32 {
     let size = shape.bounds().size();
     if shape.is_solid() { size.min_element() } else { size.min_element().at_least(0.1 * size.max_element()) }
 }

@@ -7,7 +7,7 @@ use crate::{Pose, SurfacePoint, Vec3};
 use ripplet_compute::Real;
 
 /// Capsules within about 6° of parallel rest on two points.
-const SIDE_BY_SIDE: f32 = 0.995;
+pub(super) const SIDE_BY_SIDE: f32 = 0.995;
 
 /// A sphere against the point of another shape that is `nearest` to its centre.
 pub(super) fn with_sphere(nearest: SurfacePoint, radius: f32, contacts: &mut Contacts) {

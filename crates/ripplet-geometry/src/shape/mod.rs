@@ -16,6 +16,8 @@ use crate::polytope::Polytope;
 use crate::{Aabb, ConvexHull, Field, MassProperties, Pose, TriangleMesh, Vec3, vec3};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+ripplet_compute::shader!(parts [query::SHADER]);
+
 /// The form of a body, in its own frame. It is always valid, and cheap to clone.
 ///
 /// Every length must be from 1e-6 m to 1e6 m.
@@ -332,6 +334,12 @@ impl Shape {
             Form::Mesh(mesh) => Collider::Triangles(mesh),
             Form::Compound(compound) => Collider::Parts(compound),
         }
+    }
+
+    /// The same for a shape and its clones, and for no other while it lives.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
     }
 
     /// The box around the shape in its own frame.

@@ -7,6 +7,8 @@ use crate::ray::ROUNDING;
 use crate::{Aabb, Capsule, Cylinder, Pose, Primitive, Ray, RayHit, Sphere, SurfacePoint, Vec3};
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("query.wgsl", constants [HORIZON]);
+
 /// How far a plane's box goes.
 pub(crate) const HORIZON: f32 = 1e9;
 /// From more radii away than this, rounding would blur a shape, so a ray starts again beside it.
