@@ -85,17 +85,17 @@ pub trait Real:
     }
 }
 
-        /// Abramowitz and Stegun 4.4.49: atan(t) / t as a polynomial in t², for t from 0 to 1, without its highest term.
-        pub(crate) const ARCTANGENT: [f32; 8] = [
-            -0.016_165_737,
-            0.042_909_615,
-            -0.075_289_64,
-            0.106_562_64,
-            -0.142_089,
-            0.199_935_51,
-            -0.333_331_46,
-            1.0,
-        ];
+/// Abramowitz and Stegun 4.4.49: atan(t) / t as a polynomial in t², for t from 0 to 1, without its highest term.
+pub(crate) const ARCTANGENT: [f32; 8] = [
+    -0.016_165_737,
+    0.042_909_615,
+    -0.075_289_64,
+    0.106_562_64,
+    -0.142_089,
+    0.199_935_51,
+    -0.333_331_46,
+    1.0,
+];
 
 impl Real for f32 {
     type Mask = bool;

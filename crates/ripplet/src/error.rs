@@ -40,6 +40,20 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
+    /// There is no GPU to be had, or it has failed. After a failure, only going back to the CPU or a new world goes on.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Gpu {
+        /// What is wrong.
+        problem: String,
+    },
+    /// A world on the GPU holds something that cannot run there.
+    #[error("{feature} runs only on the CPU: take it out, or use the CPU backend")]
+    #[non_exhaustive]
+    CpuOnly {
+        /// What that is.
+        feature: &'static str,
+    },
 }
 
 impl Error {
@@ -48,7 +62,7 @@ impl Error {
         match self {
             Self::Invalid { field, .. } => Some(field),
             Self::Shape(error) => Some(error.field()),
-            Self::StaleHandle { .. } | Self::BadSnapshot { .. } => None,
+            _ => None,
         }
     }
 }

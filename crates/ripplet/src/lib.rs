@@ -19,6 +19,7 @@ mod debug;
 mod error;
 mod event;
 mod fluid;
+mod gpu;
 mod handle;
 pub mod nets;
 mod origin;
@@ -41,9 +42,12 @@ pub use fluid::{
     Drain, Emitter, Fill, Fluid, FluidView, LiquidParticles, LiquidStage, LiquidStats, MAX_PARTICLES,
     NeighbourSearch, Particle, PressureSolver, ViscosityModel,
 };
+pub use gpu::Backend;
 pub use handle::{BodyId, DeformableId, DrainId, EmitterId, FluidId, JointId};
 pub use query::{Contact, Hit, Object, Query, Trigger, TriggerId};
 pub use rigid::{Body, BodyView, Joint, JointAxis, JointView, Motion};
+#[cfg(feature = "gpu")]
+pub use ripplet_compute::gpu::GpuStage;
 pub use ripplet_compute::{Pose, Quat, SimdLevel, Vec3, vec3};
 pub use ripplet_geometry::{self as geometry, Aabb, BroadMethod, Ray, Shape, ShapeError};
 pub use snapshot::Snapshot;

@@ -1,6 +1,7 @@
 //! Moving the origin of a large world to where the action is.
 
 use crate::error::{FURTHEST, is_within};
+use crate::gpu::Parts;
 use crate::rigid::Steering;
 use crate::world::CHECK;
 use crate::{Aabb, Error, Vec3, World};
@@ -8,6 +9,7 @@ use crate::{Aabb, Error, Vec3, World};
 impl World {
     /// Makes `origin` the new origin, by taking it from every position. Nothing wakes, and no contact is lost.
     pub fn shift_origin(&mut self, origin: impl Into<Vec3>) -> Result<(), Error> {
+        self.prepare_edit(Parts::ALL, Parts::ALL)?;
         let (state, offset) = (&mut self.state, -CHECK.vector("origin", origin.into(), FURTHEST)?);
         let vertices = state.deformables.iter().flat_map(|deformable| &deformable.positions);
         let points = state

@@ -13,8 +13,10 @@ impl World {
     /// Advances the world by `dt` seconds, at most one. Each island picks its own substeps.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         CHECK.within("dt", dt, 1e-7..=1.0)?;
-        let Self { state, islands, solver, workers, stats } = self;
-        if state.awake_size() < SMALL_WORLD {
+        let Self { state, islands, solver, workers, stats, device } = self;
+        if let Some(device) = device {
+            device.step(state, stats, dt)?;
+        } else if state.awake_size() < SMALL_WORLD {
             run_stages(Team::alone(workers.dispatcher), state, islands, solver, stats, dt);
         } else {
             workers.pool().run(|team| run_stages(team, state, islands, solver, stats, dt));
@@ -81,7 +83,7 @@ impl State {
             + particles
     }
 
-    fn finish_step(&mut self, anything_moved: bool, dt: f32) {
+    pub fn finish_step(&mut self, anything_moved: bool, dt: f32) {
         if anything_moved {
             self.index.outdate();
         }

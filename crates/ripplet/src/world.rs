@@ -58,6 +58,7 @@ pub struct World {
     pub(crate) solver: Solver,
     pub(crate) workers: Workers,
     pub(crate) stats: StepStats,
+    pub(crate) device: Option<Box<crate::gpu::Device>>,
 }
 
 /// Starts its threads on first use, so that changing their number first costs nothing.
@@ -86,6 +87,7 @@ impl World {
             islands: Islands::default(),
             solver: Solver::default(),
             stats: StepStats::default(),
+            device: None,
             workers: Workers::new(cores, Dispatcher::default()),
         }
     }

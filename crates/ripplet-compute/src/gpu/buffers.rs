@@ -39,7 +39,12 @@ impl Gpu {
     fn allocate(&mut self, name: &str, size: u64, usage: Usage) -> Option<wgpu::Buffer> {
         let device = &self.context.device;
         let scope = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: Some(name), size, usage, mapped_at_creation: false });
+        let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(name),
+            size,
+            usage,
+            mapped_at_creation: false,
+        });
         if pollster::block_on(scope.pop()).is_some() {
             self.fault.get_or_insert(GpuError::Memory { buffer: name.into(), bytes: size, limit: None });
             return None;
@@ -65,7 +70,8 @@ impl Gpu {
 
     pub(super) fn reserve_declared(&mut self, declared: usize, count: usize) {
         let (description, place) = (&self.context.program.buffers[declared], self.bound[declared]);
-        let (name, bytes) = (&description.name, (count.max(1) as u64).saturating_mul(description.stride as u64));
+        let (name, bytes) =
+            (&description.name, (count.max(1) as u64).saturating_mul(description.stride as u64));
         self.storage[place].used = bytes;
         let old = self.storage[place].buffer.clone();
         if old.as_ref().is_some_and(|old| old.size() >= bytes) || self.fault.is_some() {
@@ -75,7 +81,8 @@ impl Gpu {
         if bytes > limit {
             return self.fault = Some(GpuError::Memory { buffer: name.clone(), bytes, limit: Some(limit) });
         }
-        let size = if old.is_some() { bytes + bytes / 4 } else { bytes }.next_multiple_of(SMALLEST).min(limit);
+        let size =
+            if old.is_some() { bytes + bytes / 4 } else { bytes }.next_multiple_of(SMALLEST).min(limit);
         let usage = Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT | Usage::COPY_SRC | Usage::COPY_DST;
         let Some(new) = self.allocate(name, size, usage) else { return };
         if let Some(old) = old {
@@ -93,7 +100,12 @@ impl Gpu {
     }
 
     /// Writes items from place `first` on, and returns how many.
-    pub fn write_at<T: Layout>(&mut self, name: &str, first: usize, items: impl IntoIterator<Item = T>) -> usize {
+    pub fn write_at<T: Layout>(
+        &mut self,
+        name: &str,
+        first: usize,
+        items: impl IntoIterator<Item = T>,
+    ) -> usize {
         let declared = self.context.program.buffer(name);
         let stride = self.context.program.buffers[declared].stride;
         assert_eq!(stride, 4 * T::STRIDE, "{name} holds no {}", T::name());
@@ -103,14 +115,19 @@ impl Gpu {
             words.resize(start + T::STRIDE, 0);
             item.write(&mut words[start..]);
         }
-        let (count, held) = (words.len() / T::STRIDE, self.storage[self.bound[declared]].used as usize / stride);
+        let (count, held) =
+            (words.len() / T::STRIDE, self.storage[self.bound[declared]].used as usize / stride);
         self.reserve_declared(declared, held.max(first + count));
         if self.fault.is_none() && count > 0 {
             // A write overtakes whatever has not been submitted.
             self.submit();
             self.meter.stage().transferred += 4 * words.len() as u64;
             if let Some(buffer) = &self.storage[self.bound[declared]].buffer {
-                self.context.queue.write_buffer(buffer, (first * stride) as u64, bytemuck::cast_slice(&words));
+                self.context.queue.write_buffer(
+                    buffer,
+                    (first * stride) as u64,
+                    bytemuck::cast_slice(&words),
+                );
             }
         }
         count
@@ -129,10 +146,13 @@ impl Gpu {
     /// Waits for all work so far, and reads so many elements from the start of each buffer.
     pub fn fetch<const N: usize>(&mut self, wanted: [(&str, usize); N]) -> Result<[Fetched; N], GpuError> {
         let program = self.context.program;
-        let parts = wanted.map(|(name, count)| (program.buffer(name), count * program.buffers[program.buffer(name)].stride));
+        let parts = wanted.map(|(name, count)| {
+            (program.buffer(name), count * program.buffers[program.buffer(name)].stride)
+        });
         let size = parts.iter().map(|part| part.1 as u64).sum::<u64>().max(4);
         if self.staging.as_ref().is_none_or(|staging| staging.size() < size) {
-            self.staging = self.allocate("read-back", size + size / 16 * 4, Usage::MAP_READ | Usage::COPY_DST);
+            self.staging =
+                self.allocate("read-back", size + size / 16 * 4, Usage::MAP_READ | Usage::COPY_DST);
         }
         self.check()?;
         let (staging, mut end) = (self.staging.clone().expect("it would be a fault"), 0);
@@ -155,14 +175,22 @@ impl Gpu {
         })
     }
 
-    pub(super) fn read_mapped<R>(&mut self, staging: &wgpu::Buffer, size: u64, read: impl FnOnce(&[u32]) -> R) -> Result<R, GpuError> {
+    pub(super) fn read_mapped<R>(
+        &mut self,
+        staging: &wgpu::Buffer,
+        size: u64,
+        read: impl FnOnce(&[u32]) -> R,
+    ) -> Result<R, GpuError> {
         self.submit();
         self.check()?;
         let (sender, receiver) = std::sync::mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, ..size, move |outcome| _ = sender.send(outcome));
         // Another thread's wait may be the one that calls back.
-        let polled = self.context.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| error.to_string());
-        let mapped = polled.and_then(|_| receiver.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string()));
+        let polled =
+            self.context.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| error.to_string());
+        let mapped = polled.and_then(|_| {
+            receiver.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())
+        });
         let view = mapped.and_then(|()| staging.get_mapped_range(..size).map_err(|error| error.to_string()));
         self.check()?;
         let result = view.map(|view| read(bytemuck::cast_slice(&view)));

@@ -11,7 +11,7 @@ const MOST_ROUNDS: u32 = 64;
 /// The colours that a node keeps a bit for. Beyond them it keeps only its highest.
 const MASKED: u32 = 64;
 
-crate::shader!("../colour.wgsl", constants [MASKED]);
+crate::shader!("../colour.wgsl", constants[MASKED]);
 
 /// Rows of which no two of one colour share a node.
 pub struct Colours {
@@ -45,12 +45,20 @@ impl Colours {
     }
 
     /// Colours rows on the host, as [`Colouring::build`] does. That takes fewer colours, so it suits rows that stay.
-    pub fn upload<const N: usize>(&mut self, gpu: &mut Gpu, nodes: usize, count: usize, nodes_of: impl Fn(usize) -> [u32; N]) {
+    pub fn upload<const N: usize>(
+        &mut self,
+        gpu: &mut Gpu,
+        nodes: usize,
+        count: usize,
+        nodes_of: impl Fn(usize) -> [u32; N],
+    ) {
         let (mut colouring, mut order) = (Colouring::default(), Vec::<u32>::new());
         colouring.build(nodes, count, nodes_of);
         self.starts.truncate(1);
         for colour in colouring.colours() {
-            order.extend(colouring.batches()[colour.clone()].as_flattened().iter().filter(|&&row| row != NO_NODE));
+            order.extend(
+                colouring.batches()[colour.clone()].as_flattened().iter().filter(|&&row| row != NO_NODE),
+            );
             self.starts.push(order.len() as u32);
         }
         self.choose(gpu);
@@ -76,7 +84,13 @@ impl Colours {
     }
 
     /// Runs more rounds if it must, and puts the rows in the order of their colours.
-    pub fn finish(&mut self, gpu: &mut Gpu, rows: Count, length: usize, mut sizes: super::Fetched) -> Result<(), GpuError> {
+    pub fn finish(
+        &mut self,
+        gpu: &mut Gpu,
+        rows: Count,
+        length: usize,
+        mut sizes: super::Fetched,
+    ) -> Result<(), GpuError> {
         while (sizes.items::<u32>().skip(1).sum::<u32>() as usize) < length {
             let more = self.rounds..2 * self.rounds;
             gpu.write_at("colour_sizes", self.sizes().1, more.clone().map(|_| 0));
@@ -106,8 +120,10 @@ impl Colours {
         let (few, colours, mut first) = (gpu.few_rows(), self.starts.len() - 1, 0);
         let size = |colour: usize| self.starts[colour + 1] - self.starts[colour];
         while first < colours {
-            let small = (first..colours).take(MOST_ROUNDS as usize).take_while(|&colour| size(colour) <= few).count();
-            let (end, threads) = if small > 0 { (first + small, GROUP) } else { (first + 1, size(first) as usize) };
+            let small =
+                (first..colours).take(MOST_ROUNDS as usize).take_while(|&colour| size(colour) <= few).count();
+            let (end, threads) =
+                if small > 0 { (first + small, GROUP) } else { (first + 1, size(first) as usize) };
             let share = (self.starts[end] - self.starts[first]) as f32 / self.rows() as f32;
             gpu.dispatch(kernel, threads.into(), [first as u32, end as u32], share, &arguments);
             first = end;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The most storage buffers that a kernel binds.
-pub(super) const MOST_BINDINGS: u32 = 20;
+pub const MOST_BINDINGS: u32 = 20;
 
 /// Why a GPU cannot go on.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,8 +38,14 @@ impl fmt::Display for GpuError {
             Self::Unfit(adapter, lack) => write!(out, "the GPU adapter {adapter} {lack}"),
             Self::Lost(reason) => write!(out, "the GPU device was lost: {reason}"),
             Self::Memory { buffer, bytes, limit } => {
-                write!(out, "the GPU has too little memory: `{buffer}` needs {} MiB", bytes.div_ceil(1 << 20))?;
-                limit.map_or(Ok(()), |limit| write!(out, ", and this adapter binds at most {} MiB", limit >> 20))
+                write!(
+                    out,
+                    "the GPU has too little memory: `{buffer}` needs {} MiB",
+                    bytes.div_ceil(1 << 20)
+                )?;
+                limit.map_or(Ok(()), |limit| {
+                    write!(out, ", and this adapter binds at most {} MiB", limit >> 20)
+                })
             }
         }
     }
@@ -84,21 +90,29 @@ impl Context {
         // The check of indirect calls would add a dispatch to each, and the kernels keep them within the limits.
         description.flags = wgpu::InstanceFlags::empty();
         let instance = wgpu::Instance::new(description.with_env());
-        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
         let adapter = pollster::block_on(instance.request_adapter(&options)).or(Err(GpuError::NoAdapter))?;
         let unfit = |lack: String| GpuError::Unfit(adapter.get_info().name, lack);
         check_limits(&adapter.limits()).map_err(unfit)?;
         let wanted = wgpu::DeviceDescriptor {
-            required_features: wgpu::Features::IMMEDIATES | adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: wgpu::Features::IMMEDIATES
+                | adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wanted)).map_err(|error| unfit(format!("gave no device: {error}")))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&wanted))
+            .map_err(|error| unfit(format!("gave no device: {error}")))?;
         let fault = Arc::new(OnceLock::new());
         let [lost, failed] = [fault.clone(), fault.clone()];
-        device.set_device_lost_callback(move |reason, message| _ = lost.set(GpuError::Lost(format!("{reason:?} {message}"))));
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = failed.set(GpuError::Lost(error.to_string()))));
+        device.set_device_lost_callback(move |reason, message| {
+            _ = lost.set(GpuError::Lost(format!("{reason:?} {message}")))
+        });
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            _ = failed.set(GpuError::Lost(error.to_string()))
+        }));
         let pipelines = program.kernels.iter().map(|_| OnceLock::new()).collect();
         Ok(Arc::new(Self { device, queue, program, adapter: adapter.get_info(), pipelines, fault }))
     }
@@ -144,7 +158,8 @@ impl Context {
                 count: None,
             };
             let entries: Vec<_> = program.kernels[index].buffers.iter().zip(0..).map(entry).collect();
-            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+            let layout = device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
             let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(program.module_of(index)));
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
@@ -155,7 +170,10 @@ impl Context {
                 })),
                 module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                 entry_point: None,
-                compilation_options: wgpu::PipelineCompilationOptions { constants: &[], zero_initialize_workgroup_memory: false },
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &[],
+                    zero_initialize_workgroup_memory: false,
+                },
                 cache: None,
             });
             Pipeline { pipeline, layout }
@@ -169,7 +187,11 @@ pub fn for_tests<T>(opened: Result<T, impl fmt::Display>) -> Option<T> {
     let skip = |error: &_| {
         assert!(std::env::var_os("RIPPLET_NEEDS_GPU").is_none(), "{error}");
         // The test harness hides what `eprintln!` writes.
-        _ = writeln!(std::io::stderr(), "SKIPPED {}: {error}", std::thread::current().name().unwrap_or("a test"));
+        _ = writeln!(
+            std::io::stderr(),
+            "SKIPPED {}: {error}",
+            std::thread::current().name().unwrap_or("a test")
+        );
     };
     opened.inspect_err(skip).ok()
 }

@@ -47,7 +47,8 @@ impl Meter {
         let first = self.is_timing.then_some(2 * self.timed.len() as u32)?;
         self.timed.push(self.current);
         if self.sets.len() <= (first / STAMPS) as usize {
-            let description = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
+            let description =
+                wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
             self.sets.push(device.create_query_set(&description));
         }
         Some((self.sets[(first / STAMPS) as usize].clone(), first % STAMPS))
@@ -71,24 +72,35 @@ impl Gpu {
 
     /// Whether stages are timed, which costs a little.
     pub fn set_timing(&mut self, is_timing: bool) {
-        self.meter.is_timing = is_timing && self.context.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        self.meter.is_timing =
+            is_timing && self.context.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
     }
 
     /// The stages since the last call.
     pub fn take_stages(&mut self) -> Result<Vec<GpuStage>, GpuError> {
         let timed = std::mem::take(&mut self.meter.timed);
         for (set, stages) in self.meter.sets.clone().iter().zip(timed.chunks(STAMPS as usize / 2)) {
-            let (size, tick) = (16 * stages.len() as u64, f64::from(self.context.queue.get_timestamp_period()));
-            let usages = [wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST];
+            let (size, tick) =
+                (16 * stages.len() as u64, f64::from(self.context.queue.get_timestamp_period()));
+            let usages = [
+                wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
+                wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+            ];
             let [resolved, staging] = usages.map(|usage| {
-                self.context.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+                self.context.device.create_buffer(&wgpu::BufferDescriptor {
+                    label: None,
+                    size,
+                    usage,
+                    mapped_at_creation: false,
+                })
             });
             self.encoder().resolve_query_set(set, 0..2 * stages.len() as u32, &resolved, 0);
             self.encoder().copy_buffer_to_buffer(&resolved, 0, &staging, 0, size);
             let words = self.read_mapped(&staging, size, <[u32]>::to_vec)?;
             for (&stage, stamps) in stages.iter().zip(words.chunks(4)) {
                 let [start, end] = [0, 2].map(|at| u64::from(stamps[at]) | u64::from(stamps[at + 1]) << 32);
-                self.meter.stages[stage].time += Duration::from_nanos((end.saturating_sub(start) as f64 * tick) as u64);
+                self.meter.stages[stage].time +=
+                    Duration::from_nanos((end.saturating_sub(start) as f64 * tick) as u64);
             }
         }
         self.meter.current = 0;

@@ -22,7 +22,7 @@ mod tests;
 
 pub use buffers::Fetched;
 pub use colours::Colours;
-pub use context::{Context, GpuError, for_tests};
+pub use context::{Context, GpuError, MOST_BINDINGS, for_tests};
 pub use layout::{Arguments, Layout, aligned};
 pub use meter::GpuStage;
 pub use primitives::{Count, List};

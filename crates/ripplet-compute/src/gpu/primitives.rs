@@ -22,7 +22,7 @@ mod scan {
 }
 
 mod sort {
-    crate::shader!("../sort.wgsl", constants [DIGITS = 1u32 << super::DIGIT_BITS]);
+    crate::shader!("../sort.wgsl", constants[DIGITS = 1u32 << super::DIGIT_BITS]);
 }
 
 mod reduce {

@@ -59,9 +59,17 @@ macro_rules! constants {
 
 constants!(f32 => "{:e}f", u8 => "{}u", u32 => "{}u", usize => "{}u");
 
+impl Constant for crate::Vec3 {
+    fn literal(&self) -> String {
+        format!("vec3({})", self.to_array().map(|part| part.literal()).join(", "))
+    }
+}
+
 impl<T: Constant, const N: usize> Constant for [T; N] {
     fn literal(&self) -> String {
-        format!("array({})", self.each_ref().map(T::literal).join(", "))
+        let parts = self.each_ref().map(T::literal).join(", ");
+        // A pair of numbers is a vector.
+        if N == 2 && !parts.contains('(') { format!("vec2({parts})") } else { format!("array({parts})") }
     }
 }
 
@@ -103,7 +111,8 @@ impl Shader {
             _ = writeln!(text, "const {name}{suffix} = {value};");
         }
         for piece in self.source.split_inclusive(|letter| !is_in_name(letter)) {
-            let (word, rest) = piece.split_at(piece.find(|letter| !is_in_name(letter)).unwrap_or(piece.len()));
+            let (word, rest) =
+                piece.split_at(piece.find(|letter| !is_in_name(letter)).unwrap_or(piece.len()));
             let is_constant = constants.iter().any(|constant| constant.0 == word);
             text.extend([word, if is_constant { &suffix } else { "" }, rest]);
         }
@@ -118,7 +127,8 @@ fn entry_point(signature: &str) -> Option<(Kernel, String)> {
     let (kind, mut arguments, mut end) = (types.next()?, String::new(), HEAD_WORDS);
     for parameter in types {
         let width = parameter.strip_prefix("vec").map_or(Some(1), |rest| rest[..1].parse().ok())?;
-        let words: Vec<_> = (end..end + width).map(|word| format!("call.words[{}][{}]", word / 4, word % 4)).collect();
+        let words: Vec<_> =
+            (end..end + width).map(|word| format!("call.words[{}][{}]", word / 4, word % 4)).collect();
         _ = match (parameter, width) {
             ("bool", _) => write!(arguments, ", {} != 0u", words[0]),
             (_, 1) => write!(arguments, ", bitcast<{parameter}>({})", words[0]),
@@ -167,14 +177,17 @@ fn has_atomics(module: &Module, of: naga::Handle<naga::Type>) -> bool {
 impl Program {
     /// These shaders, after those of this crate. It panics if they are wrong, which no input can make them.
     pub fn new(shaders: &[Shader]) -> Self {
-        let mut text = format!("const GROUP = {GROUP}u;\nstruct Call {{ words: array<vec4u, {}> }}\n", CALL_WORDS / 4);
+        let mut text =
+            format!("const GROUP = {GROUP}u;\nstruct Call {{ words: array<vec4u, {}> }}\n", CALL_WORDS / 4);
         [super::SHADER].iter().chain(shaders).for_each(|shader| shader.append_to(&mut text));
         let (mut kernels, entries): (Vec<_>, String) = text.split("\nfn ").filter_map(entry_point).unzip();
         text += &entries;
-        let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
-        let info = Validator::new(ValidationFlags::all() - ValidationFlags::BINDINGS, Capabilities::IMMEDIATES)
-            .validate(&module)
+        let module = naga::front::wgsl::parse_str(&text)
             .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
+        let info =
+            Validator::new(ValidationFlags::all() - ValidationFlags::BINDINGS, Capabilities::IMMEDIATES)
+                .validate(&module)
+                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
 
         let mut buffers = Vec::new();
         for (handle, global) in module.global_variables.iter() {
@@ -201,7 +214,9 @@ impl Program {
     /// Each kernel's name, with the number of storage buffers that it binds.
     pub fn kernels(&self) -> impl Iterator<Item = (&str, usize)> {
         let is_storage = |used: &&(usize, bool)| !self.buffers[used.0].is_uniform;
-        self.kernels.iter().map(move |kernel| (&*kernel.name, kernel.buffers.iter().filter(is_storage).count()))
+        self.kernels
+            .iter()
+            .map(move |kernel| (&*kernel.name, kernel.buffers.iter().filter(is_storage).count()))
     }
 
     pub(super) fn kernel(&self, name: &str) -> usize {

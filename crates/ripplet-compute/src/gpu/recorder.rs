@@ -5,7 +5,7 @@
 
 use super::buffers::Storage;
 use super::meter::Meter;
-use super::primitives::{LISTS, LAUNCHES};
+use super::primitives::{LAUNCHES, LISTS};
 use super::program::{CALL_WORDS, HEAD_WORDS};
 use super::{Arguments, Context, Count, GROUP, GpuError};
 use std::collections::HashMap;
@@ -89,7 +89,12 @@ impl Gpu {
 
     /// The kernels that it has dispatched.
     pub fn kernels_run(&self) -> impl Iterator<Item = &'static str> {
-        self.context.program.kernels().zip(&self.has_run).filter(|(_, has_run)| **has_run).map(|(kernel, _)| kernel.0)
+        self.context
+            .program
+            .kernels()
+            .zip(&self.has_run)
+            .filter(|(_, has_run)| **has_run)
+            .map(|(kernel, _)| kernel.0)
     }
 
     fn recording(&mut self) -> &mut Recording {
@@ -103,7 +108,9 @@ impl Gpu {
     pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         let recording = self.recording.get_mut().unwrap_or_else(PoisonError::into_inner);
         recording.pass = None;
-        recording.encoder.get_or_insert_with(|| self.context.device.create_command_encoder(&Default::default()))
+        recording
+            .encoder
+            .get_or_insert_with(|| self.context.device.create_command_encoder(&Default::default()))
     }
 
     /// Sends off what has been recorded.
@@ -139,12 +146,24 @@ impl Gpu {
     }
 
     /// `share` is how much of its buffers it is reckoned to go through.
-    pub(super) fn dispatch(&mut self, name: &str, count: Count, colours: [u32; 2], share: f32, arguments: &dyn Arguments) {
+    pub(super) fn dispatch(
+        &mut self,
+        name: &str,
+        count: Count,
+        colours: [u32; 2],
+        share: f32,
+        arguments: &dyn Arguments,
+    ) {
         let program = self.context.program;
         let index = program.kernel(name);
         let (kernel, mut call) = (&program.kernels[index], [0; CALL_WORDS]);
         assert_eq!(arguments.pack(&mut call[HEAD_WORDS..]), kernel.argument_words, "the arguments of {name}");
-        call[..HEAD_WORDS].copy_from_slice(&[count.most as u32, count.list.unwrap_or(u32::MAX), colours[0], colours[1]]);
+        call[..HEAD_WORDS].copy_from_slice(&[
+            count.most as u32,
+            count.list.unwrap_or(u32::MAX),
+            colours[0],
+            colours[1],
+        ]);
         for &(declared, _) in &kernel.buffers {
             if self.storage[self.bound[declared]].buffer.is_none() {
                 self.reserve_declared(declared, 1);
@@ -154,14 +173,22 @@ impl Gpu {
             return;
         }
         self.has_run[index] = true;
-        let moved = kernel.buffers.iter().map(|&(declared, writes)| self.storage[self.bound[declared]].used << u32::from(writes));
+        let moved = kernel
+            .buffers
+            .iter()
+            .map(|&(declared, writes)| self.storage[self.bound[declared]].used << u32::from(writes));
         let stage = self.meter.stage();
-        (stage.dispatches, stage.bytes) = (stage.dispatches + 1, stage.bytes + (moved.sum::<u64>() as f32 * share) as u64);
+        (stage.dispatches, stage.bytes) =
+            (stage.dispatches + 1, stage.bytes + (moved.sum::<u64>() as f32 * share) as u64);
 
         // A kernel cannot be launched from a buffer that it binds.
         let groups = count.most.div_ceil(GROUP) as u32;
         let is_direct = kernel.buffers.iter().any(|used| used.0 == self.launches);
-        let launch = count.list.map(|list| SIZES + list).or(self.is_gated.then(|| size_class(groups))).filter(|_| !is_direct);
+        let launch = count
+            .list
+            .map(|list| SIZES + list)
+            .or(self.is_gated.then(|| size_class(groups)))
+            .filter(|_| !is_direct);
         let (bind_group, context) = (self.bind_group(index), self.context.clone());
         let launches = self.storage[self.launches].buffer.clone();
         let pass = self.pass();
@@ -181,25 +208,37 @@ impl Gpu {
     fn pass(&mut self) -> &mut wgpu::ComputePass<'static> {
         let pass = self.recording().pass.take().unwrap_or_else(|| {
             let stamps = self.meter.next_stamps(&self.context.device);
-            let timestamp_writes = stamps.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(*first),
-                end_of_pass_write_index: Some(first + 1),
-            });
-            self.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }).forget_lifetime()
+            let timestamp_writes =
+                stamps.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(*first),
+                    end_of_pass_write_index: Some(first + 1),
+                });
+            self.encoder()
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
+                .forget_lifetime()
         });
         self.recording().pass.insert(pass)
     }
 
     fn bind_group(&mut self, kernel: usize) -> wgpu::BindGroup {
-        let used = self.context.program.kernels[kernel].buffers.iter().map(|used| &self.storage[self.bound[used.0]]);
+        let used =
+            self.context.program.kernels[kernel].buffers.iter().map(|used| &self.storage[self.bound[used.0]]);
         let key = [kernel as u32].into_iter().chain(used.clone().map(|storage| storage.serial)).collect();
         let make = || {
             let buffers = used.filter_map(|storage| storage.buffer.as_ref()).zip(0..);
-            let entries: Vec<_> =
-                buffers.map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }).collect();
+            let entries: Vec<_> = buffers
+                .map(|(buffer, binding)| wgpu::BindGroupEntry {
+                    binding,
+                    resource: buffer.as_entire_binding(),
+                })
+                .collect();
             let layout = &self.context.pipeline(kernel).layout;
-            self.context.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+            self.context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries: &entries,
+            })
         };
         self.bind_groups.entry(key).or_insert_with(make).clone()
     }

@@ -72,8 +72,10 @@ fn the_scan_is_that_of_the_cpu() {
 fn the_sort_is_that_of_the_cpu_and_each_key_is_found() {
     let (Some(mut gpu), mut random) = (gpu(), fastrand::Rng::with_seed(2)) else { return };
     for (count, bits) in SIZES.into_iter().flat_map(|count| [(count, 3), (count, 13), (count, 32)]) {
-        let mut keyed: Vec<_> = (0..count as u32).map(|index| Keyed { key: random.u64(..1 << bits), index }).collect();
-        let pairs = |keyed: &[Keyed]| keyed.iter().map(|item| (item.key as u32, item.index)).collect::<Vec<_>>();
+        let mut keyed: Vec<_> =
+            (0..count as u32).map(|index| Keyed { key: random.u64(..1 << bits), index }).collect();
+        let pairs =
+            |keyed: &[Keyed]| keyed.iter().map(|item| (item.key as u32, item.index)).collect::<Vec<_>>();
         gpu.write("pairs", pairs(&keyed));
         gpu.sort("pairs", count, bits);
         gpu.find_starts("pairs", count, "numbers", 8);

@@ -31,11 +31,16 @@ impl BoxTree {
         Self { owner, count: 0 }
     }
 
-    /// Makes `boxes` its own, with room for so many.
-    pub fn choose(&self, gpu: &mut Gpu, count: usize) {
+    /// Makes it the tree that kernels search, and `boxes` its own.
+    pub fn select(&self, gpu: &mut Gpu) {
         gpu.choose(&["boxes", "tree_nodes", "tree_parents"], self.owner);
-        gpu.reserve("boxes", count);
         gpu.alias("tree_words", "tree_nodes");
+    }
+
+    /// The same, with room for so many boxes.
+    pub fn choose(&self, gpu: &mut Gpu, count: usize) {
+        self.select(gpu);
+        gpu.reserve("boxes", count);
     }
 
     /// Builds it anew.

@@ -4,8 +4,8 @@ use crate::bvh::BRANCH;
 use crate::polytope::Polytope;
 use crate::shape::Collider;
 use crate::{Aabb, Bvh, Pose, Shape, ShapeKind, TriangleMesh, Vec3, vec3};
-use ripplet_compute::gpu::Gpu;
 use ripplet_compute::Record;
+use ripplet_compute::gpu::Gpu;
 use std::collections::BTreeMap;
 
 /// The most corners of a face that are clipped. A rounder face gives that many of its own.
@@ -41,6 +41,8 @@ ripplet_compute::layout! {
         corners: [Vec3; 3],
         /// From each side into the triangle beyond it.
         wings: [Vec3; 3],
+        /// The way out of a solid at each corner.
+        outward: [Vec3; 3],
         /// A bit for each side that is a ridge which it stands for, and then for each corner that it stands for.
         owned: u32,
         is_solid: bool,
@@ -111,18 +113,21 @@ fn form_of(shape: &Shape) -> (u32, Vec3) {
 }
 
 impl ShapeLibrary {
-    /// Forgets all shapes if they were made for another `detail`, or if they are far more than the `users` that are left.
+    /// Forgets all shapes if they were made for another `detail`, or if they are far more than the `users` that are left, and says so.
     /// With a detail, every shape gets its surface, and a coarse one for a liquid of that spacing.
-    pub fn prepare(&mut self, detail: Option<f32>, users: usize) {
-        if detail != self.detail || self.known.len() > 2 * users + 64 {
+    pub fn prepare(&mut self, detail: Option<f32>, users: usize) -> bool {
+        let forgets = detail != self.detail || self.known.len() > 2 * users + 64;
+        if forgets {
             *self = Self { detail, ..Self::default() };
         }
+        forgets
     }
 
     /// The number by which kernels know a shape, once it has been [sent](Self::send).
     pub fn add(&mut self, shape: &Shape) -> u32 {
         let ((kind, size), is_solid) = (form_of(shape), shape.is_solid());
-        let family = if kind == FACETED { shape.address() } else { 2 * kind as usize + usize::from(is_solid) };
+        let family =
+            if kind == FACETED { shape.address() } else { 2 * kind as usize + usize::from(is_solid) };
         let key = (family, size.to_array().map(f32::to_bits));
         if let Some((number, _)) = self.known.get(&key) {
             return *number;
@@ -139,7 +144,10 @@ impl ShapeLibrary {
         let coarse = coarse.map_or(surface, |mesh| self.add_surface(&mesh, is_solid));
         let (bounds, thickness) = (shape.bounds(), crate::narrow::thickness(shape));
         let kind = if is_solid { kind } else { FACETED };
-        let number = self.shapes.add([ShapeEntry { bounds, size, kind, pieces, surface, coarse, is_solid, thickness }]).0;
+        let number = self
+            .shapes
+            .add([ShapeEntry { bounds, size, kind, pieces, surface, coarse, is_solid, thickness }])
+            .0;
         self.known.insert(key, (number, shape.clone()));
         number
     }
@@ -159,7 +167,9 @@ impl ShapeLibrary {
             Collider::Plane(_) => leaves.push((shape.bounds(), CONVEX)),
             Collider::Convex(core) => leaves.push((shape.aabb(pose), CONVEX | self.add_convex(core, pose))),
             Collider::Triangles(mesh) => self.add_triangles(mesh, shape.is_solid(), pose, leaves),
-            Collider::Parts(compound) => compound.parts.iter().for_each(|(part, at)| self.add_pieces(part, at, leaves)),
+            Collider::Parts(compound) => {
+                compound.parts.iter().for_each(|(part, at)| self.add_pieces(part, at, leaves))
+            }
         }
     }
 
@@ -169,21 +179,41 @@ impl ShapeLibrary {
         let vertices = self.points.add(placed.vertices.iter().map(|&vertex| Record::new(vertex, 0.0)));
         let faces = self.faces.add(placed.faces.iter().map(|face| {
             let (rim, kept) = (&placed.loops[face.corners.clone()], face.corners.len().min(MOST_CORNERS));
-            let corners = (0..kept).map(|corner| Record::new(placed.vertices[rim[corner * rim.len() / kept] as usize], 0.0));
+            let corners = (0..kept)
+                .map(|corner| Record::new(placed.vertices[rim[corner * rim.len() / kept] as usize], 0.0));
             PieceFace { normal: face.normal, offset: face.offset, corners: self.points.add(corners) }
         }));
         let Polytope { center, radius, axis, rim, .. } = placed;
         self.pieces.add([Piece { center, radius, axis, rim, vertices, faces }]).0
     }
 
-    fn add_triangles(&mut self, mesh: &TriangleMesh, is_solid: bool, pose: &Pose, leaves: &mut Vec<(Aabb, u32)>) {
+    fn add_triangles(
+        &mut self,
+        mesh: &TriangleMesh,
+        is_solid: bool,
+        pose: &Pose,
+        leaves: &mut Vec<(Aabb, u32)>,
+    ) {
         for triangle in 0..mesh.triangles().len() as u32 {
-            let (sides, corners) = (mesh.adjacency().sides(triangle), mesh.corners(triangle).map(|corner| pose.to_world(corner)));
-            let is_ridge = |side: usize| sides[side].owns_crease && (!is_solid || sides[side].wings[1].dot(mesh.normal(triangle)) < 0.0);
+            let (sides, corners) = (
+                mesh.adjacency().sides(triangle),
+                mesh.corners(triangle).map(|corner| pose.to_world(corner)),
+            );
+            let is_ridge = |side: usize| {
+                sides[side].owns_crease
+                    && (!is_solid || sides[side].wings[1].dot(mesh.normal(triangle)) < 0.0)
+            };
             // On a border the wing is the triangle's own.
             let wings = [0, 1, 2].map(|side| pose.rotation.rotate(sides[side].wings[1]));
-            let owned = (0..3).map(|side| (u32::from(is_ridge(side)) | u32::from(sides[side].owns_vertex) << 3) << side).sum();
-            leaves.push((Aabb::from_points(corners), self.triangles.add([ShapeTriangle { corners, wings, owned, is_solid }]).0));
+            let outward = mesh.triangles()[triangle as usize]
+                .map(|vertex| pose.rotation.rotate(mesh.vertex_normal(vertex)) * f32::from(is_solid));
+            let owned = (0..3)
+                .map(|side| (u32::from(is_ridge(side)) | u32::from(sides[side].owns_vertex) << 3) << side)
+                .sum();
+            leaves.push((
+                Aabb::from_points(corners),
+                self.triangles.add([ShapeTriangle { corners, wings, outward, owned, is_solid }]).0,
+            ));
         }
     }
 
@@ -194,7 +224,8 @@ impl ShapeLibrary {
     }
 
     fn add_tree(&mut self, leaves: &[(Aabb, u32)]) -> (u32, u32) {
-        let (tree, first) = (Bvh::new(&leaves.iter().map(|leaf| leaf.0).collect::<Vec<_>>()), self.nodes.end());
+        let (tree, first) =
+            (Bvh::new(&leaves.iter().map(|leaf| leaf.0).collect::<Vec<_>>()), self.nodes.end());
         self.nodes.add(tree.nodes.iter().map(|node| ShapeNode {
             min: node.bounds.min,
             next: first + node.next,

@@ -1,8 +1,8 @@
 //! The geometry kernels against their twins on the CPU.
 
 use super::*;
-use crate::{BroadMethod, BroadPhase, NarrowPhase, Pose, Quat, Shape, vec3};
 use crate::shape::Collider;
+use crate::{BroadMethod, BroadPhase, NarrowPhase, Pose, Quat, Shape, vec3};
 use fastrand::Rng;
 use ripplet_compute::gpu::{Context, Gpu, List, Program, Shader, for_tests};
 use ripplet_compute::{Real, Record, Team};
@@ -38,9 +38,15 @@ fn rotation(random: &mut Rng) -> Quat {
 
 fn convex_shapes(random: &mut Rng) -> Vec<Shape> {
     let cloud: Vec<_> = (0..30).map(|_| point(random, 0.5)).collect();
-    [Shape::sphere(0.4), Shape::capsule(0.2, 0.8), Shape::cuboid([0.9, 0.5, 0.7]), Shape::cylinder(0.4, 0.6), Shape::convex_hull(&cloud)]
-        .map(Result::unwrap)
-        .into()
+    [
+        Shape::sphere(0.4),
+        Shape::capsule(0.2, 0.8),
+        Shape::cuboid([0.9, 0.5, 0.7]),
+        Shape::cylinder(0.4, 0.6),
+        Shape::convex_hull(&cloud),
+    ]
+    .map(Result::unwrap)
+    .into()
 }
 
 fn as_mesh(shape: &Shape) -> Shape {
@@ -60,11 +66,13 @@ fn every_method_finds_the_pairs_of_the_cpu() {
             _ if index == 20 => Shape::plane(Vec3::Y).unwrap().aabb(&Pose::at([0.0, -8.0, 0.0])),
             _ => Aabb::around(point(&mut random, 9.0), point(&mut random, 0.7).abs()),
         };
-        let (boxes, is_dynamic): (Vec<_>, _) = ((0..count).map(&mut make).collect(), |index: usize| !index.is_multiple_of(5));
+        let (boxes, is_dynamic): (Vec<_>, _) =
+            ((0..count).map(&mut make).collect(), |index: usize| !index.is_multiple_of(5));
         let mut twin = BroadPhase::default();
         (0..count).for_each(|index| twin.set(index as u32, boxes[index], 0.0, is_dynamic(index)));
         twin.update(Team::default());
-        let mut expected: Vec<_> = twin.pairs().iter().map(|&[a, b]| if is_dynamic(a as usize) { (a, b) } else { (b, a) }).collect();
+        let mut expected: Vec<_> =
+            twin.pairs().iter().map(|&[a, b]| if is_dynamic(a as usize) { (a, b) } else { (b, a) }).collect();
         expected.sort_unstable();
 
         finder.choose(&mut gpu, count);
@@ -88,14 +96,20 @@ fn closest_points_and_inside_tests_are_those_of_the_cpu() {
     shapes.extend([Shape::plane([1.0, 2.0, 0.0]).unwrap(), as_mesh(&shapes[3]), shapes[2].hollow().unwrap()]);
     let mut library = ShapeLibrary::default();
     for shape in shapes {
-        let (number, points): (_, Vec<_>) = (library.add(&shape), (0..300).map(|_| point(&mut random, 0.7)).collect());
+        let (number, points): (_, Vec<_>) =
+            (library.add(&shape), (0..300).map(|_| point(&mut random, 0.7)).collect());
         library.send(&mut gpu);
         gpu.write("points", points.iter().map(|&point| Record::new(point, 0.0)));
         gpu.run("measure_points", points.len(), (number,));
-        for (found, &point) in gpu.fetch([("points", points.len())]).unwrap()[0].items::<Record>().zip(&points) {
+        for (found, &point) in
+            gpu.fetch([("points", points.len())]).unwrap()[0].items::<Record>().zip(&points)
+        {
             let expected = shape.closest_point(point, 9.0).unwrap();
             let normal = expected.normal * if shape.contains(point) { 2.0 } else { 1.0 };
-            assert!((found.w() - expected.distance).abs() < 1e-5 && (found.xyz() - normal).length() < 1e-2, "{shape:?} at {point:?}");
+            assert!(
+                (found.w() - expected.distance).abs() < 1e-5 && (found.xyz() - normal).length() < 1e-2,
+                "{shape:?} at {point:?}"
+            );
         }
     }
 }
@@ -109,9 +123,14 @@ fn collide(gpu: &mut Gpu, [a, b]: [&Shape; 2], poses: &[[Pose; 2]], margin: f32)
     while !lists.fit(&gpu.fetch([List::LENGTHS]).unwrap()[0]) {
         lists.find(&mut gpu, poses.len().into());
     }
-    let [all, starts] = gpu.fetch([("manifolds", lists.meetings.length), ("manifold_starts", poses.len() + 1)]).unwrap();
+    let [all, starts] =
+        gpu.fetch([("manifolds", lists.meetings.length), ("manifold_starts", poses.len() + 1)]).unwrap();
     let starts: Vec<u32> = starts.items().collect();
-    let of = |pair: usize| all.items::<PairManifold>().filter(move |own| own.pair as usize == pair).take((starts[pair + 1] - starts[pair]) as usize);
+    let of = |pair: usize| {
+        all.items::<PairManifold>()
+            .filter(move |own| own.pair as usize == pair)
+            .take((starts[pair + 1] - starts[pair]) as usize)
+    };
     (0..poses.len()).map(|pair| of(pair).collect()).collect()
 }
 
@@ -131,26 +150,36 @@ fn poses_at(random: &mut Rng, [a, b]: [&Shape; 2], gap: f32) -> Vec<[Pose; 2]> {
 fn manifolds_are_as_deep_as_those_of_the_cpu_and_face_the_same_way() {
     let (Some(mut gpu), mut random) = (gpu(), Rng::with_seed(3)) else { return };
     let mut shapes = convex_shapes(&mut random);
-    let parts = [(shapes[0].clone(), Pose::at([0.3, 0.0, 0.0])), (shapes[2].clone(), Pose::at([-0.3, 0.0, 0.0]))];
+    let parts =
+        [(shapes[0].clone(), Pose::at([0.3, 0.0, 0.0])), (shapes[2].clone(), Pose::at([-0.3, 0.0, 0.0]))];
     shapes.extend([as_mesh(&shapes[4]), Shape::compound(parts).unwrap(), shapes[2].hollow().unwrap()]);
-    let (plane, mut narrow, mut faults) = (Shape::plane(Vec3::Y).unwrap(), NarrowPhase::default(), Vec::new());
-    for (pair, gap) in shapes.iter().chain([&plane]).flat_map(|a| shapes.iter().flat_map(move |b| [([a, b], 0.01), ([a, b], -0.01)])) {
+    let (plane, mut narrow, mut faults) =
+        (Shape::plane(Vec3::Y).unwrap(), NarrowPhase::default(), Vec::new());
+    for (pair, gap) in shapes
+        .iter()
+        .chain([&plane])
+        .flat_map(|a| shapes.iter().flat_map(move |b| [([a, b], 0.01), ([a, b], -0.01)]))
+    {
         let poses = poses_at(&mut random, pair, gap);
         assert!(poses.len() > 30);
         for ([a, b], found) in poses.iter().zip(collide(&mut gpu, pair, &poses, 0.02)) {
             let twins = narrow.collide(pair[0], a, pair[1], b, 0.02);
-            let points = || twins.iter().flat_map(|twin| twin.points().iter().map(move |point| (twin.normal, point)));
+            let points =
+                || twins.iter().flat_map(|twin| twin.points().iter().map(move |point| (twin.normal, point)));
             let expected = points().fold(f32::MAX, |least, (_, point)| point.separation.at_most(least));
             let agrees = found.first().is_some_and(|first| {
                 // Either may take an axis that is within its tolerance of the best.
                 let is_alike = |twin: &crate::Manifold| twin.normal.dot(first.normal) > 0.8;
-                match gap < 0.0 && pair.iter().any(|shape| matches!(shape.collider(), Collider::Triangles(_))) {
+                match gap < 0.0 && pair.iter().any(|shape| matches!(shape.collider(), Collider::Triangles(_)))
+                {
                     // Triangles that overlap have no one depth: each measures its own way out.
                     true => (8.0 * gap..0.0).contains(&first.points[0].w()),
                     false => (first.points[0].w() - expected).abs() < 3e-3 && twins.iter().any(is_alike),
                 }
             });
-            faults.extend((!agrees).then(|| format!("{pair:?} {gap}: {expected} {:?}", found.first().map(|first| first.points[0].w()))));
+            faults.extend((!agrees).then(|| {
+                format!("{pair:?} {gap}: {expected} {:?}", found.first().map(|first| first.points[0].w()))
+            }));
         }
     }
     assert!(faults.is_empty(), "{}:\n{}", faults.len(), faults.join("\n"));
@@ -159,11 +188,18 @@ fn manifolds_are_as_deep_as_those_of_the_cpu_and_face_the_same_way() {
 #[test]
 fn a_box_on_a_floor_of_triangles_rests_on_its_four_corners() {
     let Some(mut gpu) = gpu() else { return };
-    let shapes = [Shape::height_field(&[0.0; 81], 9, [4.0, 4.0]), Shape::cuboid([1.0; 3])].map(Result::unwrap);
-    let poses: Vec<_> = (0..20).map(|step| [Pose::IDENTITY, Pose::at([0.05 * step as f32, 0.499, 0.1])]).collect();
+    let shapes =
+        [Shape::height_field(&[0.0; 81], 9, [4.0, 4.0]), Shape::cuboid([1.0; 3])].map(Result::unwrap);
+    let poses: Vec<_> =
+        (0..20).map(|step| [Pose::IDENTITY, Pose::at([0.05 * step as f32, 0.499, 0.1])]).collect();
     for (found, [_, pose]) in collide(&mut gpu, shapes.each_ref(), &poses, 0.05).iter().zip(&poses) {
         assert_eq!((found.len(), found[0].count), (1, 4));
         assert!(found[0].normal.y > 0.999_999);
-        assert!(found[0].points.iter().all(|point| ((point.xyz() - pose.position).abs() - Vec3::splat(0.5)).length() < 5e-3));
+        assert!(
+            found[0]
+                .points
+                .iter()
+                .all(|point| ((point.xyz() - pose.position).abs() - Vec3::splat(0.5)).length() < 5e-3)
+        );
     }
 }

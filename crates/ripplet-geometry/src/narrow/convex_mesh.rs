@@ -12,7 +12,7 @@ use crate::polytope::Polytope;
 use crate::{Aabb, Pose, TriangleMesh, Vec3};
 use ripplet_compute::Real;
 
-ripplet_compute::shader!("convex_mesh.wgsl", constants [ROUND_THE_EDGE]);
+ripplet_compute::shader!("convex_mesh.wgsl", constants[ROUND_THE_EDGE]);
 
 /// The sine of an angle that is only rounding.
 const LEVEL: f32 = 2e-4;

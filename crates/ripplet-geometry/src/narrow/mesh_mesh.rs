@@ -10,7 +10,7 @@ use crate::mesh::sides;
 use crate::{Aabb, Pose, TriangleMesh, Vec3};
 use ripplet_compute::Real;
 
-ripplet_compute::shader!("mesh_mesh.wgsl", constants [LIKE_NORMALS = super::manifold::LIKE_NORMALS]);
+ripplet_compute::shader!("mesh_mesh.wgsl", constants[LIKE_NORMALS = super::manifold::LIKE_NORMALS]);
 
 /// The deepest overlap that is seen, as a share of the smaller mesh's size.
 const DEPTH: f32 = 0.05;

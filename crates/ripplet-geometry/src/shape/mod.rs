@@ -16,7 +16,7 @@ use crate::polytope::Polytope;
 use crate::{Aabb, ConvexHull, Field, MassProperties, Pose, TriangleMesh, Vec3, vec3};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-ripplet_compute::shader!(parts [query::SHADER]);
+ripplet_compute::shader!(parts[query::SHADER]);
 
 /// The form of a body, in its own frame. It is always valid, and cheap to clone.
 ///

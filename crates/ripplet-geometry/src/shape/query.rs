@@ -7,7 +7,7 @@ use crate::ray::ROUNDING;
 use crate::{Aabb, Capsule, Cylinder, Pose, Primitive, Ray, RayHit, Sphere, SurfacePoint, Vec3};
 use ripplet_compute::Real;
 
-ripplet_compute::shader!("query.wgsl", constants [HORIZON]);
+ripplet_compute::shader!("query.wgsl", constants[HORIZON]);
 
 /// How far a plane's box goes.
 pub(crate) const HORIZON: f32 = 1e9;

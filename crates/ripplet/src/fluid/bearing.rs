@@ -11,6 +11,8 @@ use super::pressure::Iteration;
 use crate::Vec3;
 use ripplet_compute::{LANES, Real, Record};
 
+ripplet_compute::shader!("bearing.wgsl", constants[MOST_ROOM]);
+
 /// The most room that they count as making in a substep, as a share of the density. So much can be left in a tangle.
 const MOST_ROOM: f32 = 0.1;
 

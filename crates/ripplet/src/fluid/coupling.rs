@@ -19,6 +19,8 @@ use crate::solver::{Reactions, Shares, Solids};
 use ripplet_compute::{LANES, Real, Record};
 use std::ops::Range;
 
+ripplet_compute::shader!("coupling.wgsl");
+
 /// What takes the pressure of a touch.
 #[derive(Clone, Copy)]
 pub(super) enum Reaction {

@@ -3,6 +3,7 @@
 use super::thinning::Thinning;
 use super::{Liquid, kernel};
 use crate::error::Check;
+use crate::gpu::Parts;
 use crate::rigid::DEFAULT_GROUPS;
 use crate::{Error, FluidId, World};
 use ripplet_compute::Real;
@@ -155,6 +156,7 @@ impl World {
 
     /// Removes a liquid with its particles and emitters. Its handle is stale from now on.
     pub fn remove_fluid(&mut self, id: FluidId) -> Result<(), Error> {
+        self.prepare_edit(Parts::LIQUID, Parts::LIQUID)?;
         let index = self.state.liquid.materials.find(id)?;
         self.state.wake_liquid();
         self.state.liquid.particles.remove(|all, own| usize::from(all.materials[own]) == index);

@@ -10,15 +10,23 @@ use ripplet_geometry::Ray;
 use ripplet_geometry::stored::{ShapeList, ShapeNumber, Shapes};
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "gpu")]
+ripplet_compute::layout! {
+    /// A drain as a GPU has it, or the throat of an emitter, which is a box with no shape and takes one fluid.
+    pub(super) struct Outlet { pose: crate::Pose, half: Vec3, shape: u32, mask: u32, is_outside: bool, material: u32 }
+}
+
+ripplet_compute::shader!("drain.wgsl", layouts[Outlet]);
+
 const CHECK: Check = Check("drain");
 
 /// Describes a region that removes liquid, for [`World::add_drain`]. It looks in every substep.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Drain {
-    shape: Shape,
-    is_outside: bool,
-    mask: u32,
+    pub(super) shape: Shape,
+    pub(super) is_outside: bool,
+    pub(super) mask: u32,
     pub(super) mount: Mount,
 }
 
@@ -52,7 +60,7 @@ impl Drain {
 pub(super) struct Sink {
     pub drain: Drain,
     /// Particles so far.
-    taken: u64,
+    pub taken: u64,
 }
 
 /// A drain as a snapshot file holds it.

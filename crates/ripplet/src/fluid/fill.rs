@@ -2,6 +2,7 @@
 
 use super::description::CHECK;
 use crate::error::{Check, FASTEST};
+use crate::gpu::Parts;
 use crate::soft::Deformable;
 use crate::world::State;
 use crate::{Aabb, Error, FluidId, Pose, Quat, Shape, Vec3, World, vec3};
@@ -170,6 +171,7 @@ impl World {
     /// the surfaces of shells and cloth, and liquid that is already there, so add those first.
     pub fn fill(&mut self, id: FluidId, fill: &Fill) -> Result<usize, Error> {
         const FILL: Check = Check("fill");
+        self.prepare_edit(Parts::ALL, Parts::LIQUID)?;
         let material = self.state.liquid.materials.find(id)? as u16;
         let pose = FILL.pose(fill.pose.position, fill.pose.rotation)?;
         let velocity = FILL.vector("velocity", fill.velocity, FASTEST)?;

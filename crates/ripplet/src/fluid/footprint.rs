@@ -7,6 +7,8 @@
 use crate::Vec3;
 use ripplet_compute::LANES;
 
+ripplet_compute::shader!("footprint.wgsl", constants [SLOTS, LEAST_SHARE]);
+
 /// The most vertices under one particle. What more would take goes to the nearest triangle.
 const SLOTS: usize = 32;
 /// So does any part below this share of them all.

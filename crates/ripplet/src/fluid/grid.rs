@@ -10,6 +10,8 @@ use crate::{Aabb, Vec3, vec3};
 use ripplet_compute::{Keyed, LANES, Mask, RadixSorter, Real, Record, Simd, Team, Wide, dispatch, gather};
 use std::ops::Range;
 
+ripplet_compute::shader!("grid.wgsl", constants[SUPPORT]);
+
 const BLOCK: usize = 2048;
 /// Cells further than this from the origin are merged, which keeps three coordinates within one key.
 const FURTHEST_CELL: f32 = 1_000_000.0;

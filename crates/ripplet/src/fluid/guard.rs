@@ -11,12 +11,14 @@ use crate::{Aabb, Vec3};
 use ripplet_compute::Real;
 use ripplet_geometry::closest_on_triangle;
 
+ripplet_compute::shader!("guard.wgsl", constants [CLEARANCE, LONGEST_MOVE, ROUNDS]);
+
 /// The nearest that a particle may come to a wall, in spacings.
 const CLEARANCE: f32 = 0.1;
 /// The furthest that a particle may move in a substep: no wall that it has not been told of is so near.
 const LONGEST_MOVE: f32 = REACH - 2.0 * CLEARANCE;
 /// The same for a cloth's vertex, which a snap can speed up tenfold after its substep was chosen.
-pub(super) const LONGEST_CLOTH_MOVE: f32 = 0.7;
+pub(crate) const LONGEST_CLOTH_MOVE: f32 = 0.7;
 /// Rounds of projection, at first and in a crease, where they converge slowly.
 const ROUNDS: [usize; 2] = [6, 32];
 

@@ -8,6 +8,8 @@ use crate::Vec3;
 use crate::solver::{Reactions, Shares, Solids};
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("holds.wgsl");
+
 #[derive(Clone, Copy)]
 enum Anchor {
     None,

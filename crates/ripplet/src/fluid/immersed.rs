@@ -10,6 +10,8 @@ use ripplet_compute::{Real, Record};
 use std::f32::consts::PI;
 use std::ops::Range;
 
+ripplet_compute::shader!("immersed.wgsl", constants [FULL, MOST_PIECES, SUPPORT]);
+
 /// The integral of the weight (1 − r²/R²)² over its ball, in particles.
 const FULL: f32 = 32.0 / 105.0 * PI * SUPPORT * SUPPORT * SUPPORT;
 const MOST_PIECES: f32 = 64.0;

@@ -15,6 +15,8 @@
 
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("kernel.wgsl", constants [SUPPORT, CORE, CORE_WEIGHT, TERMS, COEFFICIENTS = SERIES.0]);
+
 /// R: the kernel is zero beyond this many spacings.
 pub(super) const SUPPORT: f32 = 2.15;
 /// α: the larger, the narrower the kernel.

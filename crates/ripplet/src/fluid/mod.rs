@@ -13,6 +13,8 @@ mod bearing;
 mod block;
 mod coupling;
 mod description;
+#[cfg(feature = "gpu")]
+mod device;
 mod drain;
 mod emitter;
 mod fill;
@@ -37,6 +39,7 @@ mod stage;
 mod state;
 mod stored;
 mod survey;
+mod tally;
 mod tension;
 mod thinning;
 mod touches;
@@ -58,3 +61,13 @@ pub(crate) use stored::{LiquidCaches, StoredLiquid};
 pub(crate) use survey::{Horizon, Survey};
 pub use view::{FluidView, LiquidStats, Particle};
 pub(crate) use walls::Wetting;
+#[cfg(feature = "gpu")]
+pub(crate) use {device::DeviceLiquid, guard::LONGEST_CLOTH_MOVE};
+
+ripplet_compute::shader! {
+    parts [
+        device::SHADER, kernel::SHADER, survey::SHADER, grid::SHADER, neighbours::SHADER, walls::SHADER, wall_kernel::SHADER, touches::SHADER,
+        footprint::SHADER, pressure::SHADER, position_based::SHADER, projection::SHADER, coupling::SHADER, bearing::SHADER, guard::SHADER,
+        holds::SHADER, viscosity::SHADER, thinning::SHADER, tension::SHADER, emitter::SHADER, drain::SHADER, immersed::SHADER,
+    ]
+}

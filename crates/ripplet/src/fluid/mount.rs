@@ -16,7 +16,7 @@ pub(super) struct Mount {
 pub(super) struct Frame {
     pub pose: Pose,
     velocity: Vec3,
-    spin: Vec3,
+    pub spin: Vec3,
 }
 
 impl Frame {

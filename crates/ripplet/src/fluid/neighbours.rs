@@ -12,10 +12,12 @@ use ripplet_compute::{
 use std::cell::RefCell;
 use std::ops::Range;
 
+ripplet_compute::shader!("neighbours.wgsl", constants [SUPPORT, OWN_WEIGHT = LATTICE.own_weight, DIAGONAL = LATTICE.diagonal]);
+
 /// A run has about 250 candidates and a particle about 40 neighbours. These limits are only met by
 /// liquid crushed to a third of its volume.
 const MOST_CANDIDATES: usize = 1024;
-const MOST_NEIGHBOURS: usize = 128;
+pub(super) const MOST_NEIGHBOURS: usize = 128;
 
 /// What the stage reads of every particle, in sorted order.
 pub(super) struct Neighbourhood<'a> {
@@ -30,6 +32,11 @@ pub(super) struct Neighbourhood<'a> {
     pub screens: &'a [Record],
     /// Turns Σ w·(μᵢ + μⱼ)·(vⱼ − vᵢ) into an impulse.
     pub viscous_scale: f32,
+}
+
+/// See [`Neighbourhood::viscous_scale`].
+pub(super) fn viscous_scale(spacing: f32, h: f32) -> f32 {
+    3.0 * h * spacing / LATTICE.second_moment
 }
 
 /// The particles near one run, side by side.

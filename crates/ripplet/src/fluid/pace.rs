@@ -29,6 +29,9 @@ const MOST_COUPLING_EFFORT: [f32; 2] = [30_720.0, 245_760.0];
 pub(super) const CARRY: f32 = 0.5;
 const CORRECTION: f32 = 0.8;
 pub(super) const MOST_ITERATIONS: u32 = 100;
+pub(super) const MOST_DIVERGENCE_ITERATIONS: u32 = 4;
+/// A few drops that strike a wall are not worth the effort that a pool on it is.
+const FEWEST_PRESSED: f32 = 32.0;
 const FEWEST_ITERATIONS: u32 = 3;
 /// The most substeps in a step.
 pub(super) const MOST_SUBSTEPS: f32 = 1000.0;
@@ -103,8 +106,19 @@ pub(super) struct Recovery {
 }
 
 impl Recovery {
-    /// For a substep `h` that begins with this mean `compression`.
-    pub fn new(liquid: &mut Liquid, survey: &Survey, compression: f32, [h, gravity]: [f32; 2]) -> Self {
+    /// The compression that counts at moving walls, from the sum of the Ċ that was left at so many particles. What the next
+    /// substep cannot undo would pile up there.
+    pub fn left_at_walls(&self, [sum, count]: [f32; 2], spacing: f32, h: f32) -> f32 {
+        sum * h / (spacing * count.at_least(FEWEST_PRESSED)) * self.strictness
+    }
+
+    /// For a substep `h` that begins with this mean `compression` of so many particles.
+    pub fn new(
+        liquid: &mut Liquid,
+        survey: &Survey,
+        (compression, count): (f32, usize),
+        [h, gravity]: [f32; 2],
+    ) -> Self {
         // A nozzle under water adds its volume as compression, which must go as fast as it comes.
         let inflow = liquid.inflows().fold(0.0, |most, (_, speed)| speed.at_least(most));
         liquid.pace.stirring =
@@ -115,7 +129,7 @@ impl Recovery {
 
         let ripple = ripple_speed(liquid.spacing, liquid.capillarity());
         let speed = 0.5 * liquid.pace.stirring.at_least(ripple);
-        let most = speed * h / (liquid.spacing * libm::cbrtf(liquid.particles.len() as f32));
+        let most = speed * h / (liquid.spacing * libm::cbrtf(count as f32));
         let share = most / compression.at_least(most / CORRECTION);
         // With a backlog, up to half of the expansion goes to clearing it.
         let undone = TOLERANCE / most * (2.0 - share / CORRECTION);

@@ -8,6 +8,8 @@ use super::block::{BLOCK, Block};
 use super::kernel::{self, LATTICE};
 use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, gather_at};
 
+ripplet_compute::shader!("position_based.wgsl", constants [MOST_NONLINEAR, OWN_WEIGHT = LATTICE.own_weight]);
+
 /// The most compression in a substep that counts beyond the linear part. A lattice that buckles is compressed in the second
 /// order by the very pressure that should relieve it, and that pressure would run away.
 const MOST_NONLINEAR: f32 = 3e-3;

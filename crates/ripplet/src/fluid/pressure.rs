@@ -19,6 +19,8 @@ use crate::Vec3;
 use ripplet_compute::{LANES, Real, Record, Simd, Wide, gather, prefetch, prefetch_bytes, scatter};
 use std::mem::offset_of;
 
+ripplet_compute::shader!("pressure.wgsl", constants [TOLERANCE, CARRY = super::pace::CARRY]);
+
 /// A bound on the eigenvalues of J M⁻¹ Jᵀ over its diagonal. A lattice has about 2.95.
 const LARGEST_EIGENVALUE: f32 = 3.6;
 /// The same for the projection's operator, which has about 1.2.
@@ -31,7 +33,7 @@ pub(super) struct Iteration {
     pub number: u32,
     /// The degree of the polynomial so far, and the bound that it is made for.
     degree: u32,
-    bound: f32,
+    pub bound: f32,
     least_residual: f32,
     momentum: f32,
     pub gain: f32,

@@ -22,6 +22,8 @@ use super::kernel::LATTICE;
 use crate::{Vec3, vec3};
 use ripplet_compute::{LANES, Lanes, Real, Record, Simd, Wide, scatter};
 
+ripplet_compute::shader!("projection.wgsl", constants[FACTORS = LATTICE.factors]);
+
 pub(super) const SMOOTHINGS: u32 = 3;
 
 #[derive(Clone, Default)]

@@ -84,6 +84,24 @@ impl Liquid {
         self.sinks.iter_mut().for_each(|sink| sink.drain.mount.translate(offset));
     }
 
+    /// The bodies that emitters and drains are attached to.
+    #[cfg(feature = "gpu")]
+    pub fn carriers(&self) -> impl Iterator<Item = crate::BodyId> {
+        let mounts = self.sources.iter().map(|source| source.emitter.mount);
+        mounts.chain(self.sinks.iter().map(|sink| sink.drain.mount)).filter_map(|mount| mount.carrier)
+    }
+
+    #[cfg(feature = "gpu")]
+    pub fn drains(&self) -> usize {
+        self.sinks.len()
+    }
+
+    /// What it has that a GPU cannot run.
+    #[cfg(feature = "gpu")]
+    pub fn cpu_feature(&self) -> Option<&'static str> {
+        (!self.stages.is_empty()).then_some("a liquid stage of your own")
+    }
+
     /// Lets new objects have the slots of removed ones.
     pub fn recycle(&mut self) {
         self.materials.recycle();

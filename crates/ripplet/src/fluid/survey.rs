@@ -4,6 +4,8 @@ use super::Liquid;
 use crate::{Aabb, Vec3};
 use ripplet_compute::{Real, Team};
 
+ripplet_compute::shader!("survey.wgsl", constants[FREE_FALL]);
+
 const BLOCK: usize = 512;
 /// The most speed that falling counts for beyond the horizon, in m/s.
 const FREE_FALL: f32 = 4.0;
@@ -108,9 +110,32 @@ impl Survey {
             flow: all.flow + region.flow,
             flow_squared: all.flow_squared + region.flow_squared,
         });
+        self.conclude(all, particles.len());
+    }
+
+    /// From what the kernel `survey_particles` has totalled.
+    #[cfg(feature = "gpu")]
+    pub fn take_totals(
+        &mut self,
+        [moment, flow, heads, low, high]: [ripplet_compute::Record; 5],
+        count: usize,
+    ) {
+        let all = Region {
+            bounds: Aabb { min: -low.xyz(), max: high.xyz() },
+            speed_squared: low.w(),
+            head_squared: heads.w(),
+            weight: moment.w(),
+            moment: moment.xyz(),
+            flow: flow.xyz(),
+            flow_squared: flow.w(),
+        };
+        self.conclude(all, count);
+    }
+
+    fn conclude(&mut self, all: Region, count: usize) {
         self.bounds = all.bounds;
         self.top_speed = all.speed_squared.sqrt();
-        self.pressure_speed = (all.head_squared / particles.len() as f32).sqrt().sqrt();
+        self.pressure_speed = (all.head_squared / count as f32).sqrt().sqrt();
         self.stirring_speed =
             (all.flow_squared / all.weight - (all.flow / all.weight).length_squared()).positive_part().sqrt();
         self.origin = (all.moment / all.weight).max(all.bounds.min).min(all.bounds.max);

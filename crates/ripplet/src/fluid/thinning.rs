@@ -6,6 +6,8 @@ use crate::{Error, Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, gather_at};
 use serde::{Deserialize, Serialize};
 
+ripplet_compute::shader!("thinning.wgsl");
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Thinning {
     pub thinnest: f32,

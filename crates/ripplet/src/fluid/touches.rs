@@ -19,6 +19,8 @@ use ripplet_compute::{Dispatcher, LANES, Lanes, Real, Record, Simd, Wide, dispat
 use ripplet_geometry::closest_on_triangle;
 use std::ops::Range;
 
+ripplet_compute::shader!("touches.wgsl", constants [RADIUS, SCALE, REACH, SHADOW, FLOOR_RADIUS]);
+
 /// The wall kernel's radius in spacings, and its scale.
 const RADIUS: f32 = 1.11;
 const SCALE: f32 = LATTICE.side_weight / wall_kernel::half_space(0.5 / RADIUS).value;

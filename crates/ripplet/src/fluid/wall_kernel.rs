@@ -8,7 +8,18 @@ use crate::Vec3;
 use ripplet_compute::Real;
 use std::f32::consts::PI;
 
+ripplet_compute::shader!("wall_kernel.wgsl", constants [PEAK, GAUSS]);
+
 const PEAK: f32 = 315.0 / (64.0 * PI);
+
+/// Five Gauss points, with their weights.
+const GAUSS: [[f32; 2]; 5] = [
+    [-0.906_179_85, 0.236_926_88],
+    [-0.538_469_3, 0.478_628_67],
+    [0.0, 0.568_888_9],
+    [0.538_469_3, 0.478_628_67],
+    [0.906_179_85, 0.236_926_88],
+];
 
 /// γ, and the rate at which it grows towards the solid.
 #[derive(Clone, Copy)]
@@ -28,17 +39,10 @@ pub(super) const fn half_space(distance: f32) -> Integral {
 /// For a ball of `radius` whose surface is `distance` away. At range r the ball covers the area
 /// A = π·r·(r − d)·(2a + d − r)/D, with D = a + d, so W·A is of degree nine and five Gauss points are exact.
 pub(super) fn ball(radius: f32, distance: f32) -> Integral {
-    const GAUSS: [(f32, f32); 5] = [
-        (-0.906_179_85, 0.236_926_88),
-        (-0.538_469_3, 0.478_628_67),
-        (0.0, 0.568_888_9),
-        (0.538_469_3, 0.478_628_67),
-        (0.906_179_85, 0.236_926_88),
-    ];
     let near = distance.positive_part().at_most(1.0);
     let (center, half) = (radius + near, 0.5 * ((near + 2.0 * radius).at_most(1.0) - near));
     let mut sum = Integral { value: 0.0, slope: 0.0 };
-    for (node, weight) in GAUSS {
+    for [node, weight] in GAUSS {
         let r = near + half * (1.0 + node);
         let rim = 1.0 - r * r;
         let scale = weight * half * PEAK * rim * rim * rim * PI * r / center;

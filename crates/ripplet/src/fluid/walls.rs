@@ -11,6 +11,8 @@ use ripplet_geometry::{Bvh, Primitive, Ray, RayHit, ShapeKind, Triangle, Triangl
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+ripplet_compute::shader!("walls.wgsl");
+
 /// How a surface meets liquids.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Wetting {
@@ -26,6 +28,11 @@ impl Default for Wetting {
 }
 
 impl Wetting {
+    /// The cosine of the contact angle.
+    pub fn wettability(self) -> f32 {
+        libm::sinf((90.0 - self.contact_angle).to_radians())
+    }
+
     pub fn check(self, check: Check) -> Result<f32, Error> {
         check.within("contact_angle", self.contact_angle, 0.0..=180.0)
     }
@@ -77,8 +84,8 @@ pub(super) struct Walls {
 }
 
 impl Wall {
-    fn new(owner: Owner, pose: Pose, moves: bool, Wetting { slips, contact_angle }: Wetting) -> Self {
-        Self { owner, pose, moves, slips, wettability: libm::sinf((90.0 - contact_angle).to_radians()) }
+    fn new(owner: Owner, pose: Pose, moves: bool, wetting: Wetting) -> Self {
+        Self { owner, pose, moves, slips: wetting.slips, wettability: wetting.wettability() }
     }
 
     /// `None` for a wall that is met as triangles. `point` and the result are in the wall's frame.

@@ -91,6 +91,11 @@ pub(crate) struct StoredTrigger {
 }
 
 impl Triggers {
+    #[cfg(feature = "gpu")]
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     pub fn store(&self, shapes: &mut ShapeList) -> Vec<StoredTrigger> {
         let store = |(&id, (trigger, contents)): (&TriggerId, &(Trigger, Vec<Object>))| {
             let Trigger { ref shape, pose, carrier, mask } = *trigger;

@@ -9,6 +9,10 @@ use ripplet_compute::{Real, Sym3};
 use ripplet_geometry::{BroadPhase, ShapeKind};
 use serde::{Deserialize, Serialize};
 
+/// The margin of contact, as a share of the radius and in metres.
+pub(super) const MARGIN_SHARE: f32 = 0.25;
+pub(super) const WIDEST_MARGIN: f32 = 0.02;
+
 /// The fields that every pair reads come first, so that they share cache lines and load four numbers at a time.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
@@ -207,7 +211,7 @@ impl RigidBody {
 
     #[inline(always)]
     pub(super) fn margin_for<T: Real>(radius: T) -> T {
-        (radius * 0.25).at_most(radius.constant(0.02))
+        (radius * MARGIN_SHARE).at_most(radius.constant(WIDEST_MARGIN))
     }
 
     /// How much its box in the broad phase is fattened.
@@ -262,10 +266,14 @@ impl RigidBody {
             self.translate(translation);
             self.rotation = rotation;
         } else {
-            (self.motion, self.mass, self.steering) = (Motion::Fixed, 0.0, Steering::Off);
-            (self.local_inertia, self.local_inverse_inertia) = Default::default();
-            (self.velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
+            self.freeze();
         }
+    }
+
+    pub(super) fn freeze(&mut self) {
+        (self.motion, self.mass, self.steering) = (Motion::Fixed, 0.0, Steering::Off);
+        (self.local_inertia, self.local_inverse_inertia) = Default::default();
+        (self.velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
     }
 
     /// Makes the pose before the last step the present one.

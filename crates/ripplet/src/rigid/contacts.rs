@@ -15,6 +15,8 @@ use ripplet_geometry::NarrowPhase;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 
+ripplet_compute::shader!("contacts.wgsl", constants [SINK_TOLERANCE, GIVE_PER_ACCELERATION, MARGIN_SHARE = super::body::MARGIN_SHARE, WIDEST_MARGIN = super::body::WIDEST_MARGIN]);
+
 /// Batches of sixteen pairs in a block of parallel work.
 const BLOCK: usize = 8;
 /// The share of the thinner body by which an island's contacts may sink on average.

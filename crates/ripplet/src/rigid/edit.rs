@@ -1,6 +1,7 @@
 //! Adding, changing and removing bodies.
 
 use super::{Body, Steering};
+use crate::gpu::Parts;
 use crate::soft::Partner;
 use crate::world::State;
 use crate::{BodyId, Error, Motion, World};
@@ -19,6 +20,7 @@ impl State {
 impl World {
     /// Adds a body.
     pub fn add_body(&mut self, description: Body) -> Result<BodyId, Error> {
+        self.prepare_edit(Parts::RIGID, Parts::RIGID)?;
         let body = description.build()?;
         let generation = self.state.next_generation();
         let key = self.state.bodies.insert(body, generation);
@@ -37,6 +39,7 @@ impl World {
     /// # Ok::<(), ripplet::Error>(())
     /// ```
     pub fn change_body(&mut self, id: BodyId, change: impl FnOnce(Body) -> Body) -> Result<(), Error> {
+        self.prepare_edit(Parts::RIGID, Parts::RIGID)?;
         let state = &mut self.state;
         let index = state.bodies.find(id)?;
         let old = &state.bodies[index];
@@ -76,6 +79,7 @@ impl World {
 
     /// Removes a body with its joints and attachments, and wakes what rested on it. Its handle is stale from now on.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
+        self.prepare_edit(Parts::RIGID, Parts::RIGID)?;
         let state = &mut self.state;
         let index = state.bodies.find(id)?;
         state.disturb(index);

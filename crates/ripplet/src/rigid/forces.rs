@@ -15,7 +15,7 @@ impl World {
         linear: impl Into<Vec3>,
         angular: impl Into<Vec3>,
     ) -> Result<(), Error> {
-        let index = self.state.bodies.find(id)?;
+        let index = self.prepare_push(id)?;
         self.state.bodies[index].set_velocity(linear.into(), angular.into())?;
         self.state.set_going(index);
         Ok(())
@@ -80,7 +80,7 @@ impl World {
         id: BodyId,
         push: impl FnOnce(&mut RigidBody) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let index = self.state.bodies.find(id)?;
+        let index = self.prepare_push(id)?;
         if self.state.bodies[index].is_dynamic() {
             push(&mut self.state.bodies[index])?;
             self.state.wake_body(index);

@@ -15,6 +15,8 @@ use super::moving::{Displacement, Properties, Velocity};
 use crate::{Quat, Vec3, vec3};
 use ripplet_compute::{LANES, Lanes, Real, Simd, Sym3, Wide, gather, scatter_all};
 
+ripplet_compute::shader!("free_motion.wgsl");
+
 #[derive(Clone, Default)]
 pub(super) struct FreeBatch {
     acceleration: Vec3<Lanes>,
@@ -25,6 +27,16 @@ pub(super) struct FreeBatch {
     rotation: Quat<Lanes>,
     /// In the body's frame, scaled to about one. It is zero where the spin cannot precess.
     inertia: Sym3<Lanes>,
+}
+
+impl RigidBody {
+    /// Its inertia scaled to about one, if its spin can precess.
+    pub(super) fn precessing_inertia(&self) -> Option<Sym3> {
+        let inertia = self.local_inertia.scaled(self.local_inertia.diagonal.max_element().inverse_or_zero());
+        let is_round =
+            inertia.diagonal.min_element() > 0.9999 && inertia.off_diagonal.abs().max_element() < 1e-4;
+        (!is_round && !self.traits.locked_rotation.contains(&true)).then_some(inertia)
+    }
 }
 
 impl FreeBatch {
@@ -38,11 +50,8 @@ impl FreeBatch {
         (self.damping[0][lane], self.damping[1][lane]) =
             (body.traits.linear_damping, body.traits.angular_damping);
 
-        let inertia = body.local_inertia.scaled(body.local_inertia.diagonal.max_element().inverse_or_zero());
-        let is_round =
-            inertia.diagonal.min_element() > 0.9999 && inertia.off_diagonal.abs().max_element() < 1e-4;
-        let precesses = !is_round && !body.traits.locked_rotation.contains(&true);
-        let inertia = inertia.scaled(f32::from(precesses));
+        let (precesses, inertia) =
+            body.precessing_inertia().map_or((false, Sym3::default()), |inertia| (true, inertia));
         self.gyroscopic = precesses || (lane > 0 && self.gyroscopic);
         self.inertia.diagonal.set_lane(lane, inertia.diagonal);
         self.inertia.off_diagonal.set_lane(lane, inertia.off_diagonal);

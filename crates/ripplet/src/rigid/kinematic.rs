@@ -11,7 +11,7 @@ impl World {
     /// Moves a kinematic body steadily to `target` during the next step, pushing and carrying what it
     /// touches. It then stops, unless it is given another.
     pub fn move_to(&mut self, id: BodyId, target: impl Into<Pose>) -> Result<(), Error> {
-        let (index, Pose { position, rotation }) = (self.state.bodies.find(id)?, target.into());
+        let (index, Pose { position, rotation }) = (self.prepare_push(id)?, target.into());
         let (body, target) = (&mut self.state.bodies[index], CHECK.pose(position, rotation)?);
         if body.motion != Motion::Kinematic {
             return CHECK.refuse("motion", "must be kinematic for the body to have a target");

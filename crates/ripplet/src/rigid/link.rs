@@ -3,6 +3,8 @@
 use super::RigidBody;
 use ripplet_compute::{LANES, Real, set_lanes};
 
+ripplet_compute::shader!("link.wgsl", constants [EASY_MASS_RATIO, MOST_LOAD]);
+
 /// The mass ratio that the longest substep carries. Stiffness grows as the square of the substeps.
 const EASY_MASS_RATIO: f32 = 24.0;
 

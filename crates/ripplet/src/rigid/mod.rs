@@ -4,6 +4,8 @@ mod body;
 mod contact_rows;
 mod contacts;
 mod description;
+#[cfg(feature = "gpu")]
+mod device;
 mod edit;
 mod ends;
 mod forces;
@@ -42,3 +44,9 @@ pub(crate) use stored::{RigidCaches, StoredRigids};
 pub(crate) use sweep::Sweeper;
 pub(crate) use tags::{DEFAULT_GROUPS, Tags};
 pub use view::BodyView;
+#[cfg(feature = "gpu")]
+pub(crate) use {device::DeviceRigids, joint::break_overloaded_joints};
+
+ripplet_compute::shader! {
+    parts [device::SHADER, free_motion::SHADER, softness::SHADER, link::SHADER, contacts::SHADER, contact_rows::SHADER, joint::SHADER]
+}

@@ -81,11 +81,7 @@ pub(crate) fn match_pairs(team: Team, state: &mut State) {
         return;
     }
     let Matching { void, is_sorted, excluded, plans, old_contacts, .. } = matching;
-    if !void.is_empty() {
-        void.sort_unstable();
-        pairs.retain(|contact| contact.bodies.iter().all(|body| void.binary_search(body).is_err()));
-        void.clear();
-    }
+    drop_void(pairs, void);
     if !std::mem::replace(is_sorted, true) && !pairs.is_sorted_by(|a, b| order(a.bodies) < order(b.bodies)) {
         // Of two contacts of one pair, the one that has slept carries the forces.
         pairs.sort_by_key(|contact| (contact.bodies, contact.patches.is_empty()));
@@ -148,6 +144,14 @@ pub(crate) fn match_pairs(team: Team, state: &mut State) {
     });
 }
 
+pub(super) fn drop_void(pairs: &mut Vec<Contact>, void: &mut Vec<u32>) {
+    if !void.is_empty() {
+        void.sort_unstable();
+        pairs.retain(|contact| contact.bodies.iter().all(|body| void.binary_search(body).is_err()));
+        void.clear();
+    }
+}
+
 /// Sorts as the pair does, in one comparison.
 #[inline]
 fn order([a, b]: [u32; 2]) -> u64 {
@@ -182,6 +186,12 @@ impl Contacts {
 
     pub(super) fn is_excluded(&self, [a, b]: [u32; 2]) -> bool {
         self.matching.excluded.contains_key(&[a.min(b), a.max(b)])
+    }
+
+    /// The pairs that joints keep from colliding, in order.
+    #[cfg(feature = "gpu")]
+    pub(super) fn excluded(&self) -> impl ExactSizeIterator<Item = &[u32; 2]> {
+        self.matching.excluded.keys()
     }
 
     /// Counts one more joint, or one fewer, that stops two bodies from colliding.

@@ -26,7 +26,7 @@ pub(crate) struct Patch {
     pub mean_force: Vec3,
     pub(super) points: u32,
     /// The normal in the second body's frame.
-    normal_in_b: Vec3,
+    pub(super) normal_in_b: Vec3,
     /// Each point from each centre of mass, in that body's frame. The first comes with the separation when it was
     /// measured, and the second with the normal force.
     pub(super) anchors: [[Record; 2]; 4],

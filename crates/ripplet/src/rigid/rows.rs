@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 const SWEEP_BLOCK: usize = 4;
 const BLOCK: usize = 16;
 /// The most passes in a substep that an impact may take to travel through touching bodies.
-const MOST_IMPACT_PASSES: usize = 64;
+pub(super) const MOST_IMPACT_PASSES: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pass {

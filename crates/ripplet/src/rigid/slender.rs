@@ -31,12 +31,16 @@ impl RigidBody {
 
 impl SlenderBody {
     pub fn new(slot: usize, body: &RigidBody) -> Self {
+        Self { slot, axis: body.rotation.rotate(Self::local_axis(body)) }
+    }
+
+    pub fn local_axis(body: &RigidBody) -> Vec3 {
         // The inverse inertia turns any direction that is not across the axis towards it.
         let inverse = body.local_inverse_inertia;
         let inverse = inverse.scaled(inverse.diagonal.max_element().inverse_or_zero());
         let nearest = (0..3).max_by(|&i, &j| inverse.diagonal[i].total_cmp(&inverse.diagonal[j]));
         let axis = inverse * (inverse * (inverse * [Vec3::X, Vec3::Y, Vec3::Z][nearest.unwrap_or(0)]));
-        Self { slot, axis: body.rotation.rotate(axis.normalize_or_zero()) }
+        axis.normalize_or_zero()
     }
 
     /// Swings the angular velocity as the axis has swung, or the other way if `back`.

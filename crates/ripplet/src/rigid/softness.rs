@@ -12,6 +12,8 @@
 //! relaxing one as Ḟ + F·leak/h = −(2m/h²)·(Ċ + ½·rate·C), which damps them only if ½·rate < leak/h. That is
 //! ω²·h² < 2: a stiffer row makes them ring and grow. Below that, a lower rate damps them more.
 
+ripplet_compute::shader!("softness.wgsl");
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Softness {
     pub rate: f32,

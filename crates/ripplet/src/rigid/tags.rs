@@ -20,6 +20,12 @@ impl Default for Tags {
 }
 
 impl Tags {
+    /// Its groups and its mask.
+    #[cfg(feature = "gpu")]
+    pub fn filter(&self) -> [u32; 2] {
+        [self.groups, self.mask]
+    }
+
     pub fn collides_with(&self, other: &Self) -> bool {
         self.groups & other.mask != 0 && other.groups & self.mask != 0
     }

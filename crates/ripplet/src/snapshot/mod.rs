@@ -60,6 +60,7 @@ impl World {
     /// and the same handles. The thread count and instruction set stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.state.clone_from(&snapshot.state);
+        self.forget_device_state();
     }
 
     /// A hash of the bits of every position and velocity, the same on every platform.

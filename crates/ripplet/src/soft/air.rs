@@ -6,12 +6,31 @@ use crate::{Error, Vec3, World, vec3};
 use ripplet_compute::Real;
 use serde::{Deserialize, Serialize};
 
+ripplet_compute::shader!("air.wgsl", constants [SKIN_FRICTION, CYLINDER_DRAG, AIR_VISCOSITY, EDDIES], layouts [Wind]);
+
 /// The drag coefficient of a flow along a surface.
 const SKIN_FRICTION: f32 = 0.02;
 /// That of a flow across a cylinder.
 const CYLINDER_DRAG: f32 = 1.1;
 /// In Pa s.
 const AIR_VISCOSITY: f32 = 1.8e-5;
+
+/// Waves per metre along each axis. No two are in a simple ratio, so the pattern does not repeat.
+const EDDIES: [Vec3; 6] = [
+    vec3(0.31, 0.53, 0.41),
+    vec3(0.83, -0.29, 0.67),
+    vec3(-0.47, 0.37, 0.73),
+    vec3(1.13, 0.79, -0.97),
+    vec3(0.23, -0.61, -0.19),
+    vec3(-1.07, 0.43, -1.27),
+];
+
+#[cfg(feature = "gpu")]
+ripplet_compute::layout! {
+    /// The air at one moment. With no density, there is none.
+    #[derive(Default)]
+    pub(super) struct Wind { velocity: Vec3, density: f32, phases: [f32; 6], strength: f32 }
+}
 
 /// The air round cloth and ropes, for [`World::set_air`]. Other things do not feel it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,19 +61,23 @@ impl Air {
         self.gusts > 0.0 && self.wind != Vec3::ZERO
     }
 
+    /// The phase of each eddy, and their speed.
+    fn gusts_at(self, time: f64) -> ([f32; 6], f32) {
+        (
+            EDDIES.map(|eddy| (f64::from(eddy.dot(self.wind)) * time).fract() as f32),
+            self.gusts * self.wind.length(),
+        )
+    }
+
+    #[cfg(feature = "gpu")]
+    pub(super) fn at(self, time: f64) -> Wind {
+        let (phases, strength) = self.gusts_at(time);
+        Wind { velocity: self.wind, density: self.density, phases, strength }
+    }
+
     /// The wind at `time`, as a function of the place.
     fn flow(self, time: f64) -> impl Fn(Vec3) -> Vec3 {
-        // Waves per metre along each axis. No two are in a simple ratio, so the pattern does not repeat.
-        const EDDIES: [Vec3; 6] = [
-            vec3(0.31, 0.53, 0.41),
-            vec3(0.83, -0.29, 0.67),
-            vec3(-0.47, 0.37, 0.73),
-            vec3(1.13, 0.79, -0.97),
-            vec3(0.23, -0.61, -0.19),
-            vec3(-1.07, 0.43, -1.27),
-        ];
-        let phases = EDDIES.map(|eddy| (f64::from(eddy.dot(self.wind)) * time).fract() as f32);
-        let strength = self.gusts * self.wind.length();
+        let (phases, strength) = self.gusts_at(time);
         move |point| {
             // Two arcs of a parabola stand in for a sine.
             let wave = |eddy: usize| {

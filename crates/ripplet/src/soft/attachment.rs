@@ -3,6 +3,7 @@
 use super::Deformable;
 use super::edit::CHECK;
 use super::model::Model;
+use crate::gpu::Parts;
 use crate::world::State;
 use crate::{BodyId, DeformableId, Error, Quat, Vec3, World};
 use ripplet_compute::Real;
@@ -51,7 +52,7 @@ pub(super) enum Hitch {
 pub(crate) struct Attachments {
     pub(super) ties: Vec<(u32, Hitch)>,
     /// Vertices that were tied to a partner, or in it at the time, and so do not collide with it. Sorted.
-    exempt: Vec<(Partner, u32)>,
+    pub(super) exempt: Vec<(Partner, u32)>,
 }
 
 impl Hitch {
@@ -112,6 +113,7 @@ fn vertices_where(deformable: &Deformable, test: impl Fn(Vec3) -> bool) -> Vec<u
 impl World {
     /// Attaches a vertex to a body or to another vertex. They pull on each other, and do not collide there.
     pub fn attach(&mut self, id: DeformableId, vertex: u32, anchor: impl Into<Anchor>) -> Result<(), Error> {
+        self.prepare_edit(Parts::ALL, Parts::NONE)?;
         let (state, anchor) = (&mut self.state, anchor.into());
         let own = &state.deformables[state.deformables.find(id)?];
         let position = own.positions[CHECK.vertex("vertex", vertex, own.positions.len())?];

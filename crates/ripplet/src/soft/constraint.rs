@@ -5,6 +5,7 @@
 
 use super::vertices::Part;
 use crate::error::Check;
+use crate::gpu::Parts;
 use crate::{DeformableId, Error, Vec3, World};
 use ripplet_compute::Real;
 use std::ops::Range;
@@ -137,12 +138,14 @@ impl World {
         id: DeformableId,
         constraint: impl Constraint + 'static,
     ) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         self.state.edit_deformable(id)?.constraints.push(Arc::new(constraint));
         Ok(())
     }
 
     /// Removes all the constraints that were added to a deformable.
     pub fn clear_constraints(&mut self, id: DeformableId) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         self.state.edit_deformable(id)?.constraints.clear();
         Ok(())
     }

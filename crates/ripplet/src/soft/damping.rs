@@ -5,6 +5,8 @@ use super::vertices::Part;
 use crate::Vec3;
 use ripplet_compute::{Real, Sym3, Team};
 
+ripplet_compute::shader!("damping.wgsl");
+
 const BLOCK: usize = 4096;
 
 /// The share of a velocity that is lost in `h` seconds at this rate.

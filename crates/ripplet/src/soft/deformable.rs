@@ -67,6 +67,22 @@ impl Deformable {
         new
     }
 
+    /// What it has that a GPU cannot run.
+    #[cfg(feature = "gpu")]
+    pub fn cpu_feature(&self) -> Option<&'static str> {
+        let tears = matches!(&self.model, Model::Cloth(sheet) if sheet.tears());
+        tears
+            .then_some("cloth that tears")
+            .or((!self.constraints.is_empty()).then_some("a constraint of your own"))
+    }
+
+    /// Stops it for good, in the shape that it has.
+    pub(super) fn freeze(&mut self) {
+        (self.frozen, self.load) = (true, None);
+        self.velocities.fill(Vec3::ZERO);
+        self.model.slacken();
+    }
+
     /// Whether liquid belongs only outside it.
     pub fn is_sealed(&self) -> bool {
         self.structure.kind == super::Kind::Solid

@@ -3,6 +3,7 @@
 use super::model::Model;
 use super::{Cloth, Deformable, Partner, Rope, SoftBody};
 use crate::error::{Check, FASTEST, FURTHEST};
+use crate::gpu::Parts;
 use crate::world::State;
 use crate::{DeformableId, Error, Vec3, World};
 
@@ -53,16 +54,19 @@ impl State {
 impl World {
     /// Adds a cloth.
     pub fn add_cloth(&mut self, cloth: Cloth) -> Result<DeformableId, Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         Ok(self.state.insert_deformable(cloth.build(None)?))
     }
 
     /// Adds a rope or a rod.
     pub fn add_rope(&mut self, rope: Rope) -> Result<DeformableId, Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         Ok(self.state.insert_deformable(rope.build()?))
     }
 
     /// Adds a soft body.
     pub fn add_soft_body(&mut self, body: SoftBody) -> Result<DeformableId, Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         Ok(self.state.insert_deformable(body.build(None)?))
     }
 
@@ -73,6 +77,7 @@ impl World {
         id: DeformableId,
         change: impl FnOnce(Cloth) -> Cloth,
     ) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         let old = &self.state.deformables[self.state.deformables.find(id)?];
         let Model::Cloth(sheet) = &old.model else { return Err(Error::StaleHandle { object: "cloth" }) };
         let cloth = change(Cloth::clone(&sheet.description));
@@ -83,6 +88,7 @@ impl World {
 
     /// The same for a rope.
     pub fn change_rope(&mut self, id: DeformableId, change: impl FnOnce(Rope) -> Rope) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         let old = &self.state.deformables[self.state.deformables.find(id)?];
         let Model::Rope(rod) = &old.model else { return Err(Error::StaleHandle { object: "rope" }) };
         let rope = change(Rope::clone(&rod.description));
@@ -96,6 +102,7 @@ impl World {
         id: DeformableId,
         change: impl FnOnce(SoftBody) -> SoftBody,
     ) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         let (Model::Elastic(old, _) | Model::Matched(old, _)) =
             &self.state.deformables[self.state.deformables.find(id)?].model
         else {
@@ -109,6 +116,7 @@ impl World {
 
     /// Removes a deformable and its attachments, and wakes what it held. Its handle is stale from now on.
     pub fn remove_deformable(&mut self, id: DeformableId) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         self.state.edit_deformable(id)?;
         self.state.detach_all_from(Partner::Deformable(id.0.index));
         self.state.deformables.remove(id.0.index as usize);
@@ -117,6 +125,7 @@ impl World {
 
     /// Puts every vertex somewhere else, at rest. It is a jump: nothing on the way is hit.
     pub fn place_vertices(&mut self, id: DeformableId, positions: &[Vec3]) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         CHECK.points("positions", positions, FURTHEST)?;
         let (count, given) = (self.deformable(id)?.positions().len(), positions.len());
         if given != count {
@@ -141,6 +150,7 @@ impl World {
         vertex: u32,
         impulse: impl Into<Vec3>,
     ) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         let old = &self.state.deformables[self.state.deformables.find(id)?];
         let vertex = CHECK.vertex("vertex", vertex, old.positions.len())?;
         let mobility = if old.frozen { 0.0 } else { old.structure.inverse_masses[vertex] };

@@ -4,9 +4,12 @@
 //! frequencies up to about n/h, and the rest shows as an extra strain of about 0.4·load·(h/n)². So the effort n/h
 //! is the smaller of what resolves the material, and what keeps that strain small under the load that it really carries.
 
+use crate::solver::Substep;
 use crate::{Quat, Vec3, vec3};
 use ripplet_compute::{Real, Simd, Wide};
 use serde::{Deserialize, Serialize};
+
+ripplet_compute::shader!("effort.wgsl", constants [HANDED_ON, TRUSTED]);
 
 /// The extra strain that the most loaded element may have, as long as that is easy.
 const PEAK_TOLERANCE: f32 = 5e-4;
@@ -116,6 +119,17 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
+    pub fn of(Substep { h, rescale, passes, relaxation, .. }: Substep) -> Self {
+        Self {
+            h,
+            rescale,
+            passes,
+            relaxation,
+            worth: passes as f32 * relaxation / (2.0 - relaxation),
+            turn: None,
+        }
+    }
+
     /// For elements whose own frequency has this square. Over-relaxing beyond Young's optimum would overshoot, and
     /// most elements are somewhat softer.
     pub(super) fn suited_to(self, frequency_squared: f32) -> Self {

@@ -5,11 +5,14 @@ use super::contact::Touch;
 use super::edit::CHECK;
 use super::vertices::Vertices;
 use crate::error::FURTHEST;
+use crate::gpu::Parts;
 use crate::snapshot::{require, require_points};
 use crate::{DeformableId, Error, Vec3, World};
 use ripplet_compute::{Real, Record};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+
+ripplet_compute::shader!("leash.wgsl", layouts[Tether]);
 
 /// Its lists leave out the vertices that tears have made.
 #[derive(Clone, Serialize, Deserialize)]
@@ -107,6 +110,28 @@ impl Leash {
     }
 }
 
+#[cfg(feature = "gpu")]
+ripplet_compute::layout! {
+    /// The leash of one vertex, as a GPU has it. The length is negative where there is no limit.
+    pub(super) struct Tether { start: Vec3, length: f32, end: Vec3 }
+}
+
+#[cfg(feature = "gpu")]
+impl Leash {
+    pub fn tethers(&self, structure: &Structure) -> impl Iterator<Item = Tether> {
+        structure.origins.iter().map(|&origin| Tether {
+            start: self.from[origin as usize],
+            length: self
+                .lengths
+                .get(origin as usize)
+                .copied()
+                .filter(|length| length.is_finite())
+                .unwrap_or(-1.0),
+            end: self.to[origin as usize],
+        })
+    }
+}
+
 impl World {
     /// The leash of a deformable that is given a list of `count` values. It starts at the present positions.
     fn leash(&mut self, id: DeformableId, field: &'static str, count: usize) -> Result<&mut Leash, Error> {
@@ -116,6 +141,9 @@ impl World {
                 field,
                 format!("must have one value for each of {vertices} vertices, but has {count}"),
             );
+        }
+        if self.state.edit_deformable(id)?.leash.is_none() {
+            self.prepare_edit(Parts::SOFT, Parts::NONE)?;
         }
         let deformable = self.state.edit_deformable(id)?;
         let pose = || deformable.positions[..count].to_vec();

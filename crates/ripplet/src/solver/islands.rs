@@ -9,6 +9,8 @@ use crate::world::State;
 use ripplet_compute::{NO_NODE, Real, Team};
 use std::cmp::Reverse;
 
+ripplet_compute::shader!("islands.wgsl", constants [LONGEST_SUBSTEP, SUPPORT, MOST_REFINEMENT]);
+
 /// The longest substep for a rigid body, in seconds.
 pub(crate) const LONGEST_SUBSTEP: f32 = 1.0 / 240.0;
 const MOST_REFINEMENT: u8 = 32;
@@ -74,21 +76,31 @@ pub(crate) struct Islands {
 }
 
 impl Island {
-    /// Powers of two keep the groups few. Each change of stiffness is a jolt, so it falls back reluctantly.
     fn refinement(&self) -> u8 {
         let mean = |[sum, count]: [f32; 2]| sum * count.inverse_or_zero();
         let [contacts, joints] = self.strains;
         let loaded = mean(contacts).at_least(mean([joints[0], joints[1] + SUPPORT * contacts[1]])).sqrt()
             * LONGEST_SUBSTEP;
-        let (needed, last) = (self.refinement.at_least(loaded), self.last_refinement.max(1));
-        match needed > f32::from(last) {
-            true => (needed.ceil() as u8).min(MOST_REFINEMENT).next_power_of_two(),
-            false if needed <= (0.4 * f32::from(last)).at_least(1.0) && loaded <= 0.4 * f32::from(last) => {
-                (last / 2).max(1)
-            }
-            false => last,
-        }
+        next_refinement(self.refinement, loaded, self.last_refinement)
     }
+}
+
+/// From the most that any one link needs, and what the mean strain does. Powers of two keep the groups few. Each change of
+/// stiffness is a jolt, so it falls back reluctantly.
+pub(crate) fn next_refinement(linked: f32, loaded: f32, last: u8) -> u8 {
+    let (needed, last) = (linked.at_least(loaded), last.max(1));
+    match needed > f32::from(last) {
+        true => (needed.ceil() as u8).min(MOST_REFINEMENT).next_power_of_two(),
+        false if needed <= (0.4 * f32::from(last)).at_least(1.0) && loaded <= 0.4 * f32::from(last) => {
+            (last / 2).max(1)
+        }
+        false => last,
+    }
+}
+
+/// The fewest substeps in a step.
+pub(crate) fn base_substeps(dt: f32) -> u32 {
+    (dt / LONGEST_SUBSTEP - 0.01).ceil().at_least(1.0) as u32
 }
 
 /// Visits what links bodies, each after whether it is a joint and its index.
@@ -261,7 +273,7 @@ impl Islands {
     }
 
     fn assign_groups(&mut self, dt: f32) {
-        let base = (dt / LONGEST_SUBSTEP - 0.01).ceil().at_least(1.0) as u32;
+        let base = base_substeps(dt);
         let mut rigid_groups = [NO_NODE; MOST_REFINEMENT.ilog2() as usize + 1];
         self.used = 0;
 

@@ -1,15 +1,12 @@
 //! Advances the groups through a step. Every solver reads and writes velocities, so all share the loop.
 
 use super::rigid_group::RigidSolvers;
-use super::{Group, Solids};
+use super::{Demands, Group, Solids, Substep};
 use crate::fluid::LiquidSolver;
 use crate::rigid::{Ending, Pass, RigidRows, Sweeper, Unusual};
 use crate::soft::{Schedule, SoftSolver};
 use crate::world::State;
-use ripplet_compute::{Real, Team};
-
-/// How much longer than its rigid bodies ask for a wet group's substep may be. Rounds make up for it.
-const MOST_RIGID_STRETCH: f32 = 4.0;
+use ripplet_compute::Team;
 
 #[derive(Default)]
 pub(crate) struct Solver {
@@ -21,22 +18,6 @@ pub(crate) struct Solver {
     unusual: Unusual,
     sweeper: Sweeper,
     deflected: Vec<u32>,
-}
-
-/// The length of a substep, and the effort spent in it.
-#[derive(Clone, Copy)]
-struct Substep {
-    h: f32,
-    /// Since the step began.
-    elapsed: f32,
-    /// Turns the last substep's impulses into this one's.
-    rescale: f32,
-    /// Contacts and joints are as stiff as if substeps were this long.
-    resolution: f32,
-    /// Passes over deformables, joints, contacts and the particles that touch them.
-    passes: u32,
-    /// The over-relaxation of deformables, and of the liquid on them.
-    relaxation: f32,
 }
 
 impl Solver {
@@ -94,40 +75,21 @@ impl Solver {
         (group, wet): (&Group, bool),
         [dt, remaining, last_h]: [f32; 3],
     ) -> Substep {
-        let rigid = if group.bodies.is_empty() { dt } else { dt / group.substeps as f32 };
-        let longest = match wet {
-            true => {
-                self.liquid.longest_substep(team, state, &self.solids).at_most(rigid * MOST_RIGID_STRETCH)
-            }
-            false => rigid,
+        let demands = Demands {
+            rigid: if group.bodies.is_empty() { dt } else { dt / group.substeps as f32 },
+            has_constraints: group.has_constraints(),
+            liquid: wet.then(|| {
+                (self.liquid.longest_substep(team, state, &self.solids), state.liquid.pace.coupling_effort)
+            }),
+            soft: self.soft.longest_substep(state, &self.solids, wet),
+            soft_effort: self.soft.effort(state),
         };
-        let longest = longest.at_most(self.soft.longest_substep(state, &self.solids, wet));
-        // Equal parts of what remains, so that no substep is a sliver. The last takes exactly the rest.
-        let h = remaining / (remaining / longest - 0.01).ceil().at_least(1.0);
-
-        let stretch = if group.has_constraints() { h / rigid } else { 1.0 };
-        let coupling = if wet { state.liquid.pace.coupling_effort * h } else { 0.0 };
-        let wanted = self.soft.passes(state, h).at_least(coupling).at_least(stretch * stretch);
-        let passes = (wanted - 0.1).ceil().at_least(1.0);
-        // Over-relaxation multiplies the reach of a pass by ω/(2 − ω), but leaves (ω − 1)ⁿ of the roughest
-        // error after n passes. This keeps that near e⁻⁴, or e⁻⁶ where every pressure iteration stirs it up
-        // again. It also hides the rounding of n, which would be a jolt.
-        let settling = if wet { 3.0 } else { 2.0 };
-        let reach = (wanted * wanted / (settling * passes)).at_least(1.0);
-        let relaxation = 2.0 * reach / (1.0 + reach);
-        Substep {
-            h,
-            elapsed: dt - remaining,
-            rescale: h / last_h,
-            resolution: rigid.at_most(h),
-            passes: passes as u32,
-            relaxation,
-        }
+        demands.plan([dt, remaining, last_h])
     }
 
     fn substep(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
         let Self { solids, rigid, soft, liquid, .. } = self;
-        let Substep { h, elapsed, rescale, passes, relaxation, .. } = substep;
+        let Substep { h, elapsed, rescale, passes, .. } = substep;
         if wet {
             liquid.find_neighbours(team, state, solids, h);
             liquid.feel_forces(team, state, solids, elapsed);
@@ -135,20 +97,7 @@ impl Solver {
             liquid.accelerate_and_warm_start(team, state, solids);
         }
         solids.bodies.accelerate(team, h);
-        soft.accelerate_and_warm_start(
-            team,
-            state,
-            solids,
-            Schedule {
-                h,
-                rescale,
-                passes,
-                relaxation,
-                worth: passes as f32 * relaxation / (2.0 - relaxation),
-                turn: None,
-            },
-            elapsed,
-        );
+        soft.accelerate_and_warm_start(team, state, solids, Schedule::of(substep), elapsed);
         rigid.begin_substep(team, rescale, elapsed + h, h, &mut solids.bodies);
         soft.find_touches(team, state, solids);
 
@@ -171,12 +120,11 @@ impl Solver {
     /// Solves pressure, deformables, joints and contacts together.
     fn iterate(&mut self, team: Team, state: &mut State, wet: bool, substep: Substep) {
         let Self { solids, rigid, soft, liquid, .. } = self;
-        let Substep { h, resolution, passes, relaxation, .. } = substep;
+        let Substep { h, resolution, relaxation, .. } = substep;
         let iterations = if wet { state.liquid.pace.iterations } else { 1 };
         let (mut converged, mut iteration) = (false, 0);
         while !converged {
-            // The planned iterations share the passes between them.
-            let rounds = (passes * (iteration + 1) / iterations - passes * iteration / iterations).max(1);
+            let rounds = substep.rounds(iteration, iterations);
             iteration += 1;
             converged = !wet || liquid.update_pressure(team, state);
             for _ in 0..rounds {

@@ -89,6 +89,7 @@ pub fn record<T>(world: &mut World, seconds: f32, mut read: impl FnMut(&World) -
     let mut readings = Vec::new();
     for _ in 0..(seconds / DT).round() as u32 {
         world.step(DT).unwrap();
+        world.sync().unwrap();
         assert_eq!(world.events(), [], "at {} s", world.time());
         readings.push(read(world));
     }
@@ -119,6 +120,7 @@ pub fn run(world: &mut World, seconds: f32) {
 pub fn record_at<T>(world: &mut World, rate: f32, seconds: f32, mut read: impl FnMut(&World) -> T) -> Vec<T> {
     let step = |_| {
         world.step(1.0 / rate).unwrap();
+        world.sync().unwrap();
         read(world)
     };
     (0..(seconds * rate).round() as u32).map(step).collect()

@@ -4,16 +4,20 @@
 //! out of the way under water, and a thread of honey hangs from them.
 
 mod description;
+#[cfg(feature = "gpu")]
+pub(super) mod device;
 mod mouth;
 
 pub use description::Emitter;
 
-use super::mount::Mount;
+use super::mount::{Frame, Mount};
 use super::particles::Particles;
 use super::stored::MOST_COUNTED;
 use super::walls::Walls;
 use super::{MAX_PARTICLES, drain};
 use crate::error::{FURTHEST, is_within};
+use crate::handle::Arena;
+use crate::rigid::RigidBody;
 use crate::snapshot::{require, require_pose};
 use crate::solver::Solids;
 use crate::world::State;
@@ -21,6 +25,8 @@ use crate::{Aabb, EmitterId, Error, Event, Pose, Vec3};
 use ripplet_compute::Real;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+
+ripplet_compute::shader!(parts[device::SHADER]);
 
 /// An emitter waits while the liquid in its mouth is this many times as dense as at rest.
 const CHOKED: f32 = 2.0;
@@ -55,7 +61,30 @@ pub(super) struct Source {
     is_blocked: bool,
 }
 
+/// A point that must be in no body, and a segment on which to look for a wall.
+#[derive(Clone, Copy)]
+struct Trial {
+    point: Vec3,
+    ends: [Vec3; 2],
+}
+
+/// Whether a point of the mouth's frame is in a box whose centre is so far `ahead`.
+fn is_in_box(point: Vec3, ahead: f32, half: Vec3) -> bool {
+    ((point + Vec3::Y * ahead).abs() - half).max_element() < 0.0
+}
+
 impl Source {
+    /// Sets its speed for a substep. If it runs, returns its mount, the pose of its mouth and its velocity past that.
+    fn aim(&mut self, bodies: &Arena<RigidBody>, time: f64, elapsed: f32) -> Option<(Frame, Pose, Vec3)> {
+        self.speed = self.inflow.map_or(0.0, |_| self.emitter.speed_at(time));
+        let Some(frame) = self.emitter.mount.frame(bodies, elapsed).filter(|_| self.speed > 0.0) else {
+            self.layers = Default::default();
+            return None;
+        };
+        let pose = Pose { rotation: frame.pose.rotation * self.emitter.aim(), ..frame.pose };
+        Some((frame, pose, pose.rotation.rotate(-Vec3::Y) * self.speed))
+    }
+
     /// Checks one from a file. Its carrier may be gone, and its last bits must stay.
     pub fn checked(self, state: &State) -> Result<Self, Error> {
         let mut unmounted = self.emitter.clone();
@@ -95,51 +124,64 @@ impl Source {
         self.emitter.mouth.half_size().max(Vec3::splat(spacing))
     }
 
-    /// No pressure could make room in a sealed vessel, so what is in front of the mouth goes back into it.
+    /// No pressure could make room in a sealed vessel, so the jet stops, and what is in its throat is taken back.
+    fn shut(&mut self) {
+        (self.is_blocked, self.layers, self.speed) = (true, Default::default(), 0.0);
+    }
+
     fn take_back(&mut self, pose: Pose, (material, spacing): (u16, f32), particles: &mut Particles) {
-        let (half, center) = (self.throat(spacing), -Vec3::Y * spacing);
+        let half = self.throat(spacing);
+        self.shut();
         particles.remove(|all, index| {
-            let is_near = ((pose.to_local(all.positions[index]) - center).abs() - half).max_element() < 0.0;
+            let is_near = is_in_box(pose.to_local(all.positions[index]), spacing, half);
             let is_taken = is_near && all.materials[index] == material && self.given > 0;
             self.given -= u64::from(is_taken);
             is_taken
         });
-        (self.is_blocked, self.layers, self.speed) = (true, Default::default(), 0.0);
     }
 
-    /// Adds a layer in front of the mouth at `pose`. `jet` is the velocity at a point.
+    /// How far in front of the mouth the next layer goes.
+    fn ahead(&self, spacing: f32) -> f32 {
+        0.5 * spacing + (-self.wait).at_most(spacing)
+    }
+
+    /// What the next layer must know of the walls: at each of its sites, and then along the middle of the jet.
+    fn trials(&self, pose: Pose, spacing: f32) -> impl Iterator<Item = Trial> + use<> {
+        let ahead = self.ahead(spacing);
+        let trial = move |site: Vec3, length: f32| Trial {
+            point: pose.to_world(-Vec3::Y * ahead + site),
+            ends: [FLUSH * spacing, length].map(|out| pose.to_world(site - Vec3::Y * out)),
+        };
+        let sites = self.emitter.mouth.sites(spacing).map(move |site| trial(site, ahead + FLUSH * spacing));
+        sites.chain([trial(Vec3::ZERO, (DRIVEN_LENGTH + LEEWAY) * spacing)])
+    }
+
+    /// Adds a layer in front of the mouth. So many particles are in the throat, and `elsewhere` more than in `particles`. Each of
+    /// the `findings` is a trial's point, whether that is buried, and how far along its ends a wall is.
     fn add_layer(
         &mut self,
-        pose: Pose,
         (material, spacing): (u16, f32),
-        (walls, solids): (&Walls, &Solids),
+        [in_throat, elsewhere]: [usize; 2],
+        mut findings: impl Iterator<Item = (Vec3, bool, Option<f32>)>,
         jet: impl Fn(Vec3) -> Vec3,
         particles: &mut Particles,
     ) {
         let (mouth, late, first) = (self.emitter.mouth, (-self.wait).at_most(spacing), particles.next_id);
-        let center = -Vec3::Y * (0.5 * spacing + late);
         let half = self.throat(spacing);
         let room = 8.0 * half.x * half.y * half.z / (spacing * spacing * spacing);
-        let is_in_mouth =
-            |&&point: &&Vec3| ((pose.to_local(point) - center).abs() - half).max_element() < 0.0;
-        let is_choked = particles.positions.iter().filter(is_in_mouth).count() as f32 > CHOKED * room;
-        let (ahead, length) = (0.5 * spacing + late, (DRIVEN_LENGTH + LEEWAY) * spacing);
-        let free_run = |site: Vec3, length: f32| {
-            walls.first_crossing(
-                solids,
-                [FLUSH * spacing, length].map(|out| pose.to_world(site - Vec3::Y * out)),
-            )
-        };
-        for site in mouth.sites(spacing) {
-            let point = pose.to_world(center + site);
-            let has_no_room = is_choked || particles.len() >= MAX_PARTICLES || !is_within(point, FURTHEST);
-            if has_no_room || walls.bury(point) || free_run(site, ahead + FLUSH * spacing).is_some() {
+        let is_choked = in_throat as f32 > CHOKED * room;
+        for (point, is_buried, wall) in findings.by_ref().take(mouth.count(spacing) as usize) {
+            let has_no_room =
+                is_choked || elsewhere + particles.len() >= MAX_PARTICLES || !is_within(point, FURTHEST);
+            if has_no_room || is_buried || wall.is_some() {
                 self.is_blocked = true;
             } else {
                 particles.push(material, point, jet(point));
             }
         }
-        let run = free_run(Vec3::ZERO, length).unwrap_or(length) - LEEWAY * spacing - ahead;
+        let free_run =
+            findings.next().and_then(|finding| finding.2).unwrap_or((DRIVEN_LENGTH + LEEWAY) * spacing);
+        let run = free_run - LEEWAY * spacing - self.ahead(spacing);
         self.layers = [Layer { ids: first..particles.next_id, run }, self.layers[0].clone()];
         let count = (particles.next_id - first) as f32;
         self.recoil = [self.recoil[0] + count, self.recoil[1] + count * self.speed];
@@ -194,23 +236,30 @@ pub(crate) fn open_taps(state: &mut State, dt: f32) {
 }
 
 /// Adds the layers that are due `elapsed` seconds into the step, and sets the velocities of the driven ones.
-pub(super) fn emit(state: &mut State, walls: (&Walls, &Solids), elapsed: f32) {
+pub(super) fn emit(state: &mut State, (walls, solids): (&Walls, &Solids), elapsed: f32) {
     let (liquid, time) = (&mut state.liquid, state.time + f64::from(elapsed));
     for source in liquid.sources.iter_mut() {
-        source.speed = source.inflow.map_or(0.0, |_| source.emitter.speed_at(time));
-        let Some(frame) = source.emitter.mount.frame(&state.bodies, elapsed).filter(|_| source.speed > 0.0)
-        else {
-            source.layers = Default::default();
-            continue;
-        };
-        let pose = Pose { rotation: frame.pose.rotation * source.emitter.aim(), ..frame.pose };
-        let outward = pose.rotation.rotate(-Vec3::Y) * source.speed;
+        let Some((frame, pose, outward)) = source.aim(&state.bodies, time, elapsed) else { continue };
         let jet = |point: Vec3| outward + frame.velocity_at(point);
         let fluid = (source.emitter.fluid.0.index as u16, liquid.spacing);
         if liquid.pace.is_overfull {
             source.take_back(pose, fluid, &mut liquid.particles);
         } else if source.wait <= 0.0 {
-            source.add_layer(pose, fluid, walls, jet, &mut liquid.particles);
+            let (ahead, half) = (source.ahead(liquid.spacing), source.throat(liquid.spacing));
+            let in_throat = liquid
+                .particles
+                .positions
+                .iter()
+                .filter(|&&point| is_in_box(pose.to_local(point), ahead, half))
+                .count();
+            let find = |Trial { point, ends }| (point, walls.bury(point), walls.first_crossing(solids, ends));
+            source.add_layer(
+                fluid,
+                [in_throat, 0],
+                source.trials(pose, liquid.spacing).map(find),
+                jet,
+                &mut liquid.particles,
+            );
         }
         let Particles { ids, positions, velocities, .. } = &mut liquid.particles;
         for index in (0..ids.len()).filter(|&index| source.drives(ids[index])) {

@@ -3,16 +3,12 @@
 use super::LiquidSolver;
 use crate::fluid::block::{BLOCK, Block, Setting};
 use crate::fluid::immersed::Immersion;
-use crate::fluid::pace::{CARRY, MOST_ITERATIONS, Recovery, TOLERANCE};
+use crate::fluid::pace::{CARRY, MOST_DIVERGENCE_ITERATIONS, MOST_ITERATIONS, Recovery, TOLERANCE};
 use crate::fluid::pressure::{self, Iteration};
 use crate::fluid::{PressureSolver, position_based, projection};
 use crate::solver::{Shares, Solids};
 use crate::world::State;
 use ripplet_compute::{Real, Record, Team, dispatch};
-
-const MOST_DIVERGENCE_ITERATIONS: u32 = 4;
-/// A few drops that strike a wall are not worth the effort that a pool on it is.
-const FEWEST_PRESSED: f32 = 32.0;
 
 impl LiquidSolver {
     /// Stops the liquid from converging where it is already full. Its last change is left for the warm start.
@@ -167,9 +163,8 @@ impl LiquidSolver {
         let blocks = self.blocks.iter().filter(|block| block.coupled);
         let (sum, count) =
             blocks.fold((0.0, 0.0), |all, block| (all.0 + block.shortfall, all.1 + block.pressed));
-        let compression = sum * self.h / (self.grid.spacing * count.at_least(FEWEST_PRESSED));
-        // What the next substep cannot undo would pile up at the wall.
-        state.liquid.pace.adapt_coupling(compression * self.recovery.strictness, passes, self.h);
+        let compression = self.recovery.left_at_walls([sum, count], self.grid.spacing, self.h);
+        state.liquid.pace.adapt_coupling(compression, passes, self.h);
     }
 
     /// Runs `pass` on the blocks that touch a moving wall, and gives the walls its impulses.

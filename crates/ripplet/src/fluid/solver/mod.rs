@@ -6,39 +6,25 @@ mod sort;
 use super::block::{BLOCK, Block, Pack, Setting, total};
 use super::grid::Grid;
 use super::guard::{Guard, LONGEST_CLOTH_MOVE};
-use super::kernel::LATTICE;
-use super::neighbours::{Neighbourhood, Workspace};
-use super::pace::{self, MOST_SUBSTEPS, Recovery, TOLERANCE};
+use super::neighbours::{self, Neighbourhood, Workspace};
+use super::pace::{self, MOST_SUBSTEPS, Recovery};
 use super::particles::{Particles, Shear};
 use super::pressure::Iteration;
 use super::run_tree::RunTree;
 use super::survey::Horizon;
+use super::tally::Tally;
 use super::tension::Tension;
 use super::touches::WallSearch;
 use super::viscosity::Viscosity;
 use super::walls::Walls;
-use super::{LiquidStats, NeighbourSearch, PressureSolver, Survey, drain, emitter, holds, stage};
+use super::{NeighbourSearch, PressureSolver, Survey, drain, emitter, holds, stage};
+use crate::Vec3;
 use crate::error::{FASTEST, FURTHEST, is_within};
 use crate::soft::{Kind, Member, SoftSolver};
 use crate::solver::{Group, Reactions, Solids};
 use crate::world::State;
-use crate::{Event, Vec3};
 use ripplet_compute::{LANES, Real, Record, Team, dispatch};
 use ripplet_geometry::Bvh;
-
-/// A mean compression over a step that is reported, whatever the solves say.
-const CRUSHED: f32 = 0.05;
-
-/// What a step has to report.
-#[derive(Default)]
-struct Tally {
-    stats: LiquidStats,
-    frozen: usize,
-    unresolved: f32,
-    viscous_error: f32,
-    has_failed_stage: bool,
-    capped: bool,
-}
 
 #[derive(Default)]
 pub(crate) struct LiquidSolver {
@@ -147,7 +133,7 @@ impl LiquidSolver {
         reactions.index(team, solids);
         self.coupled = blocks.iter().any(|block| block.coupled);
 
-        let viscous_scale = 3.0 * h * grid.spacing / LATTICE.second_moment;
+        let viscous_scale = neighbours::viscous_scale(grid.spacing, h);
         let around = Neighbourhood {
             grid,
             tree: uses_tree.then_some(&self.tree),
@@ -168,8 +154,12 @@ impl LiquidSolver {
         state.liquid.pace.substeps = state.liquid.pace.substeps.wrapping_add(1);
         let compression = self.mean_of_sums();
         self.tally.stats.compression += h * compression;
-        self.recovery =
-            Recovery::new(&mut state.liquid, &self.survey, compression, [h, state.gravity.length()]);
+        self.recovery = Recovery::new(
+            &mut state.liquid,
+            &self.survey,
+            (compression, self.grid.keys.len()),
+            [h, state.gravity.length()],
+        );
     }
 
     /// Adds the forces that are known before the solve to the particles' kicks.
@@ -246,22 +236,7 @@ impl LiquidSolver {
     }
 
     pub fn report(&self, state: &mut State, dt: f32) {
-        let Tally { stats, frozen, unresolved, viscous_error, has_failed_stage, capped } = self.tally;
-
-        let compression = stats.compression / dt;
-        state.liquid.stats = LiquidStats { compression, ..stats };
-        // A solve is linear, and can meet its tolerance in a liquid that has no room.
-        let unresolved = unresolved.at_least(compression.only(compression > CRUSHED));
-        state.events.extend((frozen > 0).then_some(Event::ParticlesFrozen { count: frozen }));
-        state
-            .events
-            .extend((unresolved > TOLERANCE).then_some(Event::LiquidCompressed { compression: unresolved }));
-        state
-            .events
-            .extend((viscous_error > 0.0).then_some(Event::ViscosityUnresolved { error: viscous_error }));
-        state.events.extend(has_failed_stage.then_some(Event::LiquidStageFailed));
-        state.events.extend(capped.then_some(Event::SubstepLimit));
-        emitter::report_blocked(state);
+        self.tally.report(state, dt);
     }
 
     /// A pressure p does the work p·V·δC on a particle of volume V, and λ is per spacing moved.

@@ -7,11 +7,13 @@ use crate::{Aabb, Vec3};
 use ripplet_geometry::closest_on_triangle;
 use smallvec::SmallVec;
 
+ripplet_compute::shader!("mirrors.wgsl", constants [DISTINCT, FACING, MOST_MIRRORS]);
+
 /// A second wall must face another way than those before it: this is the largest cosine between them.
 const DISTINCT: f32 = 0.5;
 /// It must also face the particle: this is the least cosine between its normal and the way there.
 const FACING: f32 = 0.98;
-const MOST_MIRRORS: usize = 5;
+pub(super) const MOST_MIRRORS: usize = 5;
 
 pub(super) struct Mirror {
     /// Within its block.

@@ -17,6 +17,8 @@
 //! The wall takes their forces. Liquids count in layers of rising σ, so that between two the tension is the
 //! difference of theirs, which is Antonov's rule.
 
+#[cfg(feature = "gpu")]
+pub(super) mod device;
 mod mirrors;
 mod patch;
 
@@ -27,6 +29,8 @@ use mirrors::Mirror;
 use patch::{Patch, Role, Sample, spline};
 use ripplet_compute::{Keyed, LANES, RadixSorter, Real, Record};
 use std::ops::Range;
+
+ripplet_compute::shader!("tension.wgsl", constants [CELL, DEPTH], parts [mirrors::SHADER, patch::SHADER]);
 
 /// The side of a cell of the grid, in spacings. A finer one would see single particles, and pin them.
 const CELL: f32 = 1.5;
@@ -58,6 +62,11 @@ pub(super) struct Tension {
     /// What the grid gives each sample, in the order of the keys and in that of the samples.
     sorted_results: Vec<Record>,
     results: Vec<Record>,
+}
+
+/// That of the grid, in cells.
+fn shift_after(substeps: u32) -> Vec3 {
+    SHIFTS.map(|step| (substeps.wrapping_mul(step) >> 8) as f32 / (1 << 24) as f32).into()
 }
 
 impl Sampling {
@@ -149,9 +158,7 @@ impl Tension {
     ) {
         let (Setting { team, liquid, h, .. }, mut below) = (setting, 0.0);
         let tensions = || liquid.materials.iter().map(|material| material.fluid.surface_tension);
-        let shift = SHIFTS
-            .map(|step| (liquid.pace.substeps.wrapping_mul(step) >> 8) as f32 / (1 << 24) as f32)
-            .into();
+        let shift = shift_after(liquid.pace.substeps);
         self.samplings.resize_with(blocks.len(), Sampling::default);
         grips.use_blocks(blocks.len());
         while let Some(level) = tensions().filter(|&tension| tension > below).reduce(f32::at_most) {

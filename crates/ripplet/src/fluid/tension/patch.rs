@@ -6,6 +6,8 @@ use crate::{Vec3, vec3};
 use ripplet_compute::{Real, Record};
 use std::cell::RefCell;
 
+ripplet_compute::shader!("patch.wgsl", constants [FULL, WELL_SHARE, WELL_WIDTH, FLAT]);
+
 /// The colour at which H reaches one. Above it, neither the particles' noise nor their density counts. Below it H is
 /// a parabola that is steepest in the air, or the outermost particles would be pushed off.
 const FULL: f32 = 0.9;

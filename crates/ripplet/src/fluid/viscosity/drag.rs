@@ -17,6 +17,8 @@ use crate::solver::{Shares, Solids};
 use crate::vec3;
 use ripplet_compute::{LANES, Real, Record, Sym3};
 
+ripplet_compute::shader!("drag.wgsl", constants [NEAREST, LAYER, REACH, THICKEST]);
+
 /// Nearer than this many spacings, the drag grows no more.
 const NEAREST: f32 = 0.3;
 /// Beyond this many, a particle begins to leave the layer that lies on the wall.

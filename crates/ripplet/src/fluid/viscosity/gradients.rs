@@ -7,6 +7,8 @@ use crate::fluid::kernel::LATTICE;
 use crate::solver::{Reactions, Solids};
 use ripplet_compute::{LANES, Real, Record, Simd, Wide, dispatch, gather, gather_at, scatter};
 
+ripplet_compute::shader!("gradients.wgsl", constants [TOLERANCE, NEGLIGIBLE, MOST_ITERATIONS, PAIR_SCALE]);
+
 /// The unbalanced force that a solve may leave, over the viscous force. The residual is measured against the mass, which
 /// bounds the error of the slowest modes, however thick the liquid.
 const TOLERANCE: f32 = 0.02;

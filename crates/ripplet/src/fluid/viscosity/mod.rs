@@ -13,6 +13,8 @@
 //! substep. In a thick liquid that alone would converge slowly, because the term in div v carries what should be
 //! pressure. So between turns that part is handed over to the pressure (Cahouet and Chabard 1988).
 
+#[cfg(feature = "gpu")]
+pub(super) mod device;
 mod drag;
 mod gradients;
 mod nodes;
@@ -25,6 +27,8 @@ use crate::Vec3;
 use crate::solver::{Reactions, Solids};
 use nodes::{Node, Nodes};
 use ripplet_compute::{LANES, Lanes, Real, Record, Sym3, Team, dispatch, gather, scatter};
+
+ripplet_compute::shader!("viscosity.wgsl", constants [THICKEST, BULK], parts [drag::SHADER, gradients::SHADER, nodes::SHADER, device::SHADER]);
 
 /// The most ν·h/spacing² that single precision can solve.
 const THICKEST: f32 = 1000.0;
@@ -61,6 +65,11 @@ pub(super) struct Viscosity {
     pub turns: u32,
     /// Whether a viscosity was beyond [`THICKEST`].
     pub is_capped: bool,
+}
+
+/// The turns that a substep takes at this ν·h/spacing², and whether that is beyond [`THICKEST`].
+pub(super) fn turns_for(thickest: f32) -> (u32, bool) {
+    (if thickest < THIN { 1 } else { 2 }, thickest > THICKEST)
 }
 
 impl Viscosity {
@@ -113,7 +122,7 @@ impl Viscosity {
             }
         });
         let thickest = blocks.iter().fold(0.0, |most, block| block.sum.at_least(most));
-        (self.turns, self.is_capped) = (if thickest < THIN { 1 } else { 2 }, thickest > THICKEST);
+        (self.turns, self.is_capped) = turns_for(thickest);
         team.for_each(blocks.iter_mut().enumerate(), |(index, block)| {
             dispatch!(team.simd, simd => gradients::weigh_pairs(simd, index, block, &self.thickness));
         });

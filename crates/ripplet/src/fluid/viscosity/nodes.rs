@@ -7,6 +7,8 @@ use crate::Vec3;
 use crate::solver::{Reactions, Solids};
 use ripplet_compute::{Real, Team};
 
+ripplet_compute::shader!("nodes.wgsl");
+
 const CHUNK: usize = 512;
 
 /// An impulse and a torque, or a velocity and a spin.

@@ -8,6 +8,8 @@ use crate::rigid::ends::Pair;
 use crate::{Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Simd, Sym3, Wide};
 
+ripplet_compute::shader!("friction.wgsl");
+
 #[derive(Clone, Default)]
 #[repr(C)]
 pub(super) struct Friction {

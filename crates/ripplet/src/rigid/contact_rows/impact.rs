@@ -12,6 +12,8 @@ use crate::rigid::ends::{Pair, SweptBodies};
 use crate::rigid::patch::UNUSED;
 use ripplet_compute::{Lanes, Real, Simd, Wide};
 
+ripplet_compute::shader!("impact.wgsl", constants [LEAST_SPEED, LEAST_FALL_TIME, HARD_IMPACT, ROUNDS]);
+
 /// So that bodies come to rest, an impact bounces only if it is faster than this, in m/s, and faster than
 /// gravity along the normal makes a body in this many seconds.
 const LEAST_SPEED: f32 = 0.02;

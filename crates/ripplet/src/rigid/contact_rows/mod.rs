@@ -23,6 +23,8 @@ use impact::Restitution;
 use ripplet_compute::{Lanes, Real, Simd, Wide, prefetch_bytes};
 use std::mem::offset_of;
 
+ripplet_compute::shader!("rows.wgsl", constants [STIFFNESS, RECOVERY, OVER_RELAXATION, PUSH_SPEED], parts [transfer::SHADER, friction::SHADER, impact::SHADER, overlap::SHADER]);
+
 /// As [`Softness::new`] takes them. The rate is per substep of the island. Contacts with a fixed body are no stiffer,
 /// or a stack would rock on them for ever.
 const STIFFNESS: f32 = 1.3;

@@ -5,6 +5,8 @@ use crate::Vec3;
 use crate::rigid::ends::SweptBodies;
 use ripplet_compute::{Real, Simd, Wide};
 
+ripplet_compute::shader!("overlap.wgsl", constants [DEEP, SPEED]);
+
 /// The depth in metres beyond which a contact's own push would take too long.
 pub(super) const DEEP: f32 = 0.03;
 /// How fast such an overlap shrinks, in m/s. Across a crowd the speeds add up.

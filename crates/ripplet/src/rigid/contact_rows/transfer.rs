@@ -10,6 +10,8 @@ use crate::rigid::rows::{Ending, Members};
 use crate::{Vec3, vec3};
 use ripplet_compute::{LANES, Lanes, Real, Record, Simd, Wide, gather, gather_all};
 
+ripplet_compute::shader!("transfer.wgsl", constants [DEEP = overlap::DEEP, UNUSED]);
+
 impl ContactBatch {
     #[inline(always)]
     pub(super) fn take_patches<S: Simd>(

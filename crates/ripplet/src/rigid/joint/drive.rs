@@ -11,6 +11,8 @@ use crate::rigid::softness::Softness;
 use ripplet_compute::{Lanes, Real, Simd, Wide};
 use serde::{Deserialize, Serialize};
 
+ripplet_compute::shader!("drive.wgsl", constants[PUSH_SPEED]);
+
 /// Stands for no limit, in metres or radians.
 pub(super) const UNLIMITED: f32 = 1e9;
 /// A limit that has been passed pushes back no faster than this, in m/s or rad/s.
@@ -69,6 +71,32 @@ pub(super) struct Row<S: Simd> {
     pub scale: Wide<S>,
 }
 
+/// What a drive amounts to.
+pub(super) struct Acting {
+    /// Whether it has a spring, a motor, friction and limits.
+    pub has: [bool; 4],
+    pub limits: Option<[f32; 2]>,
+    pub rest: f32,
+    /// Whether its spring is a rope, which only pulls.
+    pub is_slack: bool,
+}
+
+impl Drive {
+    /// `tether` is the joint's, if this is the row of its length.
+    pub fn acting(&self, tether: Option<Tether>) -> Acting {
+        let (length, is_slack) =
+            tether.map_or((0.0, false), |tether| (tether.length.unwrap_or(0.0), tether.slack));
+        let (has_spring, has_motor) = (self.stiffness + self.damping > 0.0, self.motor.max_force > 0.0);
+        let limits = self.limits.or(match tether {
+            Some(_) if is_slack && (!has_spring || self.rest.is_some()) => Some([-UNLIMITED, length]),
+            Some(_) if !has_spring && !has_motor => Some([length; 2]),
+            _ => None,
+        });
+        let has = [has_spring, has_motor, self.friction > 0.0, limits.is_some()];
+        Acting { has, limits, rest: self.rest.unwrap_or(length), is_slack }
+    }
+}
+
 impl DriveLanes {
     pub fn clear(&mut self) {
         *self = Self { limits: [Lanes([-UNLIMITED; 16]), Lanes([UNLIMITED; 16])], ..Self::default() };
@@ -76,15 +104,7 @@ impl DriveLanes {
 
     /// `tether` is the joint's, if this is the row of its length.
     pub fn set_lane(&mut self, lane: usize, drive: &Drive, tether: Option<Tether>) {
-        let (length, is_slack) =
-            tether.map_or((0.0, false), |tether| (tether.length.unwrap_or(0.0), tether.slack));
-        let (has_spring, has_motor) = (drive.stiffness + drive.damping > 0.0, drive.motor.max_force > 0.0);
-        let limits = drive.limits.or(match tether {
-            Some(_) if is_slack && (!has_spring || drive.rest.is_some()) => Some([-UNLIMITED, length]),
-            Some(_) if !has_spring && !has_motor => Some([length; 2]),
-            _ => None,
-        });
-        let has = [has_spring, has_motor, drive.friction > 0.0, limits.is_some()];
+        let Acting { has, limits, rest, is_slack } = drive.acting(tether);
         for part in (0..4).filter(|&part| has[part]) {
             (self.has[part], self.impulses[part][lane]) = (true, drive.forces[part]);
         }
@@ -92,8 +112,7 @@ impl DriveLanes {
             (self.limits[0][lane], self.limits[1][lane]) =
                 (lower.at_least(-UNLIMITED), upper.at_most(UNLIMITED));
         }
-        (self.stiffness[lane], self.damping[lane], self.rest[lane]) =
-            (drive.stiffness, drive.damping, drive.rest.unwrap_or(length));
+        (self.stiffness[lane], self.damping[lane], self.rest[lane]) = (drive.stiffness, drive.damping, rest);
         (self.friction[lane], self.target[lane], self.max_force[lane]) =
             (drive.friction, drive.motor.target, drive.motor.max_force.at_most(1e20));
         self.slack[lane] = f32::from(is_slack);

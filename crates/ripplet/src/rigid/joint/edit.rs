@@ -3,6 +3,7 @@
 use super::description::{CHECK, Heading, ROWS};
 use super::{Joint, JointState};
 use crate::error::FURTHEST;
+use crate::gpu::Parts;
 use crate::handle::Arena;
 use crate::snapshot::{require, require_pose};
 use crate::world::State;
@@ -132,6 +133,7 @@ impl State {
 impl World {
     /// Adds a joint.
     pub fn add_joint(&mut self, description: Joint) -> Result<JointId, Error> {
+        self.prepare_edit(Parts::RIGID, Parts::RIGID)?;
         let state = &mut self.state;
         let joint = state.build_joint(description, None)?;
         let generation = state.next_generation();
@@ -154,6 +156,7 @@ impl World {
     /// # Ok::<(), ripplet::Error>(())
     /// ```
     pub fn change_joint(&mut self, id: JointId, change: impl FnOnce(Joint) -> Joint) -> Result<(), Error> {
+        self.prepare_edit(Parts::RIGID, Parts::RIGID)?;
         let state = &mut self.state;
         let index = state.joints.all.find(id)?;
         let old = &state.joints.all[index];
@@ -175,6 +178,7 @@ impl World {
 
     /// Removes a joint, and wakes its bodies. Its handle is stale from now on.
     pub fn remove_joint(&mut self, id: JointId) -> Result<(), Error> {
+        self.prepare_edit(Parts::RIGID, Parts::RIGID)?;
         self.state.joints.all.find(id).map(|index| self.state.remove_joint(index))
     }
 }

@@ -5,6 +5,8 @@ mod ball_rows;
 mod block;
 mod coordinates;
 mod description;
+#[cfg(feature = "gpu")]
+mod device;
 mod drive;
 mod edit;
 mod needs;
@@ -29,6 +31,11 @@ use coordinates::Turn;
 use description::Settings;
 use ripplet_compute::Real;
 use serde::{Deserialize, Serialize};
+
+#[cfg(feature = "gpu")]
+pub(super) use device::DeviceJoints;
+
+ripplet_compute::shader!(parts [device::SHADER, rows::SHADER, drive::SHADER, needs::SHADER]);
 
 /// As [`Softness::new`] takes them. The rate stays as substeps get finer, which damps a loaded chain.
 const STIFFNESS: f32 = 1.6;
@@ -105,10 +112,24 @@ pub(crate) fn break_joints(state: &mut State) {
     for place in 0..state.activity.joints.listed().len() {
         let index = state.activity.joints.listed()[place] as usize;
         if state.joints.links[index].may_break && state.joints.all[index].is_overloaded() {
-            state.release_joint(index);
-            let joint = &mut state.joints.all[index];
-            (joint.broken, joint.mean_force, joint.mean_torque) = (true, Vec3::ZERO, Vec3::ZERO);
-            state.events.push(Event::JointBroke(JointId(state.joints.all.key(index))));
+            break_joint(state, index);
         }
     }
+}
+
+/// The same where there are no links to say which may break.
+#[cfg(feature = "gpu")]
+pub(crate) fn break_overloaded_joints(state: &mut State) {
+    for index in 0..state.joints.all.slots().len() {
+        if state.joints.all.get(index).is_some_and(|joint| !joint.broken && joint.is_overloaded()) {
+            break_joint(state, index);
+        }
+    }
+}
+
+fn break_joint(state: &mut State, index: usize) {
+    state.release_joint(index);
+    let joint = &mut state.joints.all[index];
+    (joint.broken, joint.mean_force, joint.mean_torque) = (true, Vec3::ZERO, Vec3::ZERO);
+    state.events.push(Event::JointBroke(JointId(state.joints.all.key(index))));
 }

@@ -7,6 +7,8 @@ use crate::solver::LONGEST_SUBSTEP;
 use crate::world::State;
 use ripplet_compute::{LANES, Lanes, Real, Record, Simd, Sym3, Team, Wide, dispatch, gather_all, prefetch};
 
+ripplet_compute::shader!("needs.wgsl", constants [EASY_SWING, GAP_TOLERANCE, LASTING_GAP_TOLERANCE, EASY_SPIN, TURNS]);
+
 const BLOCK: usize = 16 * LANES;
 /// A force F on an arm r swings a body at √(F·r/I) rad/s. This is the most of that at the longest substep.
 const EASY_SWING: f32 = 150.0;

@@ -23,6 +23,8 @@ use crate::rigid::softness::Softness;
 use crate::{Quat, Vec3, vec3};
 use ripplet_compute::{Lanes, Real, Record, Simd, Sym3, Wide, gather, gather_all};
 
+ripplet_compute::shader!("rows.wgsl", constants [CLOSING_SPEED, DISTANCE, CONE, STIFFNESS = super::STIFFNESS, RATE = super::RATE]);
+
 /// A joint may be made, or its bodies put, far from where it holds them. It then closes no faster than
 /// this, in m/s or rad/s.
 pub(super) const CLOSING_SPEED: f32 = 20.0;

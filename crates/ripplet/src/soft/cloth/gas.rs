@@ -5,6 +5,8 @@ use crate::Vec3;
 use crate::soft::ConstraintRows;
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("gas.wgsl", constants[LEAST_VOLUME]);
+
 /// The gas pushes no harder when it is squeezed below this share of its first volume.
 const LEAST_VOLUME: f32 = 0.05;
 

@@ -15,11 +15,19 @@ use ripplet_compute::{Lanes, Real, Simd, Team, Wide, dispatch, prefetch};
 use serde::{Deserialize, Serialize};
 use std::f32::consts::{PI, TAU};
 
+ripplet_compute::shader!("hinges.wgsl", constants [MOST_TURN, STIFF], layouts [device::DeviceHinge]);
+
+#[cfg(feature = "gpu")]
+#[path = "hinges_device.rs"]
+pub(super) mod device;
+
 /// The most that a hinge alone turns in one substep, in radians, so that its gradients stay true.
 const MOST_TURN: f32 = 0.25;
 /// The most passes in a second. Stretch that is left unresolved is a small strain, but in a plate it is a sag.
 const MOST_EFFORT: f32 = 122_880.0;
 
+/// Hinges that need more passes than this in a substep are stiff.
+const STIFF: f32 = 1.2;
 /// How many batches ahead memory is asked for.
 const AHEAD: usize = 3;
 
@@ -92,6 +100,12 @@ fn response<T: Real>(slopes: &[Vec3<T>; 4], inverse_masses: [T; 4]) -> T {
     sum
 }
 
+/// Every so many passes solve hinges of this effort. None do if they are not stiff.
+pub(in crate::soft) fn hinge_stride(effort: f32, schedule: &Schedule) -> Option<u32> {
+    (effort * schedule.h > STIFF)
+        .then(|| (schedule.passes as f32 / (effort * schedule.h)).at_least(1.0) as u32)
+}
+
 impl Hinges {
     pub fn new(hinges: impl Iterator<Item = Hinge>, rest: &[Vec3], inverse_masses: &[f32]) -> Self {
         let at_rest = |hinge: Hinge| {
@@ -135,7 +149,7 @@ impl Hinges {
         // Most cloth bends so easily that it is solved as it is measured, or in a few of the passes that stretch needs.
         let (h, positions) = (schedule.h, part.positions);
         let (is_stiff, stride) =
-            (self.effort() * h > 1.2, (schedule.passes as f32 / (self.effort() * h)).at_least(1.0) as u32);
+            hinge_stride(self.effort(), &schedule).map_or((false, 1), |stride| (true, stride));
         let schedule = if stride > 1 {
             Schedule { worth: schedule.passes.div_ceil(stride) as f32, relaxation: 1.0, ..schedule }
         } else {

@@ -27,6 +27,11 @@ use ripplet_compute::{Real, Team};
 use springs::Tension;
 use std::sync::Arc;
 
+#[cfg(feature = "gpu")]
+pub(super) use {hinges::device::DeviceHinge, hinges::hinge_stride, springs::device::DeviceTrio};
+
+ripplet_compute::shader!(parts [springs::SHADER, hinges::SHADER, gas::SHADER]);
+
 /// The most passes in a second that a few loaded edges may ask for. In a solid their strain would be a sag, but in
 /// cloth it is local.
 const EASY_EFFORT: f32 = 7680.0;
@@ -126,5 +131,37 @@ impl Sheet {
         self.fabric.edges.energy(&self.tensions)
             + self.fabric.hinges.energy(&self.moments)
             + gas.unwrap_or(0.0)
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl Sheet {
+    pub fn tears(&self) -> bool {
+        self.description.material.strength.is_finite()
+    }
+
+    /// Adds it to what a GPU is sent, and returns how far it is gathered.
+    pub fn describe(
+        &self,
+        positions: &[Vec3],
+        (number, member): (u32, &mut super::device::SoftMember),
+        elements: &mut super::device::Elements,
+    ) -> f32 {
+        let (Fabric { edges, hinges }, material) = (&*self.fabric, &self.description.material);
+        edges.describe(&self.tensions, (number, member), &mut elements.trios);
+        hinges.describe(&self.moments, (number, member), &mut elements.hinges);
+        member.aerodynamics =
+            [1.0 / material.area_density, material.aerodynamics[0], material.aerodynamics[1]].into();
+        member.gas = self.gas.map_or(Vec3::ZERO, |gas| [gas.pressure, gas.volume, gas.ambient].into());
+        let records = || {
+            positions.iter().map(|&position| ripplet_compute::Record::new(position, 0.0)).collect::<Vec<_>>()
+        };
+        self.gathering.unwrap_or_else(|| edges.gathering(&records()))
+    }
+
+    pub fn take(&mut self, fetches: &mut super::device::Fetches<'_>, gathering: f32) {
+        self.fabric.edges.take(&mut self.tensions, fetches);
+        self.fabric.hinges.take(&mut self.moments, fetches);
+        self.gathering = Some(gathering);
     }
 }

@@ -26,6 +26,12 @@ use ripplet_compute::{Lanes, Real, Record, Simd, Team, Wide, dispatch, prefetch}
 use serde::{Deserialize, Serialize};
 use std::array::from_fn;
 
+ripplet_compute::shader!("springs.wgsl", constants [SLACK, RECOVERY, CREEP, CREEP_TIME, BILLOWING = super::BILLOWING], layouts [device::DeviceTrio]);
+
+#[cfg(feature = "gpu")]
+#[path = "springs_device.rs"]
+pub(super) mod device;
+
 /// How much an edge may shorten freely, as the real cloth would wrinkle within a cell.
 const SLACK: f32 = 0.002;
 /// The part of any more that one substep takes back.

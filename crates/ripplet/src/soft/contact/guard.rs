@@ -14,6 +14,8 @@ use crate::Vec3;
 
 use ripplet_compute::{Dispatcher, NO_NODE, Real, Record, Team, dispatch, set_lanes};
 
+ripplet_compute::shader!("guard.wgsl", constants [NEAREST, MOST_ADVANCES]);
+
 /// The share of its clearance that a pair may close to.
 const NEAREST: f32 = 0.25;
 /// Rounds of pushing before zones are made, and the sweeps over the suspects in one.

@@ -3,6 +3,8 @@
 
 use crate::Vec3;
 
+ripplet_compute::shader!("memory.wgsl");
+
 /// A name for a list of numbers. It is never zero, and two lists all but never share one.
 pub(super) fn name_of(parts: impl IntoIterator<Item = u64>) -> u64 {
     parts

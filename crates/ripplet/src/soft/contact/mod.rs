@@ -3,6 +3,8 @@
 //! In each substep, the pairs that are near become touches, which the solver treats like any other row. A guard then
 //! shortens whatever moves would still take one side of a pair through the other.
 
+#[cfg(feature = "gpu")]
+mod device;
 mod guard;
 mod memory;
 mod near;
@@ -28,6 +30,13 @@ use points::Points;
 use ripplet_compute::{Real, Team};
 use search::Search;
 use solids::SolidContacts;
+
+#[cfg(feature = "gpu")]
+pub(super) use device::DeviceCollisions;
+
+ripplet_compute::shader! {
+    parts [device::SHADER, pairs::SHADER, search::SHADER, near::SHADER, touch::SHADER, memory::SHADER, rows::SHADER, pinch::SHADER, guard::SHADER]
+}
 
 /// The furthest that a dynamic body may go in a substep, in cells, and turn, in radians.
 const MOST_TRAVEL: f32 = 0.25;

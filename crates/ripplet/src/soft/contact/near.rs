@@ -8,6 +8,8 @@ use super::touch::Touch;
 use crate::Vec3;
 use ripplet_compute::{Dispatcher, Real, dispatch, set_lanes};
 
+ripplet_compute::shader!("near.wgsl", constants [SLACK, INSIDE]);
+
 /// How much of a pair's margins its gap may be, beyond what it is closing by. The solve may yet bring it nearer.
 const SLACK: f32 = 0.15;
 /// A side is met from within if the way to the other is this far against its outward normal, as a cosine.

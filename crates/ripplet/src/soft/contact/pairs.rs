@@ -5,6 +5,8 @@ use crate::soft::batch::Corners;
 use ripplet_compute::{Lanes, Real};
 use ripplet_geometry::{closest_on_segments, closest_on_triangle};
 
+ripplet_compute::shader!("pairs.wgsl");
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum PairKind {
     /// The vertex, then the triangle.

@@ -6,6 +6,8 @@
 use crate::Vec3;
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("pinch.wgsl", constants[OPPOSITE]);
+
 /// The cosine between two normals that are opposite enough.
 pub(super) const OPPOSITE: f32 = -0.9;
 

@@ -11,7 +11,7 @@ use ripplet_compute::{Real, Record};
 use ripplet_geometry::ShapeKind;
 
 /// How far a point may stray from the path that its pairs were found for, in cells.
-const MARGIN: f32 = 0.14;
+pub(super) const MARGIN: f32 = 0.14;
 
 /// A deformable, or a body as one deformable meets it.
 pub(super) struct Owner {

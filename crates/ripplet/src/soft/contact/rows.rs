@@ -13,6 +13,8 @@ use crate::soft::batch::{Corners, Shared, sweep};
 use crate::solver::{Reactions, Shares, Solids};
 use ripplet_compute::{Colouring, LANES, Lanes, NO_NODE, Real, Record, Simd, Team, Wide, dispatch};
 
+ripplet_compute::shader!("rows.wgsl", constants[CARRY]);
+
 /// Batches in a block of parallel work, which has its own shares.
 const BLOCK: usize = 32;
 /// The part of the last substep's impulse that starts the next.

@@ -14,6 +14,8 @@ use crate::{Aabb, Vec3};
 use ripplet_compute::{Dispatcher, LANES, Lanes, Mask, Real, Record, Simd, Team, Wide, dispatch, set_lanes};
 use ripplet_geometry::Bvh;
 
+ripplet_compute::shader!("search.wgsl", constants [REST_SHARE, MARGIN = super::points::MARGIN, MOST_TRAVEL = super::MOST_TRAVEL]);
+
 /// Packs in a block of parallel work.
 const BLOCK: usize = 16;
 /// Two parts of one deformable keep no more than this share of their distance at rest.

@@ -5,6 +5,8 @@ use crate::rigid::MovingBodies;
 use crate::solver::{Reactions, Shares};
 use ripplet_compute::{Real, Sym3};
 
+ripplet_compute::shader!("touch.wgsl", constants [RECOVERY, PUSH_SPEED, PULL_SPEED]);
+
 /// The part of an overlap or a gap that one substep removes, and the most speed that this may give, in m/s.
 const RECOVERY: f32 = 0.2;
 const PUSH_SPEED: f32 = 0.1;

@@ -1,6 +1,8 @@
 //! A symmetric, positive definite band matrix, solved in linear time. It is in double precision, because a rope's
 //! stiffness can outweigh its mass a billion times.
 
+ripplet_compute::shader!("band.wgsl", constants[WIDTH]);
+
 /// The most unknowns in one row's gradient: three vertices, and the two spins between them.
 pub(super) const WIDTH: usize = 11;
 

@@ -16,6 +16,8 @@ use crate::{Quat, Vec3};
 use ripplet_compute::{NO_NODE, Real, Sym3};
 use serde::{Deserialize, Serialize};
 
+ripplet_compute::shader!("holds.wgsl", constants [CARRY, CONTACT_STIFFNESS, TIE_STIFFNESS]);
+
 /// The part of the last substep's impulse that starts the next.
 const CARRY: f32 = 0.8;
 /// How many times stiffer than the rope itself a contact and a tie may be.

@@ -2,6 +2,8 @@
 
 mod band;
 mod description;
+#[cfg(feature = "gpu")]
+mod device;
 mod holds;
 mod stored;
 mod system;
@@ -16,6 +18,11 @@ use crate::{Quat, Vec3};
 use holds::HoldKey;
 use ripplet_compute::{Real, Record};
 use std::sync::Arc;
+
+#[cfg(feature = "gpu")]
+pub(super) use device::RopeSegment;
+
+ripplet_compute::shader!("rope.wgsl", constants [MOST_TURN], layouts [RopeSegment], parts [band::SHADER, system::SHADER, holds::SHADER]);
 
 /// The most that a segment may turn in a substep, in radians.
 const MOST_TURN: f32 = 0.2;

@@ -24,6 +24,8 @@ use crate::soft::vertices::Part;
 use crate::solver::Shares;
 use ripplet_compute::{Real, Record};
 
+ripplet_compute::shader!("system.wgsl", constants[SETTLED]);
+
 /// The mass of a pin, in kg.
 const IMMOVABLE: f64 = 1e20;
 

@@ -26,6 +26,12 @@ use serde::{Deserialize, Serialize};
 
 use std::sync::Arc;
 
+ripplet_compute::shader!("cells.wgsl", constants [LONGEST_STEP, STIFF], layouts [device::DeviceCell]);
+
+#[cfg(feature = "gpu")]
+#[path = "cells_device.rs"]
+pub(super) mod device;
+
 /// The most that one visit may change F by.
 const LONGEST_STEP: f32 = 0.5;
 /// Above this ω²h², the passes would leave a torque in the cells.

@@ -10,6 +10,8 @@ use crate::soft::vertices::Part;
 use crate::{Quat, Vec3};
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("matching.wgsl", constants[PIN_WEIGHT]);
+
 /// How many times its mass a pin counts for in the fit.
 const PIN_WEIGHT: f32 = 1e3;
 
@@ -97,5 +99,18 @@ impl Matching {
             .zip(&structure.masses)
             .map(|(square, mass)| f64::from(0.5 * self.frequency_squared * mass * square))
             .sum()
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl Matching {
+    /// Tells a GPU of it, and returns its rotation.
+    pub fn describe(&self, member: &mut crate::soft::device::SoftMember) -> Quat {
+        (member.is_matched, member.frequency_squared) = (true, self.frequency_squared);
+        self.rotation
+    }
+
+    pub fn take(&mut self, rotation: Quat) {
+        self.rotation = rotation;
     }
 }

@@ -7,6 +7,10 @@ mod neo_hookean;
 mod stored;
 
 pub(super) use cells::Cells;
+#[cfg(feature = "gpu")]
+pub(super) use cells::device::DeviceCell;
 pub use description::{SoftBody, SoftModel};
 pub(super) use matching::Matching;
 pub(super) use stored::{SolidCache, StoredSolid};
+
+ripplet_compute::shader!(parts [cells::SHADER, neo_hookean::SHADER, matching::SHADER]);

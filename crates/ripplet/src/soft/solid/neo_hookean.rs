@@ -10,6 +10,8 @@
 use crate::Vec3;
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("neo_hookean.wgsl", constants[CRUSHED]);
+
 const CRUSHED: f32 = 0.3;
 
 pub(super) type Matrix<T> = [Vec3<T>; 3];

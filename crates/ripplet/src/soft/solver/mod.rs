@@ -1,6 +1,6 @@
 //! The deformables of one group in the substep loop.
 
-mod pace;
+pub(super) mod pace;
 mod store;
 mod touches;
 
@@ -18,9 +18,11 @@ use crate::world::State;
 use ripplet_compute::Team;
 use std::ops::Range;
 
+pub(crate) use pace::Effort;
+
 /// Sweeps over the touches of several vertices in each pass, if there is cloth. Its vertices are so light that they
 /// chatter with fewer.
-const CLOTH_SWEEPS: u32 = 4;
+pub(super) const CLOTH_SWEEPS: u32 = 4;
 /// A deformable of the world, and where its vertices are in [`Vertices`].
 #[derive(Clone)]
 pub(crate) struct Member {

@@ -13,20 +13,43 @@ const PASSES: f32 = 8.0;
 const MOST_PASSES: f32 = 64.0;
 /// The shortest substep that fast motion may ask for, and the longest of all, in seconds.
 const SHORTEST_SUBSTEP: f32 = 1.0 / 7680.0;
-const LONGEST_SUBSTEP: f32 = 1.0 / 240.0;
+pub(in crate::soft) const LONGEST_SUBSTEP: f32 = 1.0 / 240.0;
+
+/// What the elements of some deformables ask for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Effort {
+    /// Passes in a second, and the factor on the fewest in a substep.
+    rate: f32,
+    care: f32,
+}
+
+impl Effort {
+    pub fn of<'a>(deformables: impl Iterator<Item = &'a Deformable>) -> Self {
+        let awake = deformables.filter(|deformable| !deformable.frozen);
+        awake.fold(Self::default(), |Self { rate, care }, Deformable { structure, model, load, .. }| {
+            let own = structure.settings.effort;
+            Self {
+                rate: rate.at_least(own * model.effort(load.unwrap_or(Load::UNKNOWN))),
+                care: care.at_least(own),
+            }
+        })
+    }
+
+    /// `moving` is the longest that their motion allows.
+    pub fn longest_substep(self, moving: f32, wet: bool) -> f32 {
+        let passes = if wet { MOST_PASSES } else { PASSES * self.care.at_least(1.0) };
+        moving.at_least(SHORTEST_SUBSTEP).at_most(passes / self.rate)
+    }
+
+    /// The passes that a substep of `h` seconds needs.
+    pub fn passes(self, h: f32) -> f32 {
+        (self.rate * h).at_least(PASSES * self.care).at_least(1.0)
+    }
+}
 
 impl SoftSolver {
-    /// Passes in a second, and the factor on the fewest in a substep.
-    fn effort(&self, state: &State) -> [f32; 2] {
-        let awake = self
-            .members
-            .iter()
-            .map(|member| &state.deformables[member.index])
-            .filter(|deformable| !deformable.frozen);
-        awake.fold([0.0; 2], |[effort, care], Deformable { structure, model, load, .. }| {
-            let own = structure.settings.effort;
-            [effort.at_least(own * model.effort(load.unwrap_or(Load::UNKNOWN))), care.at_least(own)]
-        })
+    pub fn effort(&self, state: &State) -> Effort {
+        Effort::of(self.members.iter().map(|member| &state.deformables[member.index]))
     }
 
     pub fn longest_substep(&self, state: &State, solids: &Solids, wet: bool) -> f32 {
@@ -36,17 +59,8 @@ impl SoftSolver {
                 .at_most(LONGEST_SUBSTEP),
             _ => LONGEST_SUBSTEP,
         });
-        let [effort, care] = self.effort(state);
-        let passes = if wet { MOST_PASSES } else { PASSES * care.at_least(1.0) };
-        let moving =
-            ropes.fold(self.collisions.longest_substep(solids), f32::at_most).at_least(SHORTEST_SUBSTEP);
-        moving.at_most(passes / effort)
-    }
-
-    /// The passes that a substep of `h` seconds needs.
-    pub fn passes(&self, state: &State, h: f32) -> f32 {
-        let [effort, care] = self.effort(state);
-        (effort * h).at_least(PASSES * care).at_least(1.0)
+        self.effort(state)
+            .longest_substep(ropes.fold(self.collisions.longest_substep(solids), f32::at_most), wet)
     }
 
     pub(super) fn measure_loads(&mut self, team: Team, state: &mut State, vertices: &mut Vertices) {

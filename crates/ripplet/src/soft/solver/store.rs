@@ -22,10 +22,7 @@ impl SoftSolver {
                     && (velocity.w() == 0.0 || is_within(velocity.xyz(), FASTEST))
             };
             if !deformable.frozen && !member.vertices.clone().all(is_sound) {
-                deformable.frozen = true;
-                deformable.velocities.fill(Vec3::ZERO);
-                deformable.model.slacken();
-                deformable.load = None;
+                deformable.freeze();
                 state.events.push(Event::DeformableFrozen(id));
             }
             if deformable.frozen {
