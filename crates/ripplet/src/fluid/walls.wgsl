@@ -51,7 +51,10 @@ fn next_triangle(search: ptr<function, WallSearch>, tree: ptr<function, TreeSear
             (*search).corners = soft_corners(triangle);
         }
     } else {
-        triangle = next_leaf(&(*search).nodes, (*search).region);
+        // naga cannot pass a pointer to a member.
+        var nodes = (*search).nodes;
+        triangle = next_leaf(&nodes, (*search).region);
+        (*search).nodes = nodes;
         if triangle != NONE {
             (*search).corners = corners_of(triangle);
         }

@@ -1,7 +1,7 @@
 //! Meshes for the tests of deformables, and an exact test for triangles that cross.
 
 use ripplet::geometry::Bvh;
-use ripplet::{Aabb, DeformableId, Vec3, World, vec3};
+use ripplet::{Aabb, DeformableId, DeformableView, Vec3, World, vec3};
 
 pub type Mesh = (Vec<Vec3>, Vec<[u32; 3]>);
 
@@ -93,4 +93,16 @@ fn the_test_for_crossings_finds_two_sheets_that_cut_each_other() {
     let ids = [sheet, turned].map(|sheet| world.add_cloth(sheet).unwrap());
     assert_eq!([crossings(&world, &ids[..1]), crossings(&world, &ids[1..])], [0, 0]);
     assert!(crossings(&world, &ids) > 0);
+}
+
+/// Whether a ray from `point` straight up crosses the cloth an odd number of times.
+pub fn is_under(cloth: &DeformableView<'_>, point: Vec3) -> bool {
+    let crosses = |triangle: &&[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| cloth.positions()[vertex as usize] - point);
+        let area = |p: Vec3, q: Vec3| f64::from(p.x) * f64::from(q.z) - f64::from(p.z) * f64::from(q.x);
+        let [u, v, w] = [area(b, c), area(c, a), area(a, b)];
+        let height = (u * f64::from(a.y) + v * f64::from(b.y) + w * f64::from(c.y)) / (u + v + w);
+        (u > 0.0) == (v > 0.0) && (v > 0.0) == (w > 0.0) && height > 0.0
+    };
+    cloth.triangles().iter().filter(crosses).count() % 2 == 1
 }

@@ -1,21 +1,10 @@
 //! Water loads cloth, and does not pass through it.
 
 use crate::support::*;
+use crate::surfaces::is_under;
 use ripplet::{
-    Body, Cloth, DeformableId, DeformableView, Fill, Fluid, Pins, PressureSolver, Quat, Vec3, World, vec3,
+    Body, Cloth, DeformableId, Fill, Fluid, Pins, PressureSolver, Quat, Vec3, World, vec3,
 };
-
-/// Whether a ray from `point` straight up crosses the cloth an odd number of times.
-fn is_under(cloth: &DeformableView<'_>, point: Vec3) -> bool {
-    let crosses = |triangle: &&[u32; 3]| {
-        let [a, b, c] = triangle.map(|vertex| cloth.positions()[vertex as usize] - point);
-        let area = |p: Vec3, q: Vec3| f64::from(p.x) * f64::from(q.z) - f64::from(p.z) * f64::from(q.x);
-        let [u, v, w] = [area(b, c), area(c, a), area(a, b)];
-        let height = (u * f64::from(a.y) + v * f64::from(b.y) + w * f64::from(c.y)) / (u + v + w);
-        (u > 0.0) == (v > 0.0) && (v > 0.0) == (w > 0.0) && height > 0.0
-    };
-    cloth.triangles().iter().filter(crosses).count() % 2 == 1
-}
 
 fn pouch(seconds: f32) {
     let mut world = new_world();

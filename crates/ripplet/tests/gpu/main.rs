@@ -5,6 +5,9 @@ mod residence;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../engine/support.rs"]
 mod support;
+#[allow(dead_code, reason = "the engine's tests use the rest")]
+#[path = "../engine/surfaces.rs"]
+mod surfaces;
 mod twin_scenes;
 mod twins;
 

@@ -1,0 +1,110 @@
+//! State stays on the device between steps, and edits, events and refusals cross over.
+
+use crate::support::*;
+use crate::{on_gpu, twin_scenes};
+use ripplet::{Backend, Body, Cloth, Error, Event, Fill, Joint, LiquidParticles, LiquidStage, Pose, Trigger, Vec3, World};
+
+#[test]
+fn a_world_shows_its_last_sync_and_takes_edits_at_any_time() {
+    let Some(mut world) = on_gpu(weightless_world()) else { return };
+    let ball = world.add_body(Body::dynamic(sphere(0.1)).mass(2.0).velocity(Vec3::X)).unwrap();
+    let cloth = world.add_cloth(Cloth::grid([0.2, 0.2], [2, 2]).position(Vec3::Y).velocity(Vec3::X)).unwrap();
+    let water = add_water(&mut world, 0.02, &Fill::new(cuboid([0.04; 3])).position(-Vec3::Y).velocity(Vec3::X));
+    let places = |world: &World| {
+        [center(world, ball).x, world.deformable(cloth).unwrap().center_of_mass().x, mean(world.fluid(water).unwrap().particles().map(|own| own.position.x))]
+    };
+    world.step(0.05).unwrap();
+    places(&world).into_iter().for_each(|x| assert_near("before a sync", x, 0.0, 1e-6));
+    world.apply_impulse(ball, Vec3::X * 2.0).unwrap();
+    world.step(0.05).unwrap();
+    let late = world.add_body(Body::dynamic(sphere(0.1)).position(Vec3::Z).velocity(Vec3::X)).unwrap();
+    world.step(0.05).unwrap();
+    world.set_backend(Backend::Cpu).unwrap();
+    world.step(0.05).unwrap();
+    places(&world).into_iter().zip([0.35, 0.2, 0.2]).for_each(|(x, expected)| assert_near("distance", x, expected, 1e-4));
+    assert_near("distance of the late one", center(&world, late).x, 0.1, 1e-4);
+}
+
+#[test]
+fn a_run_repeats_on_one_device_however_often_it_is_read() {
+    for scene in [twin_scenes::water_with_floats, twin_scenes::cloth_on_bodies, twin_scenes::bodies_of_every_shape] {
+        let hashes = [false, true].map(|is_read| {
+            let mut world = on_gpu(scene())?;
+            for step in 1..=8 {
+                world.step(DT).unwrap();
+                if is_read || step == 8 {
+                    world.sync().unwrap();
+                }
+            }
+            Some(world.state_hash())
+        });
+        assert_eq!(hashes[0], hashes[1]);
+    }
+}
+
+#[test]
+fn no_contact_is_dropped_when_the_buffers_fill() {
+    let Some(mut world) = on_gpu(weightless_world()) else { return };
+    for n in 0..120 {
+        world.add_body(Body::dynamic(sphere(0.25)).position(Vec3::from([n % 5, n / 5 % 5, n / 25].map(|step| 0.01 * step as f32)))).unwrap();
+    }
+    run(&mut world, DT);
+    assert_eq!(world.stats().touching_pairs, 120 * 119 / 2);
+}
+
+#[test]
+fn joints_break_bodies_freeze_and_triggers_fire() {
+    let Some(mut world) = on_gpu(new_world()) else { return };
+    let hook = add_frame(&mut world);
+    let [holds, breaks] = [(0.0, 1200.0), (1.0, 800.0)].map(|(x, strength)| {
+        let weight = world.add_body(Body::dynamic(cuboid([0.4; 3])).mass(100.0).position([x, -0.5, 0.0])).unwrap();
+        world.add_joint(Joint::fixed(hook, weight, Vec3::X * x).break_force(strength)).unwrap()
+    });
+    world.add_trigger(Trigger::new(sphere(0.1)).position([1.0, -0.9, 0.0])).unwrap();
+    let runaway = world.add_body(Body::dynamic(sphere(0.1)).mass(1.0).position([5.0, 0.0, 0.0])).unwrap();
+    world.apply_force(runaway, Vec3::X * 1e30).unwrap();
+    let events = record_at(&mut world, 60.0, 0.25, |world| world.events().to_vec()).concat();
+    assert!(events.len() == 3 && events.contains(&Event::JointBroke(breaks)) && events.contains(&Event::BodyFrozen(runaway)), "{events:?}");
+    assert!(matches!(events[2], Event::TriggerEntered { .. }));
+    assert_within_percent("force", world.joint(holds).unwrap().force().y, 100.0 * G, 1.0);
+}
+
+#[test]
+fn a_moved_kinematic_body_pushes() {
+    let Some(mut world) = on_gpu(weightless_world()) else { return };
+    let paddle = world.add_body(Body::kinematic(cuboid([0.2; 3]))).unwrap();
+    let ball = world.add_body(Body::dynamic(sphere(0.1)).position(Vec3::X * 0.25)).unwrap();
+    for step in 1..=12 {
+        world.move_to(paddle, Pose::at(Vec3::X * (step as f32 * DT))).unwrap();
+        world.step(DT).unwrap();
+    }
+    world.sync().unwrap();
+    assert_within_percent("speed", velocity(&world, ball).x, 1.0, 2.0);
+}
+
+struct Idle;
+
+impl LiquidStage for Idle {
+    fn accelerate(&self, _: &LiquidParticles<'_>, _: &mut [Vec3]) {}
+}
+
+#[test]
+fn what_runs_only_on_the_cpu_is_refused_by_name_and_nothing_is_lost() {
+    let features: [(_, fn(&mut World)); 3] = [
+        ("continuous collision", |world| drop(world.add_body(Body::dynamic(sphere(0.1)).continuous(true)))),
+        ("tear", |world| drop(world.add_cloth(Cloth::grid([0.2, 0.2], [2, 2]).strength(10.0)))),
+        ("stage", |world| world.add_liquid_stage(Idle)),
+    ];
+    for (name, add) in features {
+        let Some(mut world) = on_gpu(weightless_world()) else { return };
+        let ball = world.add_body(Body::dynamic(sphere(0.1)).position(Vec3::Y).velocity(Vec3::X)).unwrap();
+        world.step(0.05).unwrap();
+        add(&mut world);
+        let is_named = |error: Error| matches!(error, Error::CpuOnly { .. }) && error.to_string().contains(name);
+        assert!(is_named(world.step(0.05).unwrap_err()), "{name}");
+        world.set_backend(Backend::Cpu).unwrap();
+        assert!(is_named(world.set_backend(Backend::Gpu).unwrap_err()), "{name}");
+        world.step(0.05).unwrap();
+        assert_near("distance", center(&world, ball).x, 0.1, 1e-5);
+    }
+}
