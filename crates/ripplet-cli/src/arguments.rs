@@ -3,7 +3,7 @@
 use crate::Failure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use ripplet::SimdLevel;
+use ripplet::{Backend, SimdLevel};
 use ripplet_scene::{BuiltIn, Export, Format, Machine, Start, Up};
 use std::path::PathBuf;
 
@@ -82,7 +82,6 @@ fn flags() -> [Arg; 12] {
         valued("simd", "LEVEL").value_parser(levels).default_value("auto").help("The instruction set"),
         valued("backend", "NAME")
             .value_parser(["cpu", "gpu"])
-            .hide_possible_values(true)
             .default_value("cpu")
             .help("What to compute on"),
         switch("no-preview").help("Do not make preview.gif"),
@@ -110,9 +109,6 @@ fn flags() -> [Arg; 12] {
 
 fn job(matches: &ArgMatches, scene: PathBuf) -> Result<Job, Failure> {
     let text = |name| matches.get_one::<String>(name).map(String::as_str);
-    if text("backend") == Some("gpu") {
-        return Err(unsupported("--backend gpu", "use --backend cpu"));
-    }
     let mut export = Export::default();
     let formats: Vec<&String> = matches.get_many("export").into_iter().flatten().collect();
     export.formats =
@@ -127,6 +123,7 @@ fn job(matches: &ArgMatches, scene: PathBuf) -> Result<Job, Failure> {
     let mut machine = Machine::default();
     machine.threads = matches.get_one("threads").copied();
     machine.simd = SIMD_LEVELS.into_iter().find(|level| Some(level.name()) == text("simd"));
+    machine.backend = if text("backend") == Some("gpu") { Backend::Gpu } else { Backend::Cpu };
     Ok(Job {
         scene,
         overrides: matches.get_many("set").into_iter().flatten().cloned().collect(),

@@ -149,7 +149,6 @@ fn what_this_version_lacks_is_named() {
     const LACKING: &[&str] = &["not supported by this version"];
     assert_scenes_refused("lacking", &[("[character.walker]", LACKING), ("[vehicle.car]", LACKING)]);
     let folder = Folder::with_scene("lacking-flags", FALLING_BALL);
-    assert_refused(&folder, "scene.toml --backend gpu", LACKING);
     let output = folder.command("render scene.toml --out frames").output().unwrap();
     assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(LACKING[0]));
 }
@@ -186,4 +185,25 @@ fn an_earlier_bake_is_left_alone() {
     let before = (folder.read("out/probes.csv"), folder.read("out/report.json"));
     assert_refused(&folder, "scene.toml --out out --set body.ball.density=-1", &["below the limit"]);
     assert_eq!((folder.read("out/probes.csv"), folder.read("out/report.json")), before);
+}
+
+#[test]
+fn the_gpu_backend_names_what_it_cannot_run() {
+    let folder = Folder::with_scene("cpu-only", FALLING_BALL);
+    let flags = "scene.toml --backend gpu --set body.ball.continuous=true";
+    assert_refused(&folder, flags, &["continuous collision", "only on the CPU", "--backend cpu"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_an_adapter_nothing_falls_back_to_the_cpu() {
+    let folder = Folder::with_scene("no-adapter", FALLING_BALL);
+    let mut command = folder.command("run scene.toml --out out --backend gpu");
+    let output = command
+        .envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, "none.json")))
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(2) && message.contains("no GPU adapter"), "{message}");
+    assert_eq!(folder.files_in("."), ["scene.toml"]);
 }

@@ -118,3 +118,23 @@ fn a_file_that_cannot_be_written_is_status_1() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"));
     assert_eq!(folder.files_in("out"), [".ripplet", "probes.csv"]);
 }
+
+#[test]
+fn a_run_on_the_gpu_says_so_and_its_probes_follow_every_step() {
+    if ripplet_compute::gpu::for_tests(ripplet::World::new().set_backend(ripplet::Backend::Gpu)).is_none() {
+        return;
+    }
+    let folder = Folder::with_scene("gpu", FALLING_BALL);
+    folder.succeed("run scene.toml --out out --backend gpu");
+    let report = folder.report();
+    assert!(report["backend"] == "gpu" && report["adapter"].is_string(), "{report}");
+    let table = folder.read("out/probes.csv");
+    assert_eq!(table.lines().count(), 1 + 31);
+    for line in table.lines().skip(1) {
+        let row: Vec<f64> = line.split(',').map(|value| value.parse().unwrap()).collect();
+        assert!(
+            (row[2] - (2.0 - 9.81 * row[0] * row[0] / 2.0)).abs() <= 9.81 * row[0] / 120.0 + 1e-5,
+            "{line}"
+        );
+    }
+}

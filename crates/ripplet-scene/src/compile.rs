@@ -20,10 +20,10 @@ use crate::kinds::trigger::{self, TRIGGER};
 use crate::kinds::{Clock, GRAVITY, SLEEPING, air, broad_method, camera};
 use crate::warnings::Warnings;
 use crate::{BodyGroup, Handle, Liquid, Simulation};
-use ripplet::{BodyId, FluidId, SimdLevel, Vec3, World};
+use ripplet::{Backend, BodyId, FluidId, SimdLevel, Vec3, World};
 use std::collections::BTreeMap;
 
-/// What to run on. It changes the speed, never the result.
+/// What to run on. Only the backend changes the result.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Machine {
@@ -31,6 +31,8 @@ pub struct Machine {
     pub threads: Option<usize>,
     /// The best level if `None`, or if the processor lacks this one.
     pub simd: Option<SimdLevel>,
+    /// The CPU, unless this says otherwise.
+    pub backend: Backend,
 }
 
 pub(crate) fn compile(
@@ -113,6 +115,11 @@ pub(crate) fn compile(
     simulation.looks.extend(simulation.bounds().map(Look::Stage));
     meshes.doubts().for_each(|doubt| simulation.warnings.note(doubt.clone()));
     simulation.fingerprint = meshes.fingerprint();
+    let place = Place::whole(&format!("--backend {}", machine.backend.name()));
+    simulation
+        .world
+        .set_backend(machine.backend)
+        .map_err(|error| place.error(error.to_string(), "use --backend cpu"))?;
     Ok(simulation)
 }
 

@@ -113,6 +113,8 @@ impl Simulation {
     pub fn step(&mut self) -> Result<(), Error> {
         self.aim_keyframed_bodies((self.steps_taken + 1) as f64 / self.clock.rate)?;
         self.world.step(self.clock.rate.recip() as f32)?;
+        // Probes read every step.
+        self.world.sync()?;
         self.steps_taken += 1;
         let time = self.time();
         self.world.events().iter().for_each(|event| self.warnings.record(event, time, &self.handles));

@@ -66,7 +66,8 @@ impl Report {
             "real_time_factor": self.progress.real_time_factor(),
             "threads": world.threads(),
             "simd": world.simd().name(),
-            "backend": "cpu",
+            "backend": world.backend().name(),
+            "adapter": world.adapter(),
             "counts": {
                 "bodies": counts.bodies,
                 "joints": counts.joints,

@@ -2,9 +2,7 @@
 
 use crate::support::*;
 use crate::surfaces::is_under;
-use ripplet::{
-    Body, Cloth, DeformableId, Fill, Fluid, Pins, PressureSolver, Quat, Vec3, World, vec3,
-};
+use ripplet::{Body, Cloth, DeformableId, Fill, Fluid, Pins, PressureSolver, Quat, Vec3, World, vec3};
 
 fn pouch(seconds: f32) {
     let mut world = new_world();

@@ -2,16 +2,23 @@
 
 use crate::support::*;
 use crate::{on_gpu, twin_scenes};
-use ripplet::{Backend, Body, Cloth, Error, Event, Fill, Joint, LiquidParticles, LiquidStage, Pose, Trigger, Vec3, World};
+use ripplet::{
+    Backend, Body, Cloth, Error, Event, Fill, Joint, LiquidParticles, LiquidStage, Pose, Trigger, Vec3, World,
+};
 
 #[test]
 fn a_world_shows_its_last_sync_and_takes_edits_at_any_time() {
     let Some(mut world) = on_gpu(weightless_world()) else { return };
     let ball = world.add_body(Body::dynamic(sphere(0.1)).mass(2.0).velocity(Vec3::X)).unwrap();
     let cloth = world.add_cloth(Cloth::grid([0.2, 0.2], [2, 2]).position(Vec3::Y).velocity(Vec3::X)).unwrap();
-    let water = add_water(&mut world, 0.02, &Fill::new(cuboid([0.04; 3])).position(-Vec3::Y).velocity(Vec3::X));
+    let water =
+        add_water(&mut world, 0.02, &Fill::new(cuboid([0.04; 3])).position(-Vec3::Y).velocity(Vec3::X));
     let places = |world: &World| {
-        [center(world, ball).x, world.deformable(cloth).unwrap().center_of_mass().x, mean(world.fluid(water).unwrap().particles().map(|own| own.position.x))]
+        [
+            center(world, ball).x,
+            world.deformable(cloth).unwrap().center_of_mass().x,
+            mean(world.fluid(water).unwrap().particles().map(|own| own.position.x)),
+        ]
     };
     world.step(0.05).unwrap();
     places(&world).into_iter().for_each(|x| assert_near("before a sync", x, 0.0, 1e-6));
@@ -21,13 +28,18 @@ fn a_world_shows_its_last_sync_and_takes_edits_at_any_time() {
     world.step(0.05).unwrap();
     world.set_backend(Backend::Cpu).unwrap();
     world.step(0.05).unwrap();
-    places(&world).into_iter().zip([0.35, 0.2, 0.2]).for_each(|(x, expected)| assert_near("distance", x, expected, 1e-4));
+    places(&world)
+        .into_iter()
+        .zip([0.35, 0.2, 0.2])
+        .for_each(|(x, expected)| assert_near("distance", x, expected, 1e-4));
     assert_near("distance of the late one", center(&world, late).x, 0.1, 1e-4);
 }
 
 #[test]
 fn a_run_repeats_on_one_device_however_often_it_is_read() {
-    for scene in [twin_scenes::water_with_floats, twin_scenes::cloth_on_bodies, twin_scenes::bodies_of_every_shape] {
+    for scene in
+        [twin_scenes::water_with_floats, twin_scenes::cloth_on_bodies, twin_scenes::bodies_of_every_shape]
+    {
         let hashes = [false, true].map(|is_read| {
             let mut world = on_gpu(scene())?;
             for step in 1..=8 {
@@ -46,7 +58,12 @@ fn a_run_repeats_on_one_device_however_often_it_is_read() {
 fn no_contact_is_dropped_when_the_buffers_fill() {
     let Some(mut world) = on_gpu(weightless_world()) else { return };
     for n in 0..120 {
-        world.add_body(Body::dynamic(sphere(0.25)).position(Vec3::from([n % 5, n / 5 % 5, n / 25].map(|step| 0.01 * step as f32)))).unwrap();
+        world
+            .add_body(
+                Body::dynamic(sphere(0.25))
+                    .position(Vec3::from([n % 5, n / 5 % 5, n / 25].map(|step| 0.01 * step as f32))),
+            )
+            .unwrap();
     }
     run(&mut world, DT);
     assert_eq!(world.stats().touching_pairs, 120 * 119 / 2);
@@ -57,14 +74,20 @@ fn joints_break_bodies_freeze_and_triggers_fire() {
     let Some(mut world) = on_gpu(new_world()) else { return };
     let hook = add_frame(&mut world);
     let [holds, breaks] = [(0.0, 1200.0), (1.0, 800.0)].map(|(x, strength)| {
-        let weight = world.add_body(Body::dynamic(cuboid([0.4; 3])).mass(100.0).position([x, -0.5, 0.0])).unwrap();
+        let weight =
+            world.add_body(Body::dynamic(cuboid([0.4; 3])).mass(100.0).position([x, -0.5, 0.0])).unwrap();
         world.add_joint(Joint::fixed(hook, weight, Vec3::X * x).break_force(strength)).unwrap()
     });
     world.add_trigger(Trigger::new(sphere(0.1)).position([1.0, -0.9, 0.0])).unwrap();
     let runaway = world.add_body(Body::dynamic(sphere(0.1)).mass(1.0).position([5.0, 0.0, 0.0])).unwrap();
-    world.apply_force(runaway, Vec3::X * 1e30).unwrap();
+    world.apply_force(runaway, Vec3::X * 1e19).unwrap();
     let events = record_at(&mut world, 60.0, 0.25, |world| world.events().to_vec()).concat();
-    assert!(events.len() == 3 && events.contains(&Event::JointBroke(breaks)) && events.contains(&Event::BodyFrozen(runaway)), "{events:?}");
+    assert!(
+        events.len() == 3
+            && events.contains(&Event::JointBroke(breaks))
+            && events.contains(&Event::BodyFrozen(runaway)),
+        "{events:?}"
+    );
     assert!(matches!(events[2], Event::TriggerEntered { .. }));
     assert_within_percent("force", world.joint(holds).unwrap().force().y, 100.0 * G, 1.0);
 }
@@ -100,7 +123,8 @@ fn what_runs_only_on_the_cpu_is_refused_by_name_and_nothing_is_lost() {
         let ball = world.add_body(Body::dynamic(sphere(0.1)).position(Vec3::Y).velocity(Vec3::X)).unwrap();
         world.step(0.05).unwrap();
         add(&mut world);
-        let is_named = |error: Error| matches!(error, Error::CpuOnly { .. }) && error.to_string().contains(name);
+        let is_named =
+            |error: Error| matches!(error, Error::CpuOnly { .. }) && error.to_string().contains(name);
         assert!(is_named(world.step(0.05).unwrap_err()), "{name}");
         world.set_backend(Backend::Cpu).unwrap();
         assert!(is_named(world.set_backend(Backend::Gpu).unwrap_err()), "{name}");

@@ -14,7 +14,8 @@ fn tilt(angle: f32) -> Quat {
 pub fn bodies_of_every_shape() -> World {
     let mut world = new_world();
     let corners = [vec3(-0.1, -0.1, -0.1), vec3(0.15, -0.1, 0.0), vec3(0.0, -0.1, 0.15), vec3(0.0, 0.1, 0.0)];
-    let parts = [(cuboid([0.3, 0.1, 0.2]), Pose::at([0.0, -0.05, 0.0])), (sphere(0.06), Pose::at([0.05, 0.05, 0.0]))];
+    let parts =
+        [(cuboid([0.3, 0.1, 0.2]), Pose::at([0.0, -0.05, 0.0])), (sphere(0.06), Pose::at([0.05, 0.05, 0.0]))];
     let shapes = [
         Ok(sphere(0.1)),
         Ok(cuboid([0.2; 3])),
@@ -34,8 +35,11 @@ pub fn bodies_of_every_shape() -> World {
         let (level, z) = ([-1.0, 0.0, 0.0, 0.0][row], row as f32);
         world.add_body(floor.position([0.0, [-1.0, -0.1, 0.0, 0.0][row], z])).unwrap();
         for (column, shape) in shapes.iter().enumerate() {
-            let body = Body::dynamic(shape.clone().unwrap()).position([0.4 * column as f32 - 1.0, level + 0.15, z]);
-            world.add_body(body.rotation(tilt(0.1)).velocity([0.5, 0.0, 0.0]).rolling_resistance(0.01)).unwrap();
+            let body =
+                Body::dynamic(shape.clone().unwrap()).position([0.4 * column as f32 - 1.0, level + 0.15, z]);
+            world
+                .add_body(body.rotation(tilt(0.1)).velocity([0.5, 0.0, 0.0]).rolling_resistance(0.01))
+                .unwrap();
         }
     }
     world
@@ -49,7 +53,10 @@ pub fn bounces_and_overlaps() -> World {
         ball.clone().position([0.0, 0.3, 0.0]).velocity([0.5, -3.0, 0.0]).restitution(0.8),
         ball.clone().position([1.0, 2.0, 0.0]),
         ball.clone().position([1.1, 2.0, 0.0]),
-        ball.position([2.0, 2.0, 0.0]).linear_damping(2.0).lock_translation([true, false, false]).velocity([0.0, 0.0, 1.0]),
+        ball.position([2.0, 2.0, 0.0])
+            .linear_damping(2.0)
+            .lock_translation([true, false, false])
+            .velocity([0.0, 0.0, 1.0]),
         Body::dynamic(cuboid([0.1, 0.2, 0.4])).position([3.0, 2.0, 0.0]).angular_velocity([1.0, 8.0, 0.5]),
         Body::dynamic(cuboid([0.2; 3])).position([4.0, 0.1, 0.0]).mass(1.0),
         Body::dynamic(cuboid([0.2; 3])).position([4.0, 0.3, 0.0]).mass(1000.0),
@@ -65,7 +72,10 @@ fn bodies_found_by(method: BroadMethod) -> World {
     world.set_broad_phase(method);
     world.add_body(ground().position([0.0, -1.0, 0.0])).unwrap();
     for pair in 0..150 {
-        let (middle, radius) = (Vec3::from([pair % 5, pair / 5 % 5, pair / 25].map(|n| 1.5 * n as f32)), 0.05 * (1 + pair % 7) as f32);
+        let (middle, radius) = (
+            Vec3::from([pair % 5, pair / 5 % 5, pair / 25].map(|n| 1.5 * n as f32)),
+            0.05 * (1 + pair % 7) as f32,
+        );
         for side in [-1.0, 1.0] {
             let ball = Body::dynamic(sphere(radius)).position(middle + Vec3::X * (side * (radius + 0.03)));
             world.add_body(ball.velocity(Vec3::X * -side)).unwrap();
@@ -87,7 +97,9 @@ pub fn joints_of_every_kind() -> World {
     let frame = add_frame(&mut world);
     for kind in 0..9 {
         let at = Vec3::Z * kind as f32;
-        let link = |x: f32| Body::dynamic(cuboid([0.4, 0.1, 0.1])).position(at + Vec3::X * x).velocity([0.0, 0.0, 0.2]);
+        let link = |x: f32| {
+            Body::dynamic(cuboid([0.4, 0.1, 0.1])).position(at + Vec3::X * x).velocity([0.0, 0.0, 0.2])
+        };
         let [arm, hand] = [0.3, 0.8].map(|x| world.add_body(link(x)).unwrap());
         let joint = match kind {
             0 => Joint::ball(frame, arm, at).axis(Vec3::X).cone(0.2).twist(-0.1, 0.1),
@@ -127,7 +139,8 @@ pub fn water_by_projection() -> World {
 }
 
 pub fn water_in_a_tree() -> World {
-    let mut world = dam(PressureSolver::Dfsph, Fluid::new(0.02).viscosity(1.0).viscosity_model(ViscosityModel::Xsph));
+    let mut world =
+        dam(PressureSolver::Dfsph, Fluid::new(0.02).viscosity(1.0).viscosity_model(ViscosityModel::Xsph));
     world.set_neighbour_search(NeighbourSearch::LinearBvh);
     world
 }
@@ -143,7 +156,11 @@ pub fn water_on_a_wide_floor() -> World {
 pub fn water_with_floats() -> World {
     let mut world = new_world();
     add_tank(&mut world, 0.3);
-    world.add_body(Body::dynamic(cuboid([0.1; 3])).density(300.0).position([-0.07, 0.12, 0.0]).rotation(tilt(0.3))).unwrap();
+    world
+        .add_body(
+            Body::dynamic(cuboid([0.1; 3])).density(300.0).position([-0.07, 0.12, 0.0]).rotation(tilt(0.3)),
+        )
+        .unwrap();
     world.add_body(Body::dynamic(sphere(0.04)).density(2000.0).position([0.08, 0.13, 0.06])).unwrap();
     world.add_body(Body::dynamic(cup(0.04, 0.06, false)).mass(0.05).position([0.07, 0.16, -0.07])).unwrap();
     add_water(&mut world, 0.02, &pool(0.3, 0.16));
@@ -151,7 +168,10 @@ pub fn water_with_floats() -> World {
 }
 
 pub fn honey_with_a_float() -> World {
-    let mut world = dam(PressureSolver::Dfsph, Fluid::new(0.02).density(1400.0).viscosity(30.0).shear_thinning(5.0, 1.0, 0.5));
+    let mut world = dam(
+        PressureSolver::Dfsph,
+        Fluid::new(0.02).density(1400.0).viscosity(30.0).shear_thinning(5.0, 1.0, 0.5),
+    );
     let float = Body::dynamic(cuboid([0.08, 0.04, 0.08])).density(500.0).position([-0.07, 0.22, 0.0]);
     world.add_body(float.velocity([0.2, -0.3, 0.0])).unwrap();
     world
@@ -159,7 +179,11 @@ pub fn honey_with_a_float() -> World {
 
 pub fn drop_on_a_plate() -> World {
     let mut world = weightless_world();
-    world.add_body(Body::dynamic(cuboid([0.008, 0.001, 0.008])).position([0.0, -0.0005, 0.0]).contact_angle(60.0)).unwrap();
+    world
+        .add_body(
+            Body::dynamic(cuboid([0.008, 0.001, 0.008])).position([0.0, -0.0005, 0.0]).contact_angle(60.0),
+        )
+        .unwrap();
     let water = world.add_fluid(Fluid::new(0.0004).surface_tension(0.072)).unwrap();
     world.fill(water, &pool(0.004, 0.0028)).unwrap();
     world
@@ -176,8 +200,10 @@ pub fn jet_and_drain() -> World {
 pub fn cloth_in_wind() -> World {
     let mut world = new_world();
     world.set_air(Air::new([3.0, 2.0, 0.0])).unwrap();
-    let flag = Cloth::grid([0.5, 0.5], [10, 10]).bend_stiffness(1e-3).aerodynamics(1.3, 0.7).damping(0.01);
-    world.add_cloth(flag.pin(Pins::Vertices((0..11).collect()))).unwrap();
+    let flag = Cloth::grid([0.5, 0.5], [10, 10]).aerodynamics(1.3, 0.7).damping(0.01);
+    let flag = flag.pin(Pins::Vertices((0..22).collect()));
+    world.add_cloth(flag.clone().bend_stiffness(0.1).position(Vec3::Z)).unwrap();
+    world.add_cloth(flag).unwrap();
     world
 }
 
@@ -209,24 +235,46 @@ pub fn cloth_on_bodies() -> World {
     world
 }
 
-pub fn cloth_thrown_at_cloth() -> World {
+/// Five sheets, of which the outer ones close at twice `speed`.
+fn sheets(speed: f32, cells: u32, outer_density: f32) -> World {
     let mut world = weightless_world();
-    for (height, speed) in [(0.15, -30.0), (-0.15, 20.0), (0.0, 0.0)] {
-        let sheet = Cloth::grid([0.4, 0.4], [8, 8]).rotation(Quat::from_axis_angle(vec3(0.2, 1.0, 0.1), 4.0 * height));
-        world.add_cloth(sheet.position([0.1 * height, height, 0.0]).velocity(Vec3::Y * speed)).unwrap();
+    for side in [-1.0f32, -0.5, 0.0, 0.5, 1.0] {
+        let sheet = Cloth::grid([0.4, 0.4], [cells; 2]).area_density(if side.abs() == 1.0 {
+            outer_density
+        } else {
+            0.2
+        });
+        let sheet = sheet.rotation(Quat::from_axis_angle(vec3(0.2, 1.0, 0.1), 0.6 * side));
+        world
+            .add_cloth(sheet.position(vec3(0.015, 0.15, 0.0) * side).velocity(Vec3::Y * (-speed * side)))
+            .unwrap();
     }
     world
+}
+
+pub fn cloth_thrown_at_cloth() -> World {
+    sheets(30.0, 6, 0.2)
+}
+
+/// Pushes do not keep these apart, so the guard makes zones.
+pub fn cloth_crushed_between_cloths() -> World {
+    sheets(100.0, 4, 6.0)
 }
 
 pub fn ropes() -> World {
     let mut world = new_world();
     let line = |z: f32| Rope::between([0.0, 0.0, z], [0.6, 0.0, z], 12);
     let held = |z: f32| line(z).pin(Pins::Vertices(vec![0]));
-    let (frame, weight) = (add_frame(&mut world), Body::dynamic(sphere(0.03)).mass(2.0).position([0.64, 0.0, 0.0]));
+    let (frame, weight) =
+        (add_frame(&mut world), Body::dynamic(sphere(0.03)).mass(2.0).position([0.64, 0.0, 0.0]));
     let weight = world.add_body(weight).unwrap();
-    let [tether, rod, first, second] =
-        [held(0.0), line(1.0).bend_stiffness(0.05).twist_stiffness(0.05), held(2.0), Rope::between([0.6, 0.0, 2.0], [0.6, 0.0, 2.5], 8)]
-            .map(|rope| world.add_rope(rope).unwrap());
+    let [tether, rod, first, second] = [
+        held(0.0),
+        line(1.0).bend_stiffness(0.05).twist_stiffness(0.05),
+        held(2.0),
+        Rope::between([0.6, 0.0, 2.0], [0.6, 0.0, 2.5], 8),
+    ]
+    .map(|rope| world.add_rope(rope).unwrap());
     world.attach(tether, 12, weight).unwrap();
     world.attach(rod, 0, Anchor::Clamp(frame)).unwrap();
     world.attach(second, 0, Anchor::Vertex(first, 12)).unwrap();

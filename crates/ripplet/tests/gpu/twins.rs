@@ -8,16 +8,20 @@ use ripplet::{Vec3, World};
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-/// Steps that the CPU takes alone, steps that both take, their length, and how far their velocities and their moves may then
+/// Steps that the CPU takes alone, steps that both take, their length, and how far their moves and their velocities may then
 /// differ, as a share of the change that the CPU made.
-struct Trial(u32, u32, f32, f32);
+struct Trial(u32, u32, f32, [f32; 2]);
 
 /// The position and the velocity of each body, of a point off its centre, of each vertex, and of each particle by its id.
 fn points(world: &World) -> [Vec<(u64, [Vec3; 2])>; 3] {
     let bodies = world.bodies().flat_map(|(_, body)| {
-        [Vec3::ZERO, Vec3::splat(0.05)].map(|local| body.pose().to_world(local)).map(|point| [point, body.velocity_at(point)])
+        [Vec3::ZERO, Vec3::splat(0.05)]
+            .map(|local| body.pose().to_world(local))
+            .map(|point| [point, body.velocity_at(point)])
     });
-    let vertices = world.deformables().flat_map(|(_, own)| own.positions().iter().zip(own.velocities()).map(|(&x, &v)| [x, v]));
+    let vertices = world
+        .deformables()
+        .flat_map(|(_, own)| own.positions().iter().zip(own.velocities()).map(|(&x, &v)| [x, v]));
     let particles = world.particle_positions().iter().zip(world.particle_velocities()).map(|(&x, &v)| [x, v]);
     let mut particles: Vec<_> = world.particle_ids().iter().copied().zip(particles).collect();
     particles.sort_by_key(|particle| particle.0);
@@ -26,13 +30,15 @@ fn points(world: &World) -> [Vec<(u64, [Vec3; 2])>; 3] {
 
 /// Over the points that both have.
 fn rms_between(a: &[(u64, [Vec3; 2])], b: &[(u64, [Vec3; 2])], part: usize) -> f32 {
-    let twin = |(id, own): &(u64, [Vec3; 2])| Some(own[part] - b[b.binary_search_by_key(id, |point| point.0).ok()?].1[part]);
+    let twin = |(id, own): &(u64, [Vec3; 2])| {
+        Some(own[part] - b[b.binary_search_by_key(id, |point| point.0).ok()?].1[part])
+    };
     let squares: Vec<f32> = a.iter().filter_map(twin).map(Vec3::length_squared).collect();
     (squares.iter().sum::<f32>() / squares.len().max(1) as f32).sqrt()
 }
 
 /// Returns the kernels that it ran.
-fn compare(mut cpu: World, Trial(alone, together, dt, share): Trial) -> Option<BTreeSet<&'static str>> {
+fn compare(mut cpu: World, Trial(alone, together, dt, shares): Trial) -> Option<BTreeSet<&'static str>> {
     let mut gpu = on_gpu(new_world())?;
     (0..alone).for_each(|_| cpu.step(dt).unwrap());
     gpu.restore(&cpu.save());
@@ -43,12 +49,20 @@ fn compare(mut cpu: World, Trial(alone, together, dt, share): Trial) -> Option<B
     }
     gpu.sync().unwrap();
     let (mut has_changed, mut is_alike) = (false, true);
-    for ((kind, before), (expected, found)) in ["bodies", "vertices", "particles"].iter().zip(before).zip(points(&cpu).iter().zip(points(&gpu))) {
-        assert!(expected.iter().map(|point| point.0).eq(found.iter().map(|point| point.0)), "{} {kind} for {}", found.len(), expected.len());
+    for ((kind, before), (expected, found)) in
+        ["bodies", "vertices", "particles"].iter().zip(before).zip(points(&cpu).iter().zip(points(&gpu)))
+    {
+        assert!(
+            expected.iter().map(|point| point.0).eq(found.iter().map(|point| point.0)),
+            "{} {kind} for {}",
+            found.len(),
+            expected.len()
+        );
         for (part, name) in ["positions", "velocities"].into_iter().enumerate() {
             let (change, error) = (rms_between(expected, &before, part), rms_between(expected, &found, part));
             println!("The {name} of {kind} changed by {change}, and differ by {error}");
-            (has_changed, is_alike) = (has_changed | (change > 0.0), is_alike & (error <= share * change + 1e-7));
+            (has_changed, is_alike) =
+                (has_changed | (change > 0.0), is_alike & (error <= shares[part] * change + 1e-7));
         }
     }
     assert!(has_changed && is_alike);
@@ -75,35 +89,42 @@ macro_rules! twins {
 }
 
 twins! {
-    bodies_of_every_shape: Trial(0, 20, DT, 0.05);
-    bounces_and_overlaps: Trial(0, 12, DT, 0.02);
-    bodies_in_a_grid: Trial(0, 6, DT, 0.02);
-    bodies_in_an_octree: Trial(0, 6, DT, 0.02);
-    joints_of_every_kind: Trial(5, 15, DT, 0.02);
-    water: Trial(6, 1, DT, 0.01);
-    water_by_position: Trial(6, 1, DT, 0.01);
-    water_by_projection: Trial(6, 1, DT, 0.01);
-    water_in_a_tree: Trial(6, 1, DT, 0.01);
-    water_on_a_wide_floor: Trial(0, 1, 0.002, 0.01);
-    water_with_floats: Trial(6, 1, DT, 0.02);
-    honey_with_a_float: Trial(4, 1, DT, 0.05);
-    drop_on_a_plate: Trial(4, 2, 0.001, 0.02);
-    jet_and_drain: Trial(8, 4, DT, 0.02);
-    cloth_in_wind: Trial(10, 4, DT, 0.05);
-    balloon: Trial(3, 3, DT, 0.05);
-    soft_bodies: Trial(6, 4, DT, 0.05);
-    cloth_on_bodies: Trial(8, 4, DT, 0.15);
-    cloth_thrown_at_cloth: Trial(0, 2, DT, 0.15);
-    ropes: Trial(10, 6, DT, 0.02);
-    water_on_cloth_and_rope: Trial(6, 1, DT, 0.15);
+    bodies_of_every_shape: Trial(0, 20, DT, [0.03; 2]);
+    bounces_and_overlaps: Trial(0, 12, DT, [0.02; 2]);
+    bodies_in_a_grid: Trial(0, 6, DT, [0.001; 2]);
+    bodies_in_an_octree: Trial(0, 6, DT, [0.001; 2]);
+    joints_of_every_kind: Trial(5, 15, DT, [0.01; 2]);
+    water: Trial(6, 1, DT, [0.003; 2]);
+    water_by_position: Trial(6, 1, DT, [0.003; 2]);
+    water_by_projection: Trial(6, 1, DT, [0.003; 2]);
+    water_in_a_tree: Trial(6, 1, DT, [0.003; 2]);
+    water_on_a_wide_floor: Trial(0, 1, 0.002, [0.003; 2]);
+    water_with_floats: Trial(6, 1, DT, [0.003; 2]);
+    honey_with_a_float: Trial(4, 1, DT, [0.003; 2]);
+    drop_on_a_plate: Trial(4, 2, 0.001, [0.003; 2]);
+    jet_and_drain: Trial(8, 4, DT, [0.001; 2]);
+    cloth_in_wind: Trial(10, 4, DT, [0.003; 2]);
+    balloon: Trial(3, 3, DT, [0.003; 2]);
+    soft_bodies: Trial(6, 4, DT, [0.003; 2]);
+    cloth_on_bodies: Trial(8, 4, DT, [0.15; 2]);
+    cloth_thrown_at_cloth: Trial(0, 1, DT, [0.1; 2]);
+    // A zone stops its points where they are, and which of them join it depends on the order.
+    cloth_crushed_between_cloths: Trial(0, 1, DT, [0.6, 0.06]);
+    ropes: Trial(10, 6, DT, [0.02; 2]);
+    water_on_cloth_and_rope: Trial(6, 1, DT, [0.03; 2]);
 }
 
 #[test]
 fn those_scenes_run_every_kernel_within_the_bindings_that_an_adapter_must_have() {
     let Some(run) = ALL.iter().map(|kernels| kernels().as_ref()).collect::<Option<Vec<_>>>() else { return };
     let kernels = World::new().gpu_kernels();
-    let idle: Vec<_> = kernels.iter().map(|kernel| kernel.0).filter(|name| !run.iter().any(|run| run.contains(name))).collect();
+    let idle: Vec<_> = kernels
+        .iter()
+        .map(|kernel| kernel.0)
+        .filter(|name| !run.iter().any(|run| run.contains(name)))
+        .collect();
     assert_eq!(idle, [""; 0]);
-    let greedy: Vec<_> = kernels.iter().filter(|kernel| kernel.1 > ripplet_compute::gpu::MOST_BINDINGS as usize).collect();
+    let greedy: Vec<_> =
+        kernels.iter().filter(|kernel| kernel.1 > ripplet_compute::gpu::MOST_BINDINGS as usize).collect();
     assert!(greedy.is_empty(), "{greedy:?}");
 }

@@ -242,6 +242,12 @@ impl DeviceCollisions {
         self.reactions.gather(gpu, Gather::LoadStill);
     }
 
+    fn share_in_zones(&self, gpu: &mut Gpu, of_velocities: bool) {
+        for kernel in ["clear_zones", "measure_zones", "sum_zones", "move_zones"] {
+            gpu.run(kernel, self.vertices, (of_velocities,));
+        }
+    }
+
     /// Shortens the planned moves until no pair crosses.
     pub fn guard(
         &mut self,
@@ -264,13 +270,12 @@ impl DeviceCollisions {
             for round in before..rounds {
                 gpu.clear(STATUS.0, STATUS.1);
                 if round <= PUSHING_ROUNDS {
+                    gpu.run("count_crossings", &self.pairs, ());
                     gpu.run("push_pairs_apart", &self.pairs, ());
                     gpu.run("nudge_vertices", self.vertices, ());
                 } else {
                     gpu.run("join_zones", &self.pairs, ());
-                    gpu.run("clear_zones", self.vertices, ());
-                    gpu.run("sum_zones", self.vertices, ());
-                    gpu.run("move_zones", self.vertices, ());
+                    self.share_in_zones(gpu, false);
                 }
             }
             let nodes = self.vertices + if is_fresh { 0 } else { self.bodies };
@@ -289,7 +294,7 @@ impl DeviceCollisions {
             }
         }
         if rounds > PUSHING_ROUNDS + 1 {
-            gpu.run("share_velocities", self.vertices, ());
+            self.share_in_zones(gpu, true);
         }
         self.age += h;
         Ok(())

@@ -1,22 +1,25 @@
 // Keeps every pair from crossing, whatever the solve has left undone.
 //
-// All pairs that would cross push at once, and each vertex takes the mean of its pushes. Those are summed as whole numbers, in
-// shares of its deformable's cell. What that does not settle joins a zone that moves as one.
+// All pairs that would cross push at once, each less hard the more pairs share its vertices. The pushes are summed as whole
+// numbers, in shares of a deformable's cell. What that does not settle joins a zone that moves as one.
 
 const NUDGE_UNIT = 1.0 / 262144.0;
-const ZONE_UNIT = 1.0 / 4096.0;
+// Two digits keep 22 bits of a term of at most 1, in sums of a million terms.
+const DIGIT = 2048.0;
 
 struct Zone {
-    // The weighted sum of its moves past its root's, and the weights.
-    sums: array<atomic<i32>, 4>,
-    root_move: vec3f,
+    // Both digits of the sum by mass of what it shares, less its root's, and of the masses. Their units are the largest of each.
+    sums: array<atomic<i32>, 8>,
+    at_root: vec3f,
+    widest: atomic<u32>,
+    heaviest: atomic<u32>,
     // The lowest pin or body that a vertex has met, and on a root that of its whole zone. A body counts after the vertices.
     met: atomic<u32>,
     leader: atomic<u32>,
     is_in_use: u32,
 }
 
-// With their count.
+// With the count of crossing pairs.
 var<storage, read_write> nudges: array<array<atomic<i32>, 4>>;
 var<storage, read_write> zones: array<Zone>;
 
@@ -61,30 +64,51 @@ fn cell_of_vertex(vertex: u32) -> f32 {
     return members[vertex_members[vertex]].cell;
 }
 
+fn count_crossings(index: Item) {
+    let pair = soft_pairs[index];
+    if pair.kind < AT_SOLID && collision_of(pair, points_of(pair, soft.h)).distance != 0.0 {
+        let inverse_masses = inverse_masses_of(pair);
+        for (var corner = 0u; corner < 4u; corner++) {
+            if inverse_masses[corner] > 0.0 {
+                atomicAdd(&nudges[pair.points[corner]][3], 1);
+            }
+        }
+    }
+}
+
+// One factor for the whole pair keeps the centre of mass.
 fn push_pairs_apart(index: Item) {
     let pair = soft_pairs[index];
     if pair.kind >= AT_SOLID {
         return;
     }
-    let points = points_of(pair, soft.h);
-    let hit = collision_of(pair, points);
     let inverse_masses = inverse_masses_of(pair);
-    let freest = max(largest(inverse_masses.xyz), inverse_masses.w);
-    if hit.distance == 0.0 || freest == 0.0 {
+    var sharers = 0;
+    for (var corner = 0u; corner < 4u; corner++) {
+        if inverse_masses[corner] > 0.0 {
+            sharers = max(sharers, atomicLoad(&nudges[pair.points[corner]][3]));
+        }
+    }
+    if sharers == 0 {
         return;
     }
+    let points = points_of(pair, soft.h);
+    let hit = collision_of(pair, points);
+    if hit.distance == 0.0 {
+        return;
+    }
+    let freest = max(largest(inverse_masses.xyz), inverse_masses.w);
     // Near a pin, the lever on a free vertex could throw it a long way.
     let height = dot(hit.normal, (points.starts + points.moves) * hit.weights);
     let push = max(hit.distance - height, 0.1 * hit.distance) / max(dot(hit.weights * hit.weights, inverse_masses), 0.1 * freest);
     for (var corner = 0u; corner < 4u; corner++) {
-        let part = push * hit.weights[corner] * inverse_masses[corner];
+        let part = push * inverseSqrt(f32(sharers)) * hit.weights[corner] * inverse_masses[corner];
         if part != 0.0 {
             let vertex = pair.points[corner];
             let nudge = vec3i(round(clamp_length(hit.normal * part / cell_of_vertex(vertex), 16.0) / NUDGE_UNIT));
             atomicAdd(&nudges[vertex][0], nudge.x);
             atomicAdd(&nudges[vertex][1], nudge.y);
             atomicAdd(&nudges[vertex][2], nudge.z);
-            atomicAdd(&nudges[vertex][3], 1);
         }
     }
     guard_status.has_changed = 1u;
@@ -98,7 +122,7 @@ fn nudge_vertices(vertex: Item) {
     let count = atomicExchange(&nudges[vertex][3], 0);
     if count > 0 {
         let sum = vec3i(atomicExchange(&nudges[vertex][0], 0), atomicExchange(&nudges[vertex][1], 0), atomicExchange(&nudges[vertex][2], 0));
-        vertex_moves[vertex] += vec4f(vec3f(sum) * (NUDGE_UNIT * cell_of_vertex(vertex) / sqrt(f32(count))), 0.0);
+        vertex_moves[vertex] += vec4f(vec3f(sum) * (NUDGE_UNIT * cell_of_vertex(vertex)), 0.0);
         raise_soft(FURTHEST_MOVE, length(vertex_moves[vertex].xyz));
     }
 }
@@ -124,48 +148,66 @@ fn join_zones(index: Item) {
     }
 }
 
-fn clear_zones(vertex: Item) {
-    for (var part = 0u; part < 4u; part++) {
-        atomicStore(&zones[vertex].sums[part], 0);
-    }
-    atomicStore(&zones[vertex].leader, NONE);
-    zones[vertex].root_move = vertex_moves[vertex].xyz;
+// A zone shares its moves in each round, and at the end its velocities, which would build up while it holds its points still.
+fn shared_by(vertex: u32, of_velocities: bool) -> vec3f {
+    return select(vertex_moves[vertex].xyz, vertex_velocities[vertex].xyz, of_velocities);
 }
 
-fn sum_zones(vertex: Item) {
+fn clear_zones(vertex: Item, of_velocities: bool) {
+    for (var part = 0u; part < 8u; part++) {
+        atomicStore(&zones[vertex].sums[part], 0);
+    }
+    atomicStore(&zones[vertex].heaviest, 0u);
+    atomicStore(&zones[vertex].widest, bitcast<u32>(1e-20f));
+    atomicStore(&zones[vertex].leader, NONE);
+    zones[vertex].at_root = shared_by(vertex, of_velocities);
+}
+
+fn measure_zones(vertex: Item, of_velocities: bool) {
     if zones[vertex].is_in_use != 0u {
         let root = root_of(vertex);
-        let weight = i32(clamp(round(4.0 * vertex_moves[root].w / vertex_moves[vertex].w), 1.0, 64.0));
-        let own = vec3i(round(clamp_length((vertex_moves[vertex].xyz - vertex_moves[root].xyz) / cell_of_vertex(root), 1.0) / ZONE_UNIT));
-        for (var part = 0u; part < 4u; part++) {
-            atomicAdd(&zones[root].sums[part], vec4i(own, 1)[part] * weight);
-        }
+        atomicMax(&zones[root].heaviest, bitcast<u32>(1.0 / vertex_moves[vertex].w));
+        atomicMax(&zones[root].widest, bitcast<u32>(length(shared_by(vertex, of_velocities) - zones[root].at_root)));
         atomicMin(&zones[root].leader, atomicLoad(&zones[vertex].met));
     }
 }
 
+fn sum_zones(vertex: Item, of_velocities: bool) {
+    if zones[vertex].is_in_use != 0u {
+        let root = root_of(vertex);
+        let weight = 1.0 / (vertex_moves[vertex].w * bitcast<f32>(atomicLoad(&zones[root].heaviest)));
+        let own = (shared_by(vertex, of_velocities) - zones[root].at_root) / bitcast<f32>(atomicLoad(&zones[root].widest));
+        let terms = vec4f(own, 1.0) * (weight * DIGIT);
+        let digits = array(round(terms), round((terms - round(terms)) * DIGIT));
+        for (var part = 0u; part < 8u; part++) {
+            atomicAdd(&zones[root].sums[part], i32(digits[part / 4u][part % 4u]));
+        }
+    }
+}
+
 // A point that cannot give way leads its zone.
-fn move_zones(vertex: Item) {
+fn move_zones(vertex: Item, of_velocities: bool) {
     if zones[vertex].is_in_use == 0u {
         return;
     }
     let root = root_of(vertex);
-    let zone = &zones[root];
-    let sums = vec4f(vec4i(atomicLoad(&(*zone).sums[0]), atomicLoad(&(*zone).sums[1]), atomicLoad(&(*zone).sums[2]), atomicLoad(&(*zone).sums[3])));
-    let leader = atomicLoad(&(*zone).leader);
-    var path = (*zone).root_move + sums.xyz * (ZONE_UNIT * cell_of_vertex(root) / sums.w);
-    if leader < census.vertices {
-        path = vertex_moves[leader].xyz;
-    } else if leader != NONE {
-        path = velocity_at(leader - census.vertices, vertex_positions[root].xyz - walls[leader - census.vertices].center) * soft.h;
+    var sums = vec4f();
+    for (var part = 0u; part < 4u; part++) {
+        sums[part] = f32(atomicLoad(&zones[root].sums[part])) + f32(atomicLoad(&zones[root].sums[part + 4u])) / DIGIT;
     }
-    vertex_moves[vertex] = vec4f(path, vertex_moves[vertex].w);
-    raise_soft(FURTHEST_MOVE, length(path));
-}
-
-// Velocities would build up while a zone holds its points still.
-fn share_velocities(vertex: Item) {
-    if zones[vertex].is_in_use != 0u {
-        vertex_velocities[vertex] = vertex_moves[vertex] * vec4f(vec3f(1.0 / soft.h), 1.0);
+    let leader = atomicLoad(&zones[root].leader);
+    var mean = zones[root].at_root + sums.xyz * (bitcast<f32>(atomicLoad(&zones[root].widest)) / sums.w);
+    if leader != NONE && of_velocities {
+        mean = vertex_moves[vertex].xyz / soft.h;
+    } else if leader < census.vertices {
+        mean = vertex_moves[leader].xyz;
+    } else if leader != NONE {
+        mean = velocity_at(leader - census.vertices, vertex_positions[root].xyz - walls[leader - census.vertices].center) * soft.h;
+    }
+    if of_velocities {
+        vertex_velocities[vertex] = vec4f(mean, vertex_velocities[vertex].w);
+    } else {
+        vertex_moves[vertex] = vec4f(mean, vertex_moves[vertex].w);
+        raise_soft(FURTHEST_MOVE, length(mean));
     }
 }
