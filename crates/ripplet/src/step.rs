@@ -1,5 +1,6 @@
 //! One step, as its list of stages.
 
+use crate::gpu::Parts;
 use crate::solver::{Islands, Solver};
 use crate::stats::{StepStats, Stopwatch};
 use crate::world::{CHECK, State};
@@ -8,13 +9,20 @@ use ripplet_compute::Team;
 
 /// Below this many awake bodies, vertices and particles, waking other threads costs more than it saves.
 const SMALL_WORLD: usize = 200;
+/// A sliver of a step stops what little motion is left with huge forces. One this many times longer cannot start from those.
+const LONGEST_WARM_JUMP: f32 = 256.0;
 
 impl World {
     /// Advances the world by `dt` seconds, at most one. Each island picks its own substeps.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         CHECK.within("dt", dt, 1e-7..=1.0)?;
+        if self.state.last_dt > 0.0 && dt > LONGEST_WARM_JUMP * self.state.last_dt {
+            self.prepare_edit(Parts::RIGID, Parts::RIGID)?;
+            self.state.contacts.pairs.iter_mut().for_each(rigid::BodyContact::forget_forces);
+            self.state.joints.all.iter_mut().for_each(|joint| joint.forget_forces());
+        }
         let Self { state, islands, solver, workers, stats, device } = self;
-        if let Some(device) = device {
+        if let Some(device) = device.get_mut() {
             device.step(state, stats, dt)?;
         } else if state.awake_size() < SMALL_WORLD {
             run_stages(Team::alone(workers.dispatcher), state, islands, solver, stats, dt);
@@ -92,5 +100,6 @@ impl State {
         self.deformables.recycle();
         self.liquid.recycle();
         self.time += f64::from(dt);
+        self.last_dt = dt;
     }
 }

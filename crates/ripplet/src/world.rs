@@ -22,6 +22,8 @@ pub(crate) struct State {
     pub air: Option<Air>,
     pub sleeping: bool,
     pub time: f64,
+    /// The length of the last step, or zero.
+    pub last_dt: f32,
     /// The generation of the next handle.
     pub created: u32,
     pub bodies: Arena<RigidBody>,
@@ -58,7 +60,7 @@ pub struct World {
     pub(crate) solver: Solver,
     pub(crate) workers: Workers,
     pub(crate) stats: StepStats,
-    pub(crate) device: Option<Box<crate::gpu::Device>>,
+    pub(crate) device: crate::gpu::Residence,
 }
 
 /// Starts its threads on first use, so that changing their number first costs nothing.
@@ -87,7 +89,7 @@ impl World {
             islands: Islands::default(),
             solver: Solver::default(),
             stats: StepStats::default(),
-            device: None,
+            device: Default::default(),
             workers: Workers::new(cores, Dispatcher::default()),
         }
     }

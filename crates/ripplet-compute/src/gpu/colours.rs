@@ -10,6 +10,8 @@ const FIRST_ROUNDS: u32 = 16;
 const MOST_ROUNDS: u32 = 64;
 /// The colours that a node keeps a bit for. Beyond them it keeps only its highest.
 const MASKED: u32 = 64;
+/// The most rows for which one group is quicker than another dispatch.
+const FEW_ROWS: u32 = 2 * GROUP as u32;
 
 crate::shader!("../colour.wgsl", constants[MASKED]);
 
@@ -20,13 +22,6 @@ pub struct Colours {
     starts: Vec<u32>,
     /// The rounds of the colouring that is under way, or that the next is expected to need.
     rounds: u32,
-}
-
-impl Gpu {
-    /// The most rows for which one group is quicker than another dispatch.
-    fn few_rows(&self) -> u32 {
-        if self.context.is_software() { 2048 } else { 2 * GROUP as u32 }
-    }
 }
 
 impl Colours {
@@ -117,7 +112,7 @@ impl Colours {
     /// Runs a kernel of rows on every colour in turn.
     pub fn sweep(&self, gpu: &mut Gpu, kernel: &str, arguments: impl Arguments) {
         self.choose(gpu);
-        let (few, colours, mut first) = (gpu.few_rows(), self.starts.len() - 1, 0);
+        let (few, colours, mut first) = (FEW_ROWS, self.starts.len() - 1, 0);
         let size = |colour: usize| self.starts[colour + 1] - self.starts[colour];
         while first < colours {
             let small =
@@ -132,7 +127,7 @@ impl Colours {
 }
 
 fn run_rounds(gpu: &mut Gpu, rows: Count, rounds: std::ops::Range<u32>) {
-    let is_small = rows.most <= 4 * gpu.few_rows() as usize;
+    let is_small = rows.most <= 4 * FEW_ROWS as usize;
     let (threads, run) = if is_small { (GROUP, MOST_ROUNDS) } else { (rows.most, 1) };
     for first in rounds.clone().step_by(run as usize) {
         gpu.run("colour_rows", threads, (rows.argument(), first, rounds.end.min(first + run)));

@@ -131,11 +131,6 @@ impl Context {
         &self.adapter.name
     }
 
-    /// Whether the adapter is a driver that runs on the CPU.
-    pub fn is_software(&self) -> bool {
-        self.adapter.device_type == wgpu::DeviceType::Cpu
-    }
-
     pub(super) fn fault(&self) -> Option<&GpuError> {
         self.fault.get()
     }

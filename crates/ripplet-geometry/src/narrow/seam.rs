@@ -8,6 +8,8 @@ use super::{TOLERANCE, thickness};
 use crate::{Placed, Shape, Vec3};
 use ripplet_compute::Real;
 
+ripplet_compute::shader!("seam.wgsl", constants [TOLERANCE, PROBE, PARALLEL, SLIGHT]);
+
 /// How far from a contact the surface is sampled, in tolerances. A narrower gap counts as a seam.
 const PROBE: f32 = 20.0;
 /// Normals at a smaller sine than this are the same.

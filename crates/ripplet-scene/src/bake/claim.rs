@@ -18,6 +18,8 @@ pub(super) struct Record {
     origin: String,
     fingerprint: String,
     steps: u64,
+    #[serde(default)]
+    is_on_gpu: bool,
     /// Each sink's name and settings.
     sinks: Vec<String>,
     /// Its files, and those of an earlier bake of the scene that it leaves.
@@ -54,6 +56,7 @@ impl Claim {
             origin: format!("{:016x}", simulation.origin),
             fingerprint: format!("{:032x}", simulation.fingerprint),
             steps: simulation.steps(),
+            is_on_gpu: simulation.world().backend() == ripplet::Backend::Gpu,
             sinks: described.collect(),
             written: own.clone(),
         };
@@ -173,6 +176,9 @@ impl Claim {
     fn go_on(&self, earlier: &Record, report: &serde_json::Value) -> std::result::Result<Found, String> {
         if earlier.fingerprint != self.record.fingerprint {
             return Err("the scene, a mesh or a --set value has changed since".into());
+        }
+        if earlier.is_on_gpu != self.record.is_on_gpu {
+            return Err(format!("it ran with --backend {}", if earlier.is_on_gpu { "gpu" } else { "cpu" }));
         }
         if earlier.sinks != self.record.sinks {
             let listed = |sinks: &[String]| [&[PROBES.into()], sinks].concat().join(", ");

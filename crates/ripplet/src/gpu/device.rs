@@ -73,6 +73,13 @@ impl Device {
 
     /// Brings back those of these parts that are stale.
     pub(super) fn refresh(&mut self, state: &mut State, parts: Parts) -> Result<(), Error> {
+        self.fetch(state, parts)?;
+        self.stale.0 &= !parts.0;
+        Ok(())
+    }
+
+    /// The same for any copy of the state, so they still count as stale.
+    pub(super) fn fetch(&mut self, state: &mut State, parts: Parts) -> Result<(), Error> {
         let (wanted, Self { gpu, rigids, soft, liquid, .. }) = (Parts(parts.0 & self.stale.0), &mut *self);
         if wanted == Parts::NONE {
             return Ok(());
@@ -90,7 +97,6 @@ impl Device {
         if wanted.has(Parts::LIQUID) {
             liquid.fetch(gpu, &mut state.liquid)?;
         }
-        self.stale.0 &= !wanted.0;
         state.forces.take();
         state.index.outdate();
         Ok(())
@@ -147,16 +153,17 @@ impl World {
     /// What each stage has asked of the GPU since the last call, or nothing on the CPU. If `times` is true, the stages from
     /// now on are timed on the device too, until a call in which it is false.
     pub fn take_gpu_stages(&mut self, times: bool) -> Result<Vec<GpuStage>, Error> {
-        let Some(device) = &mut self.device else { return Ok(Vec::new()) };
+        let Some(device) = self.device.get_mut() else { return Ok(Vec::new()) };
         let stages = device.gpu.take_stages()?;
         device.gpu.set_timing(times);
         Ok(stages)
     }
 
-    /// For tests: each kernel's name, the storage buffers that it binds, and whether this world has run it.
+    /// For tests: each kernel's name, the storage buffers that it binds, and whether this world has dispatched it.
     #[doc(hidden)]
     pub fn gpu_kernels(&self) -> Vec<(&'static str, usize, bool)> {
-        let run: Vec<_> = self.device.iter().flat_map(|device| device.gpu.kernels_run()).collect();
+        let run: Vec<_> =
+            self.device.lock().map(|device| device.gpu.kernels_run().collect()).unwrap_or_default();
         PROGRAM.kernels().map(|(name, bindings)| (name, bindings, run.contains(&name))).collect()
     }
 }

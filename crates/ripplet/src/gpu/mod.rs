@@ -8,9 +8,11 @@ mod device;
 #[cfg(feature = "gpu")]
 mod step;
 
+use crate::world::State;
 use crate::{BodyId, Error, World};
 #[cfg(feature = "gpu")]
 pub(crate) use device::Device;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What a world is stepped on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,8 +46,30 @@ impl Parts {
     /// Those, and the contacts and joints.
     pub const RIGID: Self = Self(3);
     pub const SOFT: Self = Self(4);
+    pub const SOLIDS: Self = Self(7);
     pub const LIQUID: Self = Self(8);
     pub const ALL: Self = Self(15);
+}
+
+/// A world's device, if it has one. The lock lets a world that is only borrowed read it for a snapshot.
+#[derive(Default)]
+pub(crate) struct Residence(Option<Box<Mutex<Device>>>);
+
+impl Residence {
+    pub fn get_mut(&mut self) -> Option<&mut Device> {
+        Some(self.0.as_mut()?.get_mut().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn lock(&self) -> Option<MutexGuard<'_, Device>> {
+        Some(self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Brings a copy of the world's state up to date. A device that has failed says so in the next step or sync.
+    pub fn complete(&self, copy: &mut State) {
+        if let Some(mut device) = self.lock() {
+            _ = device.fetch(copy, Parts::ALL);
+        }
+    }
 }
 
 /// Without the feature there is never one.
@@ -64,7 +88,11 @@ impl Device {
         match *self {}
     }
 
-    fn refresh(&mut self, _: &mut crate::world::State, _: Parts) -> Result<(), Error> {
+    fn refresh(&mut self, _: &mut State, _: Parts) -> Result<(), Error> {
+        match *self {}
+    }
+
+    fn fetch(&mut self, _: &mut State, _: Parts) -> Result<(), Error> {
         match *self {}
     }
 
@@ -72,12 +100,7 @@ impl Device {
         match *self {}
     }
 
-    pub fn step(
-        &mut self,
-        _: &mut crate::world::State,
-        _: &mut crate::StepStats,
-        _: f32,
-    ) -> Result<(), Error> {
+    pub fn step(&mut self, _: &mut State, _: &mut crate::StepStats, _: f32) -> Result<(), Error> {
         match *self {}
     }
 }
@@ -85,40 +108,40 @@ impl Device {
 impl World {
     /// What it is stepped on.
     pub fn backend(&self) -> Backend {
-        if self.device.is_some() { Backend::Gpu } else { Backend::Cpu }
+        if self.device.0.is_some() { Backend::Gpu } else { Backend::Cpu }
     }
 
-    /// Moves the world to a backend. On the GPU, whatever reads it sees the last [`Self::sync`].
+    /// Moves the world to a backend. On the GPU, call [`Self::sync`] before you read it.
     ///
     /// It is an error if there is no adapter, or if the world holds something that runs only on the CPU. Going back to the
-    /// CPU always takes effect; if the device has failed, that is the error, and the world is as it was last read.
+    /// CPU always takes effect; if the device has failed, that is the error, and what it held is as it was last read.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         if backend == Backend::Cpu {
             let outcome = self.sync();
-            self.device = None;
+            self.device.0 = None;
             return outcome;
         }
-        if self.device.is_none() {
+        if self.device.0.is_none() {
             #[cfg(feature = "gpu")]
             step::refuse_cpu_features(&self.state)?;
-            self.device = Some(Box::new(Device::new()?));
+            self.device.0 = Some(Box::new(Mutex::new(Device::new()?)));
         }
         Ok(())
     }
 
     /// The name of the GPU that it is on.
-    pub fn adapter(&self) -> Option<&str> {
-        self.device.as_ref().map(|device| device.name())
+    pub fn adapter(&self) -> Option<String> {
+        self.device.lock().map(|device| device.name().into())
     }
 
-    /// Brings the state back from the GPU, for views, slices, queries and snapshots. On the CPU it does nothing.
+    /// Brings the state back from the GPU, for views, slices, queries and the state's hash. On the CPU it does nothing.
     pub fn sync(&mut self) -> Result<(), Error> {
-        self.device.as_mut().map_or(Ok(()), |device| device.refresh(&mut self.state, Parts::ALL))
+        self.device.get_mut().map_or(Ok(()), |device| device.refresh(&mut self.state, Parts::ALL))
     }
 
     /// For an edit that `reads` some parts and `changes` some of those.
     pub(crate) fn prepare_edit(&mut self, reads: Parts, changes: Parts) -> Result<(), Error> {
-        let Some(device) = &mut self.device else { return Ok(()) };
+        let Some(device) = self.device.get_mut() else { return Ok(()) };
         device.refresh(&mut self.state, reads)?;
         device.note_edit(changes, None);
         Ok(())
@@ -127,7 +150,7 @@ impl World {
     /// The index of a body whose velocity, target or load is about to change.
     pub(crate) fn prepare_push(&mut self, id: BodyId) -> Result<usize, Error> {
         let index = self.state.bodies.find(id)?;
-        if let Some(device) = &mut self.device {
+        if let Some(device) = self.device.get_mut() {
             if self.state.bodies[index].is_dynamic() {
                 device.refresh(&mut self.state, Parts::MOTION)?;
             }
@@ -138,6 +161,6 @@ impl World {
 
     /// For a state that has been replaced whole.
     pub(crate) fn forget_device_state(&mut self) {
-        self.device.iter_mut().for_each(|device| device.note_edit(Parts::ALL, None));
+        self.device.get_mut().into_iter().for_each(|device| device.note_edit(Parts::ALL, None));
     }
 }

@@ -187,9 +187,14 @@ impl Device {
         Ok(())
     }
 
-    /// What froze or broke is mended on the host, and sent again.
+    /// What froze, broke or went through a wall is mended on the host, and sent again.
     fn end_step(&mut self, state: &mut State, dt: f32) -> Result<(), Error> {
-        if self.rigids.needs_host(&mut self.gpu)? {
+        let [has_failed, has_deflected] = self.rigids.needs_host(&mut self.gpu)?;
+        if has_deflected {
+            self.refresh(state, Parts::MOTION)?;
+            self.rigids.sweep_deflected(&mut self.gpu, state, &mut self.pushed)?;
+        }
+        if has_failed {
             self.refresh(state, Parts::RIGID)?;
             self.note_edit(Parts::RIGID, None);
             rigid::break_overloaded_joints(state);
@@ -198,8 +203,10 @@ impl Device {
             self.refresh(state, Parts::SOFT)?;
             self.note_edit(Parts::SOFT, None);
         }
+        let first = self.pushed.len();
         self.pushed.extend(state.activity.kinematic.listed());
         rigid::move_kinematic_bodies(state, dt);
+        self.pushed[first..].iter().for_each(|&index| state.bound_if_stopped(index));
         state.finish_step(true, dt);
         // Events of contacts and triggers are found on the host.
         if !state.triggers.is_empty() {

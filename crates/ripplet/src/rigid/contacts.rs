@@ -124,6 +124,13 @@ fn scatter(body: u32) -> Vec3 {
 }
 
 impl Contact {
+    pub fn forget_forces(&mut self) {
+        for patch in &mut self.patches {
+            (patch.friction, patch.rolling) = (Patch::EMPTY.friction, Patch::EMPTY.rolling);
+            patch.anchors.iter_mut().for_each(|[_, end]| *end = ripplet_compute::Record::new(end.xyz(), 0.0));
+        }
+    }
+
     pub(super) fn new(bodies: [u32; 2]) -> Self {
         Self { bodies, margin: -1.0, ..Self::default() }
     }

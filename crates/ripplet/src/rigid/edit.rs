@@ -79,7 +79,7 @@ impl World {
 
     /// Removes a body with its joints and attachments, and wakes what rested on it. Its handle is stale from now on.
     pub fn remove_body(&mut self, id: BodyId) -> Result<(), Error> {
-        self.prepare_edit(Parts::RIGID, Parts::RIGID)?;
+        self.prepare_edit(Parts::SOLIDS, Parts::SOLIDS)?;
         let state = &mut self.state;
         let index = state.bodies.find(id)?;
         state.disturb(index);

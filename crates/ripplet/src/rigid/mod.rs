@@ -48,5 +48,5 @@ pub use view::BodyView;
 pub(crate) use {device::DeviceRigids, joint::break_overloaded_joints};
 
 ripplet_compute::shader! {
-    parts [device::SHADER, free_motion::SHADER, softness::SHADER, link::SHADER, contacts::SHADER, contact_rows::SHADER, joint::SHADER]
+    parts [device::SHADER, free_motion::SHADER, softness::SHADER, link::SHADER, contacts::SHADER, seams::SHADER, contact_rows::SHADER, joint::SHADER]
 }

@@ -56,6 +56,10 @@ pub(crate) struct Properties {
     pub(super) local_center: Record,
 }
 
+/// The shares of its thickness that a body must move in a step to be swept, and stray from its foreseen path.
+pub(super) const FAST_SHARE: f32 = 0.25;
+pub(super) const SURPRISE_SHARE: f32 = 0.05;
+
 /// The bodies that a step froze or deflected. They are few, so the lock is idle.
 #[derive(Default)]
 pub(crate) struct Unusual(Mutex<Vec<u32>>);
@@ -340,7 +344,9 @@ fn end_step(body: &mut RigidBody, velocity: &Velocity, moved: &Displacement, fal
     body.advance(moved.translation.xyz(), moved.turn());
     // Being pushed out of an overlap leaves no velocity, so the move counts too.
     body.rest.count(body.is_still(body.velocity.length().at_least(distance / dt)), dt);
-    let is_unforeseen =
-        || surprise.length() * dt > 0.05 * body.thickness || body.sweep_speed() * dt > body.thickness;
-    !body.is_dynamic() || (distance > 0.25 * body.thickness && (body.traits.continuous || is_unforeseen()))
+    let is_unforeseen = || {
+        surprise.length() * dt > SURPRISE_SHARE * body.thickness || body.sweep_speed() * dt > body.thickness
+    };
+    !body.is_dynamic()
+        || (distance > FAST_SHARE * body.thickness && (body.traits.continuous || is_unforeseen()))
 }

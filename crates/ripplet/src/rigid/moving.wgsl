@@ -27,6 +27,7 @@ struct End {
 var<storage, read_write> body_traits: array<BodyTraits>;
 var<storage, read_write> body_states: array<BodyState>;
 var<storage, read_write> movers: array<Mover>;
+var<storage, read_write> is_deflected: array<u32>;
 // The ends of the row in hand.
 var<private> end_a: End;
 var<private> end_b: End;
@@ -112,12 +113,20 @@ fn store_bodies(index: Item) {
     let mover = movers[index];
     var state = body_states[index];
     state.received = mover.received;
+    is_deflected[index] = 0u;
     if mover.inverse_mass > 0.0 {
         state.previous = Pose(state.center, state.rotation);
         state.applied_force = ZERO;
         state.applied_torque = ZERO;
         let sum = rounded(state.center + mover.translation);
         if is_sound(sum, mover.linear) && is_sound(mover.turn.xyz, mover.angular) {
+            let thickness = body_traits[index].thickness;
+            let surprise = distance(mover.linear, state.velocity + census.gravity * census.dt) * census.dt;
+            let whirl = length(mover.angular) * body_traits[index].sweep_radius * census.dt;
+            if length(mover.translation) > FAST_SHARE * thickness && (surprise > SURPRISE_SHARE * thickness || whirl > thickness) {
+                is_deflected[index] = 1u;
+                raise_rigid(HAS_DEFLECTED, 1.0);
+            }
             // Knuth's two-sum.
             let taken = rounded(sum - state.center);
             let lost = rounded(rounded(state.center - rounded(sum - taken)) + rounded(mover.translation - taken) + state.remainder);

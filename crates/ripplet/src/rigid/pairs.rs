@@ -48,6 +48,21 @@ impl State {
     pub fn refresh_broad_phase(&mut self) {
         find_pairs(Team::default(), self, 0.0);
     }
+
+    /// For a body that has moved unseen by [`find_pairs`], which will not look at it once it has stopped.
+    #[cfg(feature = "gpu")]
+    pub fn bound_if_stopped(&mut self, index: u32) {
+        let body = &self.bodies[index as usize];
+        if !body.may_move() {
+            self.broad_phase.set(index, body.falling_reach(self.gravity, 0.0), body.slack(), false);
+        }
+    }
+
+    /// Lets the broad phase answer for the bodies that do not move.
+    #[cfg(feature = "gpu")]
+    pub(super) fn refresh_fixed_bounds(&mut self) {
+        self.contacts.matching.outdated |= self.broad_phase.update(Team::default());
+    }
 }
 
 pub(crate) fn find_pairs(team: Team, state: &mut State, dt: f32) {

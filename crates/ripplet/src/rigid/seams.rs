@@ -6,6 +6,8 @@ use crate::world::State;
 use ripplet_geometry::{Bearing, GhostFinder};
 use smallvec::SmallVec;
 
+ripplet_compute::shader!("seams.wgsl");
+
 /// A body with more patches than this takes memory from the heap.
 const USUAL_PATCHES: usize = 64;
 

@@ -51,9 +51,11 @@ impl std::fmt::Debug for Snapshot {
 }
 
 impl World {
-    /// Saves everything that later steps depend on.
+    /// Saves everything that later steps depend on. On the GPU it needs no [`Self::sync`].
     pub fn save(&self) -> Snapshot {
-        Snapshot { state: self.state.clone(), is_exact: true, missing_code: 0 }
+        let mut state = self.state.clone();
+        self.device.complete(&mut state);
+        Snapshot { state, is_exact: true, missing_code: 0 }
     }
 
     /// Makes this world the saved one, whichever world saved it. It then goes on with the same bits

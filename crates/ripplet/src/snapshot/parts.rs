@@ -24,6 +24,8 @@ const DEEPEST: usize = 64;
 #[derive(Serialize, Deserialize)]
 struct Objects {
     time: f64,
+    #[serde(default)]
+    last_dt: f32,
     gravity: Vec3,
     air: Option<Air>,
     sleeping: bool,
@@ -52,6 +54,7 @@ pub(super) fn write(Snapshot { state, missing_code, .. }: &Snapshot) -> [Vec<u8>
     let constraints: usize = state.deformables.iter().map(Deformable::user_constraints).sum();
     let objects = rmp_serde::to_vec_named(&Objects {
         time: state.time,
+        last_dt: state.last_dt,
         gravity: state.gravity,
         air: state.air,
         sleeping: state.sleeping,
@@ -99,11 +102,11 @@ pub(super) fn read([objects, caches]: [&[u8]; 2]) -> Result<Snapshot, Error> {
 
 impl Objects {
     fn build(self) -> Result<Snapshot, Error> {
-        let Self { time, gravity, air, sleeping, created, missing_code, .. } = self;
+        let Self { time, last_dt, gravity, air, sleeping, created, missing_code, .. } = self;
         require((0.0..f64::INFINITY).contains(&time), "time")?;
         CHECK.vector("gravity", gravity, 1e4)?;
         air.map(Air::check).transpose()?;
-        let mut state = State { time, gravity, air, sleeping, created, ..State::default() };
+        let mut state = State { time, last_dt, gravity, air, sleeping, created, ..State::default() };
         let shapes = self.shapes.build()?;
         self.rigids.load(&mut state, &shapes)?;
         StoredDeformable::load_all(self.deformables, &mut state, &shapes)?;

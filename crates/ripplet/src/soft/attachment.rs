@@ -113,7 +113,7 @@ fn vertices_where(deformable: &Deformable, test: impl Fn(Vec3) -> bool) -> Vec<u
 impl World {
     /// Attaches a vertex to a body or to another vertex. They pull on each other, and do not collide there.
     pub fn attach(&mut self, id: DeformableId, vertex: u32, anchor: impl Into<Anchor>) -> Result<(), Error> {
-        self.prepare_edit(Parts::ALL, Parts::NONE)?;
+        self.prepare_edit(Parts::SOLIDS, Parts::SOFT)?;
         let (state, anchor) = (&mut self.state, anchor.into());
         let own = &state.deformables[state.deformables.find(id)?];
         let position = own.positions[CHECK.vertex("vertex", vertex, own.positions.len())?];
@@ -164,6 +164,7 @@ impl World {
     /// Undoes all that [`Self::attach`] has done to a vertex.
     pub fn detach(&mut self, id: DeformableId, vertex: u32) -> Result<(), Error> {
         CHECK.vertex("vertex", vertex, self.deformable(id)?.positions().len())?;
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
         self.state.edit_deformable(id)?.attachments.remove(|own, _| own == vertex);
         Ok(())
     }

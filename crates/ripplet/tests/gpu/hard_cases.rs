@@ -40,6 +40,34 @@ fn ten_boxes_stand() {
 }
 
 #[test]
+fn a_cube_and_a_ball_slide_over_flush_boxes_without_catching() {
+    let Some(mut world) = on_gpu(new_world()) else { return };
+    for n in 0..24 * 8 {
+        let place = [0.25 + 0.5 * (n / 8) as f32, -0.25, 0.25 + 0.5 * (n % 8) as f32];
+        world.add_body(Body::fixed(cuboid([0.5; 3])).friction(0.0).position(place)).unwrap();
+    }
+    let riders = [(cuboid([1.0; 3]), vec3(1.0, 0.5, 1.0)), (sphere(0.25), vec3(1.0, 0.25, 3.0))];
+    let riders = riders.map(|(shape, at)| {
+        world.add_body(Body::dynamic(shape).position(at).velocity(Vec3::X * 5.0)).unwrap()
+    });
+    let errors = record(&mut world, 2.0, |world| {
+        largest(riders.map(|id| (velocity(world, id) - Vec3::X * 5.0).length()))
+    });
+    // They sink onto their contacts at first.
+    assert_below("error in the velocity", largest(errors[10..].iter().copied()), 0.01);
+}
+
+#[test]
+fn a_ball_that_is_struck_hard_does_not_pass_through_a_thin_wall() {
+    let Some(mut world) = on_gpu(weightless_world()) else { return };
+    world.add_body(Body::fixed(cuboid([0.02, 2.0, 2.0])).position(Vec3::X * 0.4)).unwrap();
+    let ball = world.add_body(Body::dynamic(sphere(0.03))).unwrap();
+    let bat = Body::dynamic(sphere(0.05)).position(Vec3::X * -0.1).velocity(Vec3::X * 40.0).restitution(1.0);
+    world.add_body(bat).unwrap();
+    assert_below("reach", largest(record(&mut world, 0.1, |world| center(world, ball).x)), 0.4);
+}
+
+#[test]
 #[ignore = "slow: 500 bodies for 10 s"]
 fn five_hundred_mixed_bodies_settle_in_a_pit() {
     let Some(mut world) = on_gpu(new_world()) else { return };
@@ -178,8 +206,8 @@ fn still_water(solver: PressureSolver) {
     let Some(mut world) = on_gpu(world_with(solver)) else { return };
     let tank = add_tank(&mut world, 0.16);
     let water = add_water(&mut world, 0.02, &pool(0.16, 0.3));
-    run(&mut world, 2.0);
-    let readings = record(&mut world, 1.0, |world| {
+    run(&mut world, 5.0);
+    let readings = record(&mut world, 5.0, |world| {
         let water = world.fluid(water).unwrap();
         let speed = mean(water.particles().map(|particle| particle.velocity.length_squared())).sqrt();
         [
@@ -198,7 +226,7 @@ fn still_water(solver: PressureSolver) {
 }
 
 #[test]
-#[ignore = "slow: 3 s of water with each solver"]
+#[ignore = "slow: 10 s of water with each solver"]
 fn still_water_keeps_its_level_pressure_and_weight() {
     SOLVERS.into_iter().for_each(still_water);
 }

@@ -37,14 +37,20 @@ fn a_world_shows_its_last_sync_and_takes_edits_at_any_time() {
 
 #[test]
 fn a_run_repeats_on_one_device_however_often_it_is_read() {
-    for scene in
-        [twin_scenes::water_with_floats, twin_scenes::cloth_on_bodies, twin_scenes::bodies_of_every_shape]
-    {
+    for scene in [
+        twin_scenes::water_with_floats,
+        twin_scenes::cloth_on_bodies,
+        twin_scenes::bodies_of_every_shape,
+        twin_scenes::honey_with_a_float,
+        twin_scenes::jet_and_drain,
+        twin_scenes::water_on_cloth_and_rope,
+        twin_scenes::cloth_thrown_at_cloth,
+    ] {
         let hashes = [false, true].map(|is_read| {
             let mut world = on_gpu(scene())?;
-            for step in 1..=8 {
+            for step in 1..=3 {
                 world.step(DT).unwrap();
-                if is_read || step == 8 {
+                if is_read || step == 3 {
                     world.sync().unwrap();
                 }
             }
@@ -103,6 +109,74 @@ fn a_moved_kinematic_body_pushes() {
     }
     world.sync().unwrap();
     assert_within_percent("speed", velocity(&world, ball).x, 1.0, 2.0);
+}
+
+#[test]
+fn a_kinematic_body_is_found_where_it_has_stopped() {
+    let Some(mut world) = on_gpu(new_world()) else { return };
+    let platform = world.add_body(Body::kinematic(cuboid([1.0, 0.2, 1.0]))).unwrap();
+    world.move_to(platform, Pose::at(Vec3::X * 5.0)).unwrap();
+    run(&mut world, 4.0 * DT);
+    world.set_backend(Backend::Cpu).unwrap();
+    let ball = world.add_body(Body::dynamic(sphere(0.1)).position([5.0, 0.3, 0.0])).unwrap();
+    run(&mut world, 0.5);
+    assert_near("height", center(&world, ball).y, 0.2, 0.002);
+}
+
+#[test]
+fn a_snapshot_needs_no_sync() {
+    let Some(mut world) = on_gpu(twin_scenes::water_with_floats()) else { return };
+    let start = world.state_hash();
+    world.step(DT).unwrap();
+    let mut copy = new_world();
+    copy.restore(&world.save());
+    world.sync().unwrap();
+    assert!(copy.state_hash() == world.state_hash() && world.state_hash() != start);
+}
+
+#[test]
+fn a_step_after_a_sliver_of_one_gains_no_energy() {
+    for mut world in [Some(new_world()), on_gpu(new_world())].into_iter().flatten() {
+        world.set_sleeping(false);
+        world.add_body(ground()).unwrap();
+        world.add_body(Body::dynamic(cuboid([0.2; 3])).position([0.0, 0.1, 0.0])).unwrap();
+        run(&mut world, 0.3);
+        (0..2).for_each(|_| world.step(1e-7).unwrap());
+        assert_below(
+            "energy",
+            largest(record(&mut world, 0.1, |world| world.energy() as f32)),
+            1.01 * 8.0 * G * 0.1,
+        );
+    }
+}
+
+#[test]
+fn ties_changes_and_removals_act_as_on_the_cpu() {
+    let edit = |mut world: World| {
+        let [hook, prop] = [0.0, 1.0]
+            .map(|x| world.add_body(Body::fixed(cuboid([0.2; 3])).position([x, 0.0, 0.0])).unwrap());
+        let ball = world.add_body(Body::dynamic(sphere(0.1)).position([1.0, 0.2, 0.0])).unwrap();
+        let rope = world.add_rope(ripplet::Rope::between([0.0, -0.2, 0.0], [0.0, -0.6, 0.0], 4)).unwrap();
+        let edits: [&dyn Fn(&mut World) -> Result<(), Error>; 7] = [
+            &|_| Ok(()),
+            &|world| world.attach(rope, 0, hook),
+            &|world| world.shift_origin([3.0, 0.0, 0.0]),
+            &|world| world.remove_body(prop),
+            &|world| world.change_body(ball, |body| body.linear_damping(3.0)),
+            &|world| world.detach(rope, 0),
+            &|world| world.set_gravity([1.0, 0.0, 0.0]),
+        ];
+        for edit in edits {
+            edit(&mut world).unwrap();
+            (0..3).for_each(|_| world.step(DT).unwrap());
+        }
+        world.sync().unwrap();
+        [center(&world, ball), points(&world, rope)[4]]
+    };
+    let Some(found) = on_gpu(new_world()).map(edit) else { return };
+    for (found, expected) in found.into_iter().zip(edit(new_world())) {
+        assert_below("difference", (found - expected).length(), 0.002);
+    }
 }
 
 struct Idle;

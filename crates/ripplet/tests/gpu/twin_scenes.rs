@@ -201,9 +201,15 @@ pub fn cloth_in_wind() -> World {
     let mut world = new_world();
     world.set_air(Air::new([3.0, 2.0, 0.0])).unwrap();
     let flag = Cloth::grid([0.5, 0.5], [10, 10]).aerodynamics(1.3, 0.7).damping(0.01);
-    let flag = flag.pin(Pins::Vertices((0..22).collect()));
-    world.add_cloth(flag.clone().bend_stiffness(0.1).position(Vec3::Z)).unwrap();
-    world.add_cloth(flag).unwrap();
+    world.add_cloth(flag.bend_stiffness(1e-3).pin(Pins::Vertices((0..11).collect()))).unwrap();
+    world
+}
+
+/// Its bending is solved in every pass.
+pub fn card() -> World {
+    let mut world = new_world();
+    let card = Cloth::grid([0.5, 0.5], [10, 10]).bend_stiffness(0.1);
+    world.add_cloth(card.pin(Pins::Vertices((0..22).collect()))).unwrap();
     world
 }
 

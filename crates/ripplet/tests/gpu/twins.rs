@@ -104,6 +104,7 @@ twins! {
     drop_on_a_plate: Trial(4, 2, 0.001, [0.003; 2]);
     jet_and_drain: Trial(8, 4, DT, [0.001; 2]);
     cloth_in_wind: Trial(10, 4, DT, [0.003; 2]);
+    card: Trial(3, 3, DT, [0.03; 2]);
     balloon: Trial(3, 3, DT, [0.003; 2]);
     soft_bodies: Trial(6, 4, DT, [0.003; 2]);
     cloth_on_bodies: Trial(8, 4, DT, [0.15; 2]);

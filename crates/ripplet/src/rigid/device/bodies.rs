@@ -2,13 +2,14 @@
 
 use super::DeviceRigids;
 use crate::rigid::body::freedom;
+use crate::rigid::moving::{FAST_SHARE, SURPRISE_SHARE};
 use crate::rigid::slender::SlenderBody;
-use crate::rigid::{Motion, RigidBody};
+use crate::rigid::{Motion, RigidBody, Sweeper};
 use crate::solver::Load;
 use crate::world::State;
 use crate::{BodyId, Event, Pose, Quat, Vec3};
 use ripplet_compute::gpu::{Gpu, GpuError};
-use ripplet_compute::{NO_NODE, Real, Sym3};
+use ripplet_compute::{NO_NODE, Real, Sym3, Team};
 use ripplet_geometry::gpu::ShapeLibrary;
 
 ripplet_compute::layout! {
@@ -58,7 +59,7 @@ ripplet_compute::layout! {
     }
 }
 
-ripplet_compute::shader!("../moving.wgsl", layouts [BodyTraits, BodyState]);
+ripplet_compute::shader!("../moving.wgsl", constants [FAST_SHARE, SURPRISE_SHARE], layouts [BodyTraits, BodyState]);
 
 impl BodyTraits {
     fn of(body: &RigidBody, shapes: &mut ShapeLibrary) -> Self {
@@ -123,6 +124,7 @@ impl DeviceRigids {
     pub(super) fn send_bodies(&mut self, gpu: &mut Gpu, state: &State, shapes: &mut ShapeLibrary) {
         let (slots, dynamic) = (state.bodies.slots(), state.bodies.iter().filter(|body| body.is_dynamic()));
         (self.slots, self.dynamic) = (slots.len(), dynamic.clone().count());
+        self.has_seams = state.bodies.len() > self.dynamic + 1;
         self.refinement = dynamic.map(|body| body.refinement).max().unwrap_or(1);
         let empty = BodyTraits { shape: NO_NODE, ..BodyTraits::default() };
         gpu.write(
@@ -146,6 +148,29 @@ impl DeviceRigids {
         pushed.clear();
     }
 
+    /// Stops the bodies that have gone through fixed ones, on the host, and lists them as `pushed`. Their motion must be fetched.
+    pub fn sweep_deflected(
+        &self,
+        gpu: &mut Gpu,
+        state: &mut State,
+        pushed: &mut Vec<u32>,
+    ) -> Result<(), GpuError> {
+        let [flags] = gpu.fetch([("is_deflected", self.slots)])?;
+        let mut deflected: Vec<u32> =
+            flags.items::<u32>().zip(0..).filter(|(flag, _)| *flag != 0).map(|(_, index)| index).collect();
+        let before: Vec<_> =
+            deflected.iter().map(|&index| (index, state.bodies[index as usize].center)).collect();
+        state.refresh_fixed_bounds();
+        Sweeper::default().sweep(Team::default(), state, &mut deflected);
+        pushed.extend(
+            before
+                .into_iter()
+                .filter(|&(index, center)| state.bodies[index as usize].center != center)
+                .map(|own| own.0),
+        );
+        Ok(())
+    }
+
     pub fn fetch_motion(&self, gpu: &mut Gpu, state: &mut State) -> Result<(), GpuError> {
         let [states] = gpu.fetch([("body_states", self.slots)])?;
         state.activity.loads.clear();
@@ -167,6 +192,7 @@ impl DeviceRigids {
             if new.is_frozen {
                 body.freeze();
                 state.activity.bodies.remove(index);
+                state.bound_if_stopped(index as u32);
                 state.events.push(Event::BodyFrozen(BodyId(state.bodies.key(index))));
             }
         }

@@ -17,10 +17,12 @@ const LINKED: usize = 0;
 const LOADED: usize = 1;
 const IS_DEEP: usize = 2;
 const BOUNCES: usize = 3;
-/// Whether the last pass of impacts found any, and whether a body has frozen or a joint is overloaded.
+/// Whether the last pass of impacts found any, whether a body has frozen or a joint is overloaded, and whether a fast
+/// body has left its path.
 const STRUCK: usize = 4;
 const NEEDS_HOST: usize = 5;
-const STATUS: (&str, usize) = ("rigid_status", 6);
+const HAS_DEFLECTED: usize = 6;
+const STATUS: (&str, usize) = ("rigid_status", 7);
 /// The passes of impacts between two looks at whether they have ended.
 const IMPACT_PASSES: usize = 4;
 
@@ -28,7 +30,7 @@ ripplet_compute::shader! {
     "status.wgsl",
     constants [
         LINKED_PLACE = LINKED, LOADED_PLACE = LOADED, IS_DEEP_PLACE = IS_DEEP, BOUNCES_PLACE = BOUNCES, STRUCK_PLACE = STRUCK,
-        NEEDS_HOST_PLACE = NEEDS_HOST,
+        NEEDS_HOST_PLACE = NEEDS_HOST, HAS_DEFLECTED_PLACE = HAS_DEFLECTED,
     ],
     parts [bodies::SHADER, patches::SHADER]
 }
@@ -37,6 +39,8 @@ pub(crate) struct DeviceRigids {
     /// The slots of bodies, and how many of them are dynamic.
     slots: usize,
     dynamic: usize,
+    /// Whether two or more are not.
+    has_seams: bool,
     finder: PairFinder,
     manifolds: Manifolds,
     patches: usize,
@@ -54,6 +58,7 @@ impl DeviceRigids {
         Self {
             slots: 0,
             dynamic: 0,
+            has_seams: false,
             finder: PairFinder::new(gpu),
             manifolds: Manifolds::new(gpu),
             patches: 0,
@@ -81,7 +86,7 @@ impl DeviceRigids {
     pub fn find_contacts(&mut self, gpu: &mut Gpu, state: &State, dt: f32) -> Result<(), GpuError> {
         self.dt = dt;
         gpu.stage("pairs");
-        gpu.reserve("movers", self.slots);
+        gpu.reserve_all(&["movers", "is_deflected"], self.slots);
         gpu.run("load_bodies", self.slots, ());
         gpu.clear(STATUS.0, STATUS.1);
         if self.dynamic == 0 {
@@ -126,6 +131,12 @@ impl DeviceRigids {
             &self.manifolds.meetings,
             (probes, patches.capacity as u32, self.patches as u32),
         );
+        if self.has_seams {
+            gpu.reserve("may_be_ghost", patches.capacity);
+            gpu.run("find_ghosts", patches, (false,));
+            gpu.run("find_ghosts", patches, (true,));
+            gpu.run("drop_ghosts", patches, ());
+        }
         gpu.run("take_patches", patches, ());
 
         gpu.stage("colours");
@@ -213,8 +224,9 @@ impl DeviceRigids {
         gpu.run("store_bodies", self.slots, ());
     }
 
-    /// Waits for the step to end. True if a body has frozen, or a joint must break.
-    pub fn needs_host(&self, gpu: &mut Gpu) -> Result<bool, GpuError> {
-        Ok(gpu.fetch([STATUS])?[0].items::<u32>().nth(NEEDS_HOST) != Some(0))
+    /// Waits for the step to end. Says whether a body has frozen or a joint must break, and whether any body must be swept.
+    pub fn needs_host(&self, gpu: &mut Gpu) -> Result<[bool; 2], GpuError> {
+        let status: Vec<u32> = gpu.fetch([STATUS])?[0].items().collect();
+        Ok([NEEDS_HOST, HAS_DEFLECTED].map(|place| status[place] != 0))
     }
 }

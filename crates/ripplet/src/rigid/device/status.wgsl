@@ -6,6 +6,7 @@ const IS_DEEP = IS_DEEP_PLACE;
 const BOUNCES = BOUNCES_PLACE;
 const STRUCK = STRUCK_PLACE;
 const NEEDS_HOST = NEEDS_HOST_PLACE;
+const HAS_DEFLECTED = HAS_DEFLECTED_PLACE;
 
 var<storage, read_write> rigid_status: array<atomic<u32>>;
 

@@ -76,6 +76,11 @@ pub(crate) struct JointState {
 }
 
 impl JointState {
+    pub fn forget_forces(&mut self) {
+        (self.last_force, self.last_torque) = (Vec3::ZERO, Vec3::ZERO);
+        self.settings.drives.iter_mut().for_each(|drive| drive.forces = [0.0; 4]);
+    }
+
     /// Whether it only holds two points together, which has a kernel of its own at a third of the cost.
     pub fn is_plain_ball(&self) -> bool {
         self.settings.locked == description::SLIDES && self.settings.drives.is_empty()
