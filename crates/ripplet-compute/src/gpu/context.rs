@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The most storage buffers that a kernel binds.
-pub const MOST_BINDINGS: u32 = 20;
+pub const MOST_BINDINGS: u32 = 22;
 
 /// Why a GPU cannot go on.
 #[derive(Clone, Debug, PartialEq)]

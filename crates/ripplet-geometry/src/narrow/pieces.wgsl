@@ -88,6 +88,9 @@ fn is_from_behind(own: Convex, leaf: u32, push: vec3f) -> bool {
     return own.is_flat && !own.is_plane && shape_triangles[leaf].is_solid != 0u && dot(own.normal, push) < -LEVEL_SINE;
 }
 
+// In place of the count of a manifold of one point that is used only at need.
+const IN_RESERVE = NONE;
+
 fn thickness_of(pair: ShapePair) -> f32 {
     return min(shapes[pair.shapes.x].thickness, shapes[pair.shapes.y].thickness);
 }
@@ -111,6 +114,7 @@ fn collide_pieces(index: Item) {
         return;
     }
     var normal = axis.normal;
+    var is_reserve = false;
     if a.is_flat && b.is_flat && !a.is_plane && !b.is_plane {
         normal = add_triangle_contacts(a, b, meeting.yz, separation);
         let is_clear = separation > 0.0 && is_exposed(a, meeting.y, axis.normal) && is_exposed(b, meeting.z, -axis.normal);
@@ -132,9 +136,35 @@ fn collide_pieces(index: Item) {
             add_found(vec4f(axis.on_b - normal * (b.piece.radius + 0.5 * separation), separation));
         }
         found_count = select(found_count, 0u, any(hidden) && has_come_round(deepest_found(), separation));
+        is_reserve = any(hidden) && separation < 0.0 && dot(axis.normal, normal) > 0.0 && deepest_found() > separation + tolerance;
+        if is_reserve {
+            normal = axis.normal;
+            found[0] = vec4f(axis.on_b - normal * (b.piece.radius + 0.5 * separation), separation);
+            found_count = 1u;
+        }
     }
     keep_spanning(normal, pair.margin);
     manifolds[index] = manifold_of_found(meeting.x, normal);
+    manifolds[index].count = select(found_count, IN_RESERVE, is_reserve);
+}
+
+// In an overlap each triangle's shortest way out can be over a seam, and one must still push: the deepest, if nothing else is as deep.
+fn call_on_reserves(first: u32, end: u32) {
+    var deepest = vec2f(HUGE);
+    var chosen = NONE;
+    for (var index = first; index < end; index++) {
+        let separation = manifolds[index].points[0].w;
+        if manifolds[index].count == IN_RESERVE {
+            manifolds[index].count = 0u;
+            chosen = select(chosen, index, separation < deepest.y);
+            deepest.y = min(deepest.y, separation);
+        } else if manifolds[index].count > 0u {
+            deepest.x = min(deepest.x, separation);
+        }
+    }
+    if chosen != NONE && deepest.x > deepest.y + tolerance {
+        manifolds[chosen].count = 1u;
+    }
 }
 
 // Where the manifolds of a pair start, and where they end before they are grouped.
@@ -169,9 +199,10 @@ fn group_pairs(index: Item, probes: vec2u, room: u32) {
     let own = manifolds_of(index, probes, room);
     var count = u32(own.y > own.x);
     if count > 0u && !push_out(shape_pairs[index], index, own.x) {
+        tolerance = TOLERANCE * thickness_of(shape_pairs[index]);
+        call_on_reserves(own.x, own.y);
         count = min(manifolds[own.x].count, 1u);
         if own.y > own.x + 1u {
-            tolerance = TOLERANCE * thickness_of(shape_pairs[index]);
             count = group_manifolds(own.x, own.y);
         }
     }

@@ -241,14 +241,14 @@ fn basin<const N: usize>(bodies: [Body; N]) -> Option<(World, [BodyId; N], Fluid
 }
 
 #[test]
-#[ignore = "slow: 2 s of water"]
+#[ignore = "slow: 20,000 particles, since near the walls the lift is too great"]
 fn a_held_cube_is_lifted_by_the_weight_of_the_water_it_displaces() {
-    let Some((mut world, [cube], _)) = basin([Body::fixed(cuboid([0.2; 3])).position([0.0, 0.175, 0.0])])
-    else {
-        return;
-    };
-    run(&mut world, 1.0);
-    let lift = mean(record(&mut world, 1.0, |world| world.body(cube).unwrap().force().y));
+    let Some(mut world) = on_gpu(new_world()) else { return };
+    add_tank(&mut world, 0.8);
+    let cube = world.add_body(Body::fixed(cuboid([0.2; 3])).position([0.0, 0.25, 0.0])).unwrap();
+    add_water(&mut world, 0.025, &pool(0.8, 0.5));
+    run(&mut world, 0.5);
+    let lift = mean(record(&mut world, 0.5, |world| world.body(cube).unwrap().force().y));
     assert_within_percent("lift", lift, 1000.0 * G * 0.008, 5.0);
 }
 
