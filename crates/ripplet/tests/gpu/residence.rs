@@ -150,6 +150,8 @@ fn a_step_after_a_sliver_of_one_gains_no_energy() {
     }
 }
 
+type Edit<'a> = &'a dyn Fn(&mut World) -> Result<(), Error>;
+
 #[test]
 fn ties_changes_and_removals_act_as_on_the_cpu() {
     let edit = |mut world: World| {
@@ -157,7 +159,7 @@ fn ties_changes_and_removals_act_as_on_the_cpu() {
             .map(|x| world.add_body(Body::fixed(cuboid([0.2; 3])).position([x, 0.0, 0.0])).unwrap());
         let ball = world.add_body(Body::dynamic(sphere(0.1)).position([1.0, 0.2, 0.0])).unwrap();
         let rope = world.add_rope(ripplet::Rope::between([0.0, -0.2, 0.0], [0.0, -0.6, 0.0], 4)).unwrap();
-        let edits: [&dyn Fn(&mut World) -> Result<(), Error>; 7] = [
+        let edits: [Edit<'_>; 7] = [
             &|_| Ok(()),
             &|world| world.attach(rope, 0, hook),
             &|world| world.shift_origin([3.0, 0.0, 0.0]),
