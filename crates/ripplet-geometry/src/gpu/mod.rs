@@ -9,6 +9,7 @@ mod tests;
 use crate::{Aabb, Vec3};
 pub use finder::{BoxTree, PairFinder};
 pub use library::ShapeLibrary;
+pub(crate) use narrow::{FAN_IN, RUN};
 pub use narrow::{Manifolds, PairManifold, ShapePair};
 
 ripplet_compute::layout!(impl Aabb { min: Vec3, max: Vec3 });

@@ -14,6 +14,10 @@ ripplet_compute::layout! {
     pub struct PairManifold { points: [Record; 4], normal: Vec3, count: u32, pair: u32 }
 }
 
+/// The manifolds that one thread groups, and how many such runs the next round joins. Their ratio is the most groups of a pair.
+pub(crate) const RUN: u32 = 128;
+pub(crate) const FAN_IN: u32 = 8;
+
 /// The lists of the narrow phase.
 pub struct Manifolds {
     /// One for each node of the simpler shape of each pair.
@@ -42,7 +46,11 @@ impl Manifolds {
         gpu.scan("meeting_starts", &self.probes, Some(&self.meetings));
         gpu.run("find_meetings", &self.probes, (pairs.argument(), room));
         gpu.run("collide_pieces", &self.meetings, ());
-        gpu.run("group_pairs", pairs, (Count::from(&self.probes).argument(), room));
+        let probes = Count::from(&self.probes).argument();
+        let spans =
+            std::iter::successors(Some(RUN), |&span| (span < room).then(|| span.saturating_mul(FAN_IN)));
+        spans.for_each(|span| gpu.run("group_runs", &self.meetings, (probes, room, span)));
+        gpu.run("group_pairs", pairs, (probes, room));
         gpu.scan("manifold_starts", pairs, Some(&self.grouped));
     }
 

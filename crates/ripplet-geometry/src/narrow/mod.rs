@@ -29,7 +29,7 @@ use convex::ConvexPair;
 use manifold::Contacts;
 use ripplet_compute::Real;
 
-ripplet_compute::shader!("pieces.wgsl", constants [TOLERANCE], parts [convex::SHADER, convex_mesh::SHADER, mesh_mesh::SHADER, manifold::SHADER, seam::SHADER]);
+ripplet_compute::shader!("pieces.wgsl", constants [TOLERANCE, RUN = crate::gpu::RUN, FAN_IN = crate::gpu::FAN_IN], parts [convex::SHADER, convex_mesh::SHADER, mesh_mesh::SHADER, manifold::SHADER, seam::SHADER]);
 
 /// Differences under this share of the thinner shape's thickness do not change which features touch.
 const TOLERANCE: f32 = 2.5e-3;

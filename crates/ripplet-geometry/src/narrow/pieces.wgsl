@@ -195,8 +195,36 @@ fn push_out(pair: ShapePair, index: u32, first: u32) -> bool {
     return true;
 }
 
+// Two meshes can meet in thousands of pairs of pieces, which is too many for one thread. So they are grouped in a tree: each
+// round leaves the groups of every `span` manifolds at their start.
+fn group_runs(index: Item, probes: vec2u, room: u32, span: u32) {
+    let pair = meetings[index].x;
+    let own = manifolds_of(pair, probes, room);
+    if own.y - own.x <= max(RUN, span / FAN_IN) || (index - own.x) % span != 0u {
+        return;
+    }
+    tolerance = TOLERANCE * thickness_of(shape_pairs[pair]);
+    let limit = index + min(span, own.y - index);
+    var end = limit;
+    if span == RUN {
+        call_on_reserves(index, end);
+    } else {
+        end = index;
+        for (var child = index; child < limit; child += span / FAN_IN) {
+            for (var place = child; place < min(child + RUN / FAN_IN, limit); place++) {
+                manifolds[end] = manifolds[place];
+                end++;
+            }
+        }
+    }
+    for (var place = index + group_manifolds(index, end); place < min(index + RUN / FAN_IN, end); place++) {
+        manifolds[place].count = 0u;
+    }
+}
+
 fn group_pairs(index: Item, probes: vec2u, room: u32) {
-    let own = manifolds_of(index, probes, room);
+    var own = manifolds_of(index, probes, room);
+    own.y = select(own.y, own.x + RUN / FAN_IN, own.y - own.x > RUN);
     var count = u32(own.y > own.x);
     if count > 0u && !push_out(shape_pairs[index], index, own.x) {
         tolerance = TOLERANCE * thickness_of(shape_pairs[index]);

@@ -5,6 +5,7 @@
 use crate::on_gpu;
 use crate::support::*;
 use crate::surfaces::{crossings, is_under};
+use ripplet::geometry::Field;
 use ripplet::{
     Body, BodyId, Cloth, DeformableId, Emitter, Fill, Fluid, FluidId, Pins, Pose, PressureSolver, Quat,
     Shape, SoftBody, Vec3, World, vec3,
@@ -65,6 +66,34 @@ fn a_ball_that_is_struck_hard_does_not_pass_through_a_thin_wall() {
     let bat = Body::dynamic(sphere(0.05)).position(Vec3::X * -0.1).velocity(Vec3::X * 40.0).restitution(1.0);
     world.add_body(bat).unwrap();
     assert_below("reach", largest(record(&mut world, 0.1, |world| center(world, ball).x)), 0.4);
+}
+
+#[test]
+#[ignore = "slow: thousands of pairs of triangles in each contact"]
+fn fine_meshes_and_a_stool_land_on_rough_ground_beside_a_peg() {
+    let Some(mut world) = on_gpu(new_world()) else { return };
+    let heights: Vec<f32> = (0..81).map(|n| 0.01 * (n * 7 % 5) as f32).collect();
+    world.add_body(Body::fixed(Shape::height_field(&heights, 9, [2.4, 2.4]).unwrap())).unwrap();
+    world.add_body(Body::fixed(Shape::cylinder(0.04, 0.8).unwrap())).unwrap();
+    let disc =
+        |radius, length| Field::new(&Shape::cylinder(radius, length).unwrap(), Pose::IDENTITY).unwrap();
+    let ring = Shape::field(&disc(0.2, 0.06).difference(&disc(0.14, 1.0)).unwrap(), 0.025).unwrap();
+    let leg = |(x, z)| (Shape::cylinder(0.02, 0.2).unwrap(), Pose::at([x, 0.0, z]));
+    let legs = [(-0.1, -0.1), (-0.1, 0.1), (0.1, -0.1), (0.1, 0.1)].map(leg);
+    let stool =
+        Shape::compound(legs.into_iter().chain([(cuboid([0.26, 0.04, 0.26]), Pose::at(Vec3::Y * 0.12))]))
+            .unwrap();
+    let bodies =
+        [(ring.clone(), vec3(0.03, 0.15, 0.0)), (ring, vec3(0.0, 0.35, 0.05)), (stool, vec3(0.6, 0.3, 0.0))]
+            .map(|(shape, at)| {
+                world.add_body(Body::dynamic(shape).position(at).velocity(Vec3::Y * -4.0)).unwrap()
+            });
+    run(&mut world, 0.3);
+    let [lower, upper, stool] = bodies.map(|id| center(&world, id).y);
+    // The ground is 0 to 40 mm high, a ring 60 mm thick, and the stool's centre 0.19 m over its feet.
+    assert_near("height of the lower ring", lower, 0.05, 0.025);
+    assert_near("height of the upper ring over it", upper - lower, 0.06, 0.015);
+    assert_near("height of the stool", stool, 0.21, 0.04);
 }
 
 #[test]
