@@ -3,11 +3,20 @@
 use crate::Failure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use ripplet::{Backend, SimdLevel};
+use ripplet::{Backend, DebugLayer, SimdLevel};
+use ripplet_render::{FilmFormat, FilmSettings};
 use ripplet_scene::{BuiltIn, Export, Format, Machine, Start, Up};
 use std::path::PathBuf;
 
-const UNSUPPORTED_COMMANDS: [&str; 2] = ["render", "view"];
+const UNSUPPORTED_COMMANDS: [&str; 1] = ["view"];
+/// Each with the engine's layers that it shows.
+const OVERLAYS: [(&str, &[DebugLayer]); 5] = [
+    ("wireframe", &[]),
+    ("contacts", &[DebugLayer::Contacts]),
+    ("joints", &[DebugLayer::Joints]),
+    ("boxes", &[DebugLayer::Tree]),
+    ("sleep", &[DebugLayer::Shapes, DebugLayer::SleepingShapes]),
+];
 const SIMD_LEVELS: [SimdLevel; 5] =
     [SimdLevel::Scalar, SimdLevel::Sse, SimdLevel::Avx2, SimdLevel::Avx512, SimdLevel::Neon];
 
@@ -24,23 +33,31 @@ pub(crate) struct Job {
     pub duration: Option<String>,
     pub machine: Machine,
     pub out: Option<PathBuf>,
-    pub preview: bool,
-    pub export: Export,
+    pub outputs: Outputs,
     pub start: Start,
+}
+
+/// What a bake writes beside its probes and its report.
+pub(crate) enum Outputs {
+    Data { preview: bool, export: Export },
+    Film { settings: FilmSettings, camera: Option<String>, layers: Vec<DebugLayer> },
 }
 
 /// Prints help, or an error with exit status 2, where the command line asks for no work.
 pub(crate) fn parse() -> Result<Request, Failure> {
     let matches = command().get_matches();
     match matches.subcommand() {
-        None => job(&matches, BuiltIn::DEFAULT.name().into()).map(Request::Run),
+        None => Ok(Request::Run(job(&matches, BuiltIn::DEFAULT.name().into(), data(&matches)))),
         Some(("list", _)) => Ok(Request::List),
         Some(("schema", _)) => Ok(Request::Schema),
-        Some((name @ ("run" | "check"), matches)) => {
-            let job = job(matches, matches.get_one("scene").cloned().unwrap_or_default())?;
-            Ok(if name == "run" { Request::Run(job) } else { Request::Check(job) })
+        Some((name @ ("run" | "check" | "render"), matches)) => {
+            let outputs = if name == "render" { film(matches) } else { data(matches) };
+            let job = job(matches, matches.get_one("scene").cloned().unwrap_or_default(), outputs);
+            Ok(if name == "check" { Request::Check(job) } else { Request::Run(job) })
         }
-        Some((name, _)) => Err(unsupported(&format!("`ripplet {name}`"), "use run, check, list or schema")),
+        Some((name, _)) => {
+            Err(unsupported(&format!("`ripplet {name}`"), "use run, render, check, list or schema"))
+        }
     }
 }
 
@@ -54,21 +71,35 @@ fn command() -> Command {
     Command::new("ripplet")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Simulates rigid bodies, cloth, rope, soft bodies and liquid in one world. With no command, it runs the default scene.")
-        .args(flags())
+        .args(flags(data_flags()))
         .args_conflicts_with_subcommands(true)
         .args_override_self(true)
-        .subcommand(Command::new("run").about("Bake a scene to probes.csv, preview.gif and report.json").arg(&scene).args(flags()))
-        .subcommand(Command::new("check").about("Find whatever `run` would refuse, and write nothing").arg(scene).args(flags()))
+        .subcommand(Command::new("run").about("Bake a scene to probes.csv, preview.gif and report.json").arg(&scene).args(flags(data_flags())))
+        .subcommand(Command::new("render").about("Bake a scene to pictures, a GIF or a video").arg(&scene).args(flags(film_flags())))
+        .subcommand(Command::new("check").about("Find whatever `run` would refuse, and write nothing").arg(scene).args(flags(data_flags())))
         .subcommand(Command::new("list").about("List the built-in scenes"))
         .subcommand(Command::new("schema").about("Print the JSON schema of scene files"))
         .subcommands(UNSUPPORTED_COMMANDS.map(|name| Command::new(name).hide(true).arg(&anything)))
 }
 
-fn flags() -> [Arg; 12] {
-    let valued = |name, value| Arg::new(name).long(name).value_name(value).allow_negative_numbers(true);
-    let switch = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
+fn valued(name: &'static str, value: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value).allow_negative_numbers(true)
+}
+
+fn switch(name: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue)
+}
+
+fn frame_rate() -> Arg {
+    valued("fps", "N").value_parser(|text: &str| {
+        text.parse::<f64>().or(Err("give a number with a decimal point and no comma, as in 23.976"))
+    })
+}
+
+/// Those of every bake, and then a command's own.
+fn flags(own: Vec<Arg>) -> impl Iterator<Item = Arg> {
     let levels: Vec<_> = SIMD_LEVELS.map(SimdLevel::name).into_iter().chain(["auto"]).collect();
-    [
+    let shared = [
         valued("out", "DIR")
             .value_parser(value_parser!(PathBuf))
             .help("Where to write [default: ripplet-out/SCENE]"),
@@ -84,16 +115,21 @@ fn flags() -> [Arg; 12] {
             .value_parser(["cpu", "gpu"])
             .default_value("cpu")
             .help("What to compute on"),
+        switch("resume").help("Go on from the last checkpoint in the output folder"),
+        switch("overwrite").conflicts_with("resume").help("Replace files that are not from this scene"),
+    ];
+    shared.into_iter().chain(own)
+}
+
+fn data_flags() -> Vec<Arg> {
+    vec![
         switch("no-preview").help("Do not make preview.gif"),
         valued("export", "FORMATS")
             .action(ArgAction::Append)
             .value_delimiter(',')
             .value_parser(Format::ALL.map(Format::name))
             .help("Write the motion for other programs, each format in a folder of its name"),
-        valued("fps", "N")
-            .value_parser(|text: &str| {
-                text.parse::<f64>().or(Err("give a number with a decimal point and no comma, as in 23.976"))
-            })
+        frame_rate()
             .requires("export")
             .help("Exported frames a second [default: the scene's rate, at most 60]"),
         valued("up", "AXIS")
@@ -102,19 +138,68 @@ fn flags() -> [Arg; 12] {
             )
             .requires("export")
             .help("The axis that is up in the export [default: y]"),
-        switch("resume").help("Go on from the last checkpoint in the output folder"),
-        switch("overwrite").conflicts_with("resume").help("Replace files that are not from this scene"),
     ]
 }
 
-fn job(matches: &ArgMatches, scene: PathBuf) -> Result<Job, Failure> {
-    let text = |name| matches.get_one::<String>(name).map(String::as_str);
+fn film_flags() -> Vec<Arg> {
+    let size = |text: &str| {
+        let sides = text
+            .split_once(['x', 'X', '×'])
+            .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+        sides.map(<[u32; 2]>::from).ok_or("give a width and a height in pixels, as in 1920x1080")
+    };
+    vec![
+        valued("format", "NAME")
+            .value_parser(FilmFormat::ALL.map(FilmFormat::name))
+            .default_value("png")
+            .help("What to write; mp4 needs ffmpeg"),
+        valued("size", "WxH").value_parser(size).help("In pixels [default: 1280x720]"),
+        valued("samples", "N")
+            .value_parser(value_parser!(u32))
+            .help("Along each side of a pixel, from 1 to 4 [default: 2]"),
+        frame_rate().help("Frames in a second of film [default: 30]"),
+        switch("still").help("Draw only the last frame"),
+        valued("camera", "NAME").help("The camera to look through [default: `main`, or else the first]"),
+        valued("overlay", "NAMES")
+            .action(ArgAction::Append)
+            .value_delimiter(',')
+            .value_parser(OVERLAYS.map(|overlay| overlay.0))
+            .help("Lines to draw over the scene"),
+    ]
+}
+
+fn data(matches: &ArgMatches) -> Outputs {
     let mut export = Export::default();
     let formats: Vec<&String> = matches.get_many("export").into_iter().flatten().collect();
     export.formats =
         Format::ALL.into_iter().filter(|format| formats.iter().any(|name| *name == format.name())).collect();
     export.frame_rate = matches.get_one("fps").copied();
     export.up = matches.get_one("up").copied().unwrap_or_default();
+    Outputs::Data { preview: !matches.get_flag("no-preview"), export }
+}
+
+fn film(matches: &ArgMatches) -> Outputs {
+    let has = |flag: &str, name: &str| {
+        matches.get_many::<String>(flag).into_iter().flatten().any(|given| given == name)
+    };
+    let mut settings = FilmSettings::default();
+    settings.format =
+        FilmFormat::ALL.into_iter().find(|format| has("format", format.name())).unwrap_or_default();
+    settings.size = matches.get_one("size").copied().unwrap_or(settings.size);
+    settings.samples = matches.get_one("samples").copied().unwrap_or(settings.samples);
+    settings.frame_rate = matches.get_one("fps").copied().unwrap_or(settings.frame_rate);
+    (settings.is_still, settings.has_wireframe) = (matches.get_flag("still"), has("overlay", "wireframe"));
+    let layers = OVERLAYS
+        .into_iter()
+        .filter(|overlay| has("overlay", overlay.0))
+        .flat_map(|overlay| overlay.1)
+        .copied()
+        .collect();
+    Outputs::Film { settings, camera: matches.get_one("camera").cloned(), layers }
+}
+
+fn job(matches: &ArgMatches, scene: PathBuf, outputs: Outputs) -> Job {
+    let text = |name| matches.get_one::<String>(name).map(String::as_str);
     let start = match (matches.get_flag("resume"), matches.get_flag("overwrite")) {
         (true, _) => Start::Resume,
         (_, true) => Start::Overwrite,
@@ -124,16 +209,15 @@ fn job(matches: &ArgMatches, scene: PathBuf) -> Result<Job, Failure> {
     machine.threads = matches.get_one("threads").copied();
     machine.simd = SIMD_LEVELS.into_iter().find(|level| Some(level.name()) == text("simd"));
     machine.backend = if text("backend") == Some("gpu") { Backend::Gpu } else { Backend::Cpu };
-    Ok(Job {
+    Job {
         scene,
         overrides: matches.get_many("set").into_iter().flatten().cloned().collect(),
         duration: text("duration").map(str::to_owned),
         machine,
         out: matches.get_one("out").cloned(),
-        preview: !matches.get_flag("no-preview"),
-        export,
+        outputs,
         start,
-    })
+    }
 }
 
 fn unsupported(what: &str, help: &str) -> Failure {

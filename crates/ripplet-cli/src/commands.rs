@@ -1,9 +1,9 @@
 //! What each command does.
 
-use crate::arguments::{Job, Request};
+use crate::arguments::{Job, Outputs, Request};
 use crate::{Failure, console};
-use ripplet_render::GifPreview;
-use ripplet_scene::{Bake, BuiltIn, Scene, Start};
+use ripplet_render::{Film, GifPreview};
+use ripplet_scene::{Bake, BuiltIn, FrameSink, Scene, Simulation, Start};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{self, ErrorKind};
 use std::ops::ControlFlow;
@@ -44,16 +44,41 @@ fn prepare(job: &Job) -> Result<(Bake, PathBuf), Failure> {
         scene.set_duration(seconds)?;
     }
     let folder = job.out.clone().unwrap_or_else(|| Path::new("ripplet-out").join(scene.name()));
-    let simulation = scene.compile(job.machine)?;
+    let mut simulation = scene.compile(job.machine)?;
     simulation.warnings().iter().for_each(|warning| console::complain("warning", warning));
-    let mut sinks = job.export.sinks(&simulation, &folder)?;
-    if job.preview {
-        let (camera, threads) = (simulation.camera(), simulation.world().threads());
-        sinks.push(Box::new(GifPreview::new(folder.join("preview.gif"), camera, threads)));
-    }
+    let sinks = sinks(&job.outputs, &scene, &mut simulation, &folder)?;
     let bake = Bake::plan(simulation, &folder, sinks, job.start)?;
     bake.warnings().iter().for_each(|warning| console::complain("warning", warning));
     Ok((bake, folder))
+}
+
+fn sinks(
+    outputs: &Outputs,
+    scene: &Scene,
+    simulation: &mut Simulation,
+    folder: &Path,
+) -> Result<Vec<Box<dyn FrameSink>>, Failure> {
+    match outputs {
+        Outputs::Data { preview, export } => {
+            let mut sinks = export.sinks(simulation, folder)?;
+            if *preview {
+                let (camera, threads) = (simulation.camera(), simulation.world().threads());
+                sinks.push(Box::new(GifPreview::new(folder.join("preview.gif"), camera, threads)));
+            }
+            Ok(sinks)
+        }
+        Outputs::Film { settings, camera, layers } => {
+            let (appearance, shown) = (scene.appearance(camera.as_deref())?, simulation.warnings());
+            appearance
+                .warnings
+                .iter()
+                .filter(|warning| !shown.contains(warning))
+                .for_each(|warning| console::complain("warning", warning));
+            simulation.show_layers(layers);
+            let first = simulation.detailed_frame().map_err(io::Error::other)?;
+            Ok(vec![Box::new(Film::new(folder, *settings, appearance, &first)?)])
+        }
+    }
 }
 
 fn run(job: &Job) -> Result<(), Failure> {

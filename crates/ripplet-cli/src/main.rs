@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod console;
 
+use ripplet_render::RenderError;
 use ripplet_scene::InputError;
 use std::io;
 use std::process::ExitCode;
@@ -20,6 +21,15 @@ enum Failure {
 impl From<InputError> for Failure {
     fn from(error: InputError) -> Self {
         Self::BadInput(error.to_string())
+    }
+}
+
+impl From<RenderError> for Failure {
+    fn from(error: RenderError) -> Self {
+        match error {
+            RenderError::Input(message) => Self::BadInput(message),
+            other => Self::Io(io::Error::other(other)),
+        }
     }
 }
 

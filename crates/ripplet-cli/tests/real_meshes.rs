@@ -75,7 +75,7 @@ fn float_spot(
         body.tank = {{ motion = "fixed", shape = {{ box = [0.7, 0.8, 0.7], hollow = true }}, position = [0, 0.4, 0] }}
         {kind}.cow = {{ shape = {{ mesh = "spot.obj", scale = 0.25 }}, density = 400, position = [0, 0.47, -0.04], rotation = {{ axis = [0, 0, 1], degrees = 20 }} }}
         fluid.water = {{ spacing = 0.02, fill = [{{ shape.box = [0.7, 0.26, 0.7], position = [0, 0.13, 0] }}] }}
-        camera.azimuth = 115
+        camera.main.azimuth = 115
     "#
     );
     let mut shares = Vec::new();
@@ -126,7 +126,7 @@ fn real_mesh_soft_spot_drops_and_keeps_its_shape_and_its_weight() {
         duration = 4
         body.ground = { motion = "fixed", shape.plane = [0, 1, 0] }
         soft_body.cow = { shape = { mesh = "spot.obj", scale = 0.25 }, cell = 0.03, damping = 3, position = [0, 0.5, 0] }
-        camera.azimuth = 115
+        camera.main.azimuth = 115
     "#;
     let first = compile(scene).unwrap();
     let (energy, size) =
@@ -151,7 +151,7 @@ fn real_mesh_spot_carries_a_cloth_that_its_horns_do_not_pierce() {
         air = {}
         body.cow = { motion = "fixed", shape = { mesh = "spot.obj", scale = 0.25 } }
         cloth.sheet = { grid = { size = [0.7, 0.7], cells = [44, 44] }, position = [0, 0.285, 0], damping = 2 }
-        camera.azimuth = 115
+        camera.main.azimuth = 115
     "#;
     let last = run("spot-drape", scene, |simulation| {
         let (sheet, cow) = (deformable(simulation, "cloth.sheet"), body(simulation, "body.cow"));
@@ -199,7 +199,7 @@ fn real_mesh_gear_lets_water_through_its_hole() {
         body.tank = { motion = "fixed", shape = { box = [0.6, 0.6, 0.6], hollow = true }, position = [0, 0.3, 0] }
         body.gear = { motion = "fixed", shape = { mesh = "gear.stl", scale = 0.3 }, position = [0, 0.15, 0], rotation = { axis = [1, 0, 0], degrees = -90 } }
         fluid.water = { spacing = 0.01, fill = [{ shape.cylinder = { radius = 0.09, length = 0.2 }, position = [0, 0.42, 0] }] }
-        camera.elevation = 28
+        camera.main.elevation = 28
     "#;
     let (mut through_hole, mut in_metal, mut below) = (0.0, 0, 0.0);
     run("gear", scene, |simulation| {

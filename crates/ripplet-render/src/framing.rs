@@ -1,7 +1,7 @@
 //! Decides which part of the world to show. The camera stands still while it can, backs off when
 //! the action spreads, lets strays go, and follows when everything leaves together.
 
-use crate::backdrop::planes;
+use crate::ground::planes;
 use crate::view::corners;
 use ripplet::{Aabb, Vec3};
 use ripplet_scene::{Frame, Liquid};
@@ -12,14 +12,16 @@ const REACH: f32 = 1.0;
 /// The share of the way to its goal that the camera goes in a frame.
 const EASING: f32 = 0.15;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Framing {
+/// Chooses the box to show in each frame of one simulation, moving smoothly from each to the next.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Framing {
     start: Aabb,
     goal: Aabb,
     shown: Aabb,
 }
 
 impl Framing {
+    /// For the first frame.
     pub fn new(frame: &Frame) -> Self {
         let moving = union(movers(frame).chain(frame.liquids.iter().flat_map(nozzles)))
             .map(|moving| with_landing(moving, frame));
@@ -64,6 +66,7 @@ impl Framing {
         self.shown
     }
 
+    /// The box of the first frame.
     pub fn start(&self) -> Aabb {
         self.start
     }
@@ -89,7 +92,8 @@ fn movers(frame: &Frame) -> impl Iterator<Item = Aabb> {
     let ropes =
         frame.ropes.iter().map(|rope| Aabb::from_points(rope.points.iter().copied()).expanded(rope.radius));
     let liquids = frame.liquids.iter().filter_map(bulk);
-    bodies.chain(surfaces).chain(ropes).chain(liquids).filter(|mover| mover.size().is_finite())
+    let figures = frame.figures.iter().map(|figure| Aabb::from_points(figure.surface().positions));
+    bodies.chain(figures).chain(surfaces).chain(ropes).chain(liquids).filter(|mover| mover.size().is_finite())
 }
 
 /// Room round each of a liquid's emitters.

@@ -1,6 +1,5 @@
-//! One palette for a whole GIF, so that nothing flickers, and dithering that hides its steps.
+//! A palette for the pictures of a GIF, and dithering that hides its steps.
 
-use crate::WIDTH;
 use color_quant::NeuQuant;
 use ripplet_scene::Color;
 
@@ -14,6 +13,8 @@ const BITS: usize = 7;
 
 pub(crate) struct Palette {
     colors: Vec<Color>,
+    /// Of the pictures.
+    width: usize,
     /// The nearest colour to each cell of the colour cube, found when first needed.
     nearest: Vec<u8>,
     /// Each pixel of the last picture, if it is known, and its index.
@@ -22,7 +23,7 @@ pub(crate) struct Palette {
 
 impl Palette {
     /// Suits both a picture and the `swatches` of what may appear later.
-    pub fn new(picture: &[Color], swatches: &[Color]) -> Self {
+    pub fn new(picture: &[Color], width: usize, swatches: &[Color]) -> Self {
         let training = (0..TRAINING_SIZE).flat_map(|i| {
             let source = if i % 3 == 0 || swatches.is_empty() { picture } else { swatches };
             // A large prime stride visits the source evenly.
@@ -31,6 +32,7 @@ impl Palette {
         });
         let colors = NeuQuant::new(1, TRANSPARENT.into(), &training.collect::<Vec<_>>()).color_map_rgb();
         Self {
+            width,
             colors: colors.as_chunks().0.to_vec(),
             nearest: vec![TRANSPARENT; 1 << (3 * BITS)],
             shown: vec![(None, TRANSPARENT); picture.len()],
@@ -56,7 +58,7 @@ impl Palette {
         for (i, (&color, change)) in picture.iter().zip(&mut changes).enumerate() {
             let (previous, shown) = self.shown[i];
             if Some(color) != previous {
-                let nudge = PATTERN[i / WIDTH % 4][i % WIDTH % 4] / 3 - 2;
+                let nudge = PATTERN[i / self.width % 4][i % self.width % 4] / 3 - 2;
                 let index = self.index_of(std::array::from_fn(|c| color[c].saturating_add_signed(nudge)));
                 self.shown[i] = (Some(color), index);
                 *change = if index == shown { TRANSPARENT } else { index };

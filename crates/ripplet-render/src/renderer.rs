@@ -1,219 +1,263 @@
-//! Draws frames.
+//! Draws frames through wgpu.
 
-use crate::backdrop::{Backdrop, Plane, Spot, stage_floor};
-use crate::canvas::Canvas;
-use crate::deformables::Deformables;
-use crate::framing::Framing;
-use crate::light::{Lighting, WHOLE, sample};
-use crate::model::Model;
-use crate::paint::Paint;
-use crate::shadow::ShadowMap;
-use crate::view::View;
-use ripplet::geometry::ShapeKind;
+use crate::Shot;
+use crate::content::{Cast, Coats, DrawLists, Meshes, Pieces};
+use crate::error::{RenderError, Result};
+use crate::framing::{Framing, diagonal};
+use crate::gpu::{self, Graph, Job, Program, Work};
+use crate::passes::grounds::Grounds;
+use crate::passes::lens::{self, Lens};
+use crate::passes::lines::{self, Outlines};
+use crate::passes::liquid::{Liquids, Wet};
+use crate::passes::terrain::{Patches, Terrains};
+use crate::passes::{
+    self, Sight, bloom, develop, environment, fog, lamps, legend, lighting, occlusion, shadows, smooth,
+    solids, transparent,
+};
+use crate::view::Basis;
 use ripplet::{Aabb, Vec3};
-use ripplet_compute::{Dispatcher, Pool};
-use ripplet_scene::{Camera, Color, Frame};
+use ripplet_scene::{Appearance, Color, Frame};
+use std::sync::LazyLock;
 
-/// The width of a picture, in pixels.
-pub const WIDTH: usize = 640;
-/// The height of a picture, in pixels.
-pub const HEIGHT: usize = 400;
+static PROGRAM: LazyLock<Program> = LazyLock::new(|| Program::new(&passes::SHADER));
 
-/// In spacings. Spheres this large overlap, so that a liquid looks like one mass.
-const PARTICLE_RADIUS: f32 = 0.62;
-/// In spacings, away from the eye. Spheres so large would otherwise bulge through the cloth that holds them.
-const PARTICLE_SETBACK: f32 = 0.55;
-const MOST_THREADS: usize = 16;
+/// The work of one picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DrawStats {
+    /// The calls that draw or dispatch.
+    pub calls: usize,
+    /// The triangles that were sent to the camera, after culling.
+    pub triangles: u64,
+}
 
-/// Draws the frames of one simulation, in order: the camera moves smoothly from each to the next.
+/// Draws the frames of one simulation, in any order.
 pub struct Renderer {
-    camera: Camera,
-    lighting: Lighting,
-    pub(crate) framing: Framing,
-    floor: Option<Plane>,
-    /// One for each group of bodies.
-    models: Vec<Model>,
-    deformables: Deformables,
-    /// The speed at which liquid is white.
-    foam_speed: f32,
-    canvas: Canvas,
-    shadows: ShadowMap,
-    /// What `spots` were made for.
-    backdrop: Option<Backdrop>,
-    spots: Vec<Spot>,
-    pixels: Vec<Color>,
-    pool: Pool,
+    graph: Graph,
+    appearance: Appearance,
+    /// From cd/m² to the light of the passes.
+    exposure: f32,
+    meshes: Meshes,
+    cast: Cast,
+    grounds: Grounds,
+    terrains: Terrains,
+    liquids: Liquids,
+    outlines: Outlines,
+    stats: DrawStats,
 }
 
 impl Renderer {
-    /// Sets the stage from the `first` frame.
-    pub fn new(camera: Camera, first: &Frame, threads: usize) -> Self {
-        let (lighting, framing) = (Lighting::new(&camera), Framing::new(first));
-        let models =
-            first.bodies.iter().map(|group| group.shape.surface().map(|mesh| Model::new(mesh, group.hollow)));
-        Self {
-            camera,
-            floor: stage_floor(first, framing.start()),
-            models: models.map(Option::unwrap_or_default).collect(),
-            deformables: Deformables::new(first),
-            foam_speed: foam_speed(first, framing.start()),
-            canvas: Canvas::new(View::fitting(&camera, framing.start())),
-            framing,
-            shadows: ShadowMap::new(lighting.sun),
-            lighting,
-            backdrop: None,
-            spots: vec![Spot::default(); WIDTH * HEIGHT],
-            pixels: vec![[0; 3]; WIDTH * HEIGHT],
-            pool: Pool::new(threads.min(MOST_THREADS), Dispatcher::default()),
-        }
+    /// On the fastest adapter. The `first` frame sets the stage, and with that the exposure.
+    pub fn new(appearance: Appearance, first: &Frame) -> Result<Self> {
+        let (device, queue) = gpu::open()?;
+        Self::on_device(&device, &queue, appearance, first)
     }
 
-    /// The picture of a frame: [`HEIGHT`] rows of [`WIDTH`] pixels, from the top left.
-    pub fn draw(&mut self, frame: &Frame) -> &[Color] {
-        let action = self.framing.follow(frame);
-        let view = View::fitting(&self.camera, action);
-        let backdrop = Backdrop::new(frame, self.floor, view, [self.framing.start(), action], &self.lighting);
-        self.canvas.reset(view, &backdrop);
-        self.shadows.reset(action);
-        self.draw_solids(frame);
-        self.deformables.draw(frame, &mut self.canvas, &mut self.shadows);
-        self.draw_liquids(frame);
-        frame.tethers.iter().flatten().for_each(|&ends| self.canvas.outline(ends, Paint::tether()));
-        self.draw_shells(frame);
-        self.shadows.finish();
+    /// On a device of your own, such as a window's. It needs the feature `INDIRECT_FIRST_INSTANCE`, and for wireframes
+    /// `POLYGON_MODE_LINE`.
+    pub fn on_device(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        appearance: Appearance,
+        first: &Frame,
+    ) -> Result<Self> {
+        require(device, gpu::FEATURES)?;
+        gpu::watched(device, || Self::staged(Graph::new(device, queue, &PROGRAM), appearance, first))
+    }
 
-        let Self { canvas, lighting, shadows, spots, pixels, pool, .. } = self;
-        let moved = self.backdrop.as_ref() != Some(&backdrop);
-        pool.run(|team| {
-            team.for_each(
-                pixels.chunks_mut(WIDTH).zip(spots.chunks_mut(WIDTH)).enumerate(),
-                |(y, (pixels, spots))| {
-                    if moved {
-                        spots
-                            .iter_mut()
-                            .enumerate()
-                            .for_each(|(x, spot)| *spot = backdrop.spot(x, y, shadows));
-                    }
-                    canvas.develop(y, spots, lighting, shadows, pixels);
-                },
+    /// One for another simulation or appearance, on the same device. It compiles no shader again.
+    pub fn restaged(&self, appearance: Appearance, first: &Frame) -> Result<Self> {
+        gpu::watched(&self.graph.resources.device, || Self::staged(self.graph.sibling(), appearance, first))
+    }
+
+    fn staged(mut graph: Graph, appearance: Appearance, first: &Frame) -> Result<Self> {
+        let stage = Framing::new(first).start();
+        let (mut meshes, mut coats) = (Meshes::default(), Coats::default());
+        let cast = Cast::new(&mut graph, (&mut meshes, &mut coats), &appearance, first)?;
+        let grounds = Grounds::new(&mut graph, (&mut meshes, &mut coats), &appearance, (first, stage))?;
+        let terrains = Terrains::new(&mut graph, (&mut meshes, &mut coats), &appearance, first)?;
+        let (liquids, outlines) =
+            (Liquids::new(&mut graph, &appearance, first, stage), Outlines::new(&appearance, first));
+        meshes.keep(&mut graph.resources);
+        coats.send(&mut graph);
+        develop::prepare(&mut graph, appearance.grade.as_ref());
+        let exposure = environment::prepare(&mut graph, &appearance, stage)?;
+        Ok(Self {
+            graph,
+            appearance,
+            exposure,
+            meshes,
+            cast,
+            grounds,
+            terrains,
+            liquids,
+            outlines,
+            stats: DrawStats::default(),
+        })
+    }
+
+    /// The picture of a frame, row by row from the top left. Colours by pressure need a detailed frame.
+    pub fn draw(&mut self, frame: &Frame, shot: &Shot) -> Result<Vec<Color>> {
+        self.watched(|renderer| {
+            let colors = renderer.add_picture(frame, shot)?;
+            Ok(renderer
+                .read(colors)?
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&[red, green, blue, _]| [red, green, blue])
+                .collect())
+        })
+    }
+
+    /// The light at each sample in cd/m², before bloom and tone mapping.
+    pub fn draw_light(&mut self, frame: &Frame, shot: &Shot) -> Result<Vec<Vec3>> {
+        self.watched(|renderer| {
+            let light = renderer.add_light(frame, shot)?.1;
+            let (bytes, exposure) = (renderer.read(light)?, renderer.exposure);
+            let color = |texel: &[u8; 8]| {
+                [0, 2, 4].map(|at| half::f16::from_le_bytes([texel[at], texel[at + 1]]).to_f32() / exposure)
+            };
+            Ok(bytes.as_chunks().0.iter().map(|texel| color(texel).into()).collect())
+        })
+    }
+
+    /// Draws over all of a texture of its device, such as a window's, and does not wait for that.
+    pub fn draw_into(&mut self, frame: &Frame, shot: &Shot, target: &wgpu::Texture) -> Result<()> {
+        self.watched(|renderer| {
+            let colors = renderer.add_picture(frame, shot)?;
+            renderer.graph.resources.adopt("target", target.clone());
+            develop::present(&mut renderer.graph, colors, "target");
+            let calls = renderer.graph.run(&["target"]);
+            renderer.graph.resources.forget("target");
+            calls.map(|calls| renderer.stats.calls = calls)
+        })
+    }
+
+    /// Of the last picture.
+    pub fn stats(&self) -> DrawStats {
+        self.stats
+    }
+
+    /// Whether it can draw such a shot.
+    pub(crate) fn sight(&self, shot: &Shot) -> Result<Sight> {
+        let device = &self.graph.resources.device;
+        require(device, if shot.has_wireframe { wgpu::Features::POLYGON_MODE_LINE } else { gpu::FEATURES })?;
+        let view = shot.view(device.limits().max_texture_dimension_2d)?;
+        let action = Aabb { min: shot.action.min - shot.eye, max: shot.action.max - shot.eye };
+        Ok(Sight {
+            view,
+            size: shot.size.map(|side| side * shot.samples),
+            samples: shot.samples,
+            action,
+            reach: diagonal(shot.action),
+        })
+    }
+
+    fn watched<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        gpu::watched(&self.graph.resources.device.clone(), || work(self))
+    }
+
+    fn read(&mut self, texture: &'static str) -> Result<Vec<u8>> {
+        self.stats.calls = self.graph.run(&[texture])?;
+        let resources = &self.graph.resources;
+        gpu::read_back(&resources.device, &resources.queue, resources.texture(texture))
+    }
+
+    /// Returns the texture that will have it.
+    fn add_picture(&mut self, frame: &Frame, shot: &Shot) -> Result<&'static str> {
+        let (sight, light) = self.add_light(frame, shot)?;
+        let graph = &mut self.graph;
+        bloom::add(graph, &sight, light);
+        let colors = develop::add(graph, &sight, light, self.appearance.camera.bloom);
+        let colors = smooth::add(graph, &sight, colors);
+        legend::add(graph, &sight, &self.liquids.scales, colors);
+        Ok(colors)
+    }
+
+    /// Returns the texture that will have it.
+    fn add_light(&mut self, frame: &Frame, shot: &Shot) -> Result<(Sight, &'static str)> {
+        let (sight, mut lists) = (self.sight(shot)?, DrawLists::default());
+        let (graph, camera) = (&mut self.graph, Lens::of_camera(&sight));
+        let pieces = self.cast.place(graph, &mut self.meshes, frame, &sight.view);
+        let patches = self.terrains.place(graph, &sight, frame);
+        let wet = self.liquids.place(graph, &sight, frame);
+        let opaque = solids::list(&mut lists, &pieces, &camera, |piece| !piece.finish.is_blended);
+        let (terrain, blended) =
+            (patches.list(&mut lists, &camera), transparent::list(&mut lists, &pieces, &camera));
+        self.stats.triangles =
+            [&opaque, &terrain, &blended].into_iter().map(|runs| lists.triangles(runs)).sum();
+
+        add_shadows(
+            graph,
+            &sight,
+            &mut lists,
+            self.appearance.sun.map(|sun| sun.direction),
+            (&pieces, &patches, &wet),
+        );
+        lamps::add(graph, &sight, &self.appearance.lamps, self.exposure);
+        fog::send(graph, &sight, self.appearance.fog);
+        solids::add(graph, &sight, opaque.clone());
+        graph.add(
+            Job::new(&["place_terrain", "store_terrain"], Work::Runs(terrain.clone())).to(solids::G_BUFFER),
+        );
+        wet.add_particles(graph);
+        self.grounds.add(graph, &sight, &mut lists, frame);
+        occlusion::add(graph, &sight);
+        let light = lighting::add(graph, &sight);
+        let light = wet.add_surface(graph, &sight, light);
+        transparent::add(graph, blended.clone(), light);
+        if shot.has_wireframe {
+            lines::add_wireframe(
+                graph,
+                [("place_vertex", opaque), ("place_vertex", blended), ("place_terrain", terrain)],
+                light,
             );
-        });
-        self.backdrop = Some(backdrop);
-        &self.pixels
-    }
-
-    fn draw_solids(&mut self, frame: &Frame) {
-        let (eye, sunrays) = (self.canvas.view().eye, self.lighting.sun.ahead());
-        for (index, (group, model)) in
-            frame.bodies.iter().zip(&self.models).enumerate().filter(|(_, (g, _))| !g.hollow)
-        {
-            for (copy, pose) in group.poses.iter().enumerate() {
-                let paint = Paint::body(group, index, copy);
-                if let ShapeKind::Sphere { radius } = group.shape.kind()
-                    // Close up, a sphere is no longer a disc in the picture.
-                    && (pose.position - eye).length() > 60.0 * radius
-                {
-                    self.canvas.sphere(pose.position, radius, paint);
-                    self.shadows.add_sphere(pose.position, radius);
-                    continue;
-                }
-                let (eye, sunrays) = (pose.to_local(eye), pose.rotation.inverse().rotate(sunrays));
-                for face in &model.faces {
-                    let placed = || face.corners.map(|corner| pose.to_world(corner));
-                    let side = face.normal.dot(eye - face.corners[0]).signum();
-                    if side > 0.0 || !model.closed {
-                        self.canvas.triangle(
-                            placed(),
-                            face.normals.map(|n| pose.rotation.rotate(n) * side),
-                            paint,
-                        );
-                    }
-                    if face.normal.dot(sunrays) < 0.0 || !model.closed {
-                        self.shadows.add_triangle(placed());
-                    }
-                }
-            }
         }
-    }
-
-    fn draw_liquids(&mut self, frame: &Frame) {
-        for (index, liquid) in with_default_colors(frame) {
-            let radius = PARTICLE_RADIUS * liquid.spacing;
-            let setback = self.canvas.view().basis.ahead() * (PARTICLE_SETBACK * liquid.spacing);
-            // Later particles tend to be nearer the usual camera, and a hidden sphere costs little.
-            for (&position, velocity) in liquid.positions.iter().zip(&liquid.velocities).rev() {
-                self.canvas.sphere(
-                    position + setback,
-                    radius,
-                    Paint::liquid(liquid.color, index, velocity.length() / self.foam_speed),
-                );
-                self.shadows.add_sphere(position, radius);
-            }
-        }
-    }
-
-    /// Hollow bodies: their far walls are tinted, and their edges drawn.
-    fn draw_shells(&mut self, frame: &Frame) {
-        let eye = self.canvas.view().eye;
-        for (group, model) in frame.bodies.iter().zip(&self.models).filter(|(group, _)| group.hollow) {
-            for pose in &group.poses {
-                let eye = pose.to_local(eye);
-                for face in model.faces.iter().filter(|face| face.normal.dot(eye - face.corners[0]) < 0.0) {
-                    let sunward = pose.rotation.rotate(face.normal).dot(self.lighting.sun.ahead());
-                    self.canvas.glass(
-                        face.corners.map(|corner| pose.to_world(corner)),
-                        (26.0 + 18.0 * sunward) as u8,
-                    );
-                }
-                for edge in model.edges.iter().filter(|edge| edge.shows_from(eye)) {
-                    self.canvas.outline(edge.ends.map(|end| pose.to_world(end)), Paint::body(group, 0, 0));
-                }
-            }
-        }
-    }
-
-    /// Colours that later frames may show, though `frame` does not: every paint in every light.
-    pub(crate) fn swatches(&self, frame: &Frame) -> Vec<Color> {
-        let bodies = frame.bodies.iter().enumerate().filter(|(_, group)| group.shape.surface().is_some());
-        let bodies = bodies.flat_map(|(i, group)| {
-            (0..group.poses.len().min(2)).map(move |copy| Paint::body(group, i, copy))
-        });
-        let cloths = frame.cloths.iter().enumerate();
-        let cloths = cloths
-            .flat_map(|(i, cloth)| [false, false, true].map(|under| Paint::cloth(cloth.color, i, under)));
-        let soft_bodies = frame.soft_bodies.iter().enumerate();
-        let soft_bodies = soft_bodies.flat_map(|(i, body)| [Paint::soft_body(body.color, i); 2]);
-        let ropes = frame.ropes.iter().map(|rope| Paint::rope(rope.color));
-        let liquids = with_default_colors(frame)
-            .flat_map(|(i, liquid)| (0..=12).map(move |n| Paint::liquid(liquid.color, i, n as f32 / 12.0)));
-        let lit = |paint| {
-            (0..96).map(move |n| {
-                // A sunflower spiral over the half of a sphere that faces the camera.
-                let (across, (sin, cos)) = (((n as f32 + 0.5) / 96.0).sqrt(), (n as f32 * 2.4).sin_cos());
-                self.lighting
-                    .shade(sample(paint, across * cos, across * sin), if n % 4 == 0 { 0 } else { WHOLE })
-                    .map(|c| c as u8)
-            })
-        };
-        bodies.chain(cloths).chain(soft_bodies).chain(ropes).chain(liquids).flat_map(lit).collect()
+        self.outlines.add(graph, &sight, frame, light);
+        lists.send(&mut graph.resources);
+        Ok((sight, light))
     }
 }
 
-/// Each liquid with the number of its default colour. Those with a colour of their own use none up.
-fn with_default_colors(frame: &Frame) -> impl Iterator<Item = (usize, &ripplet_scene::Liquid)> {
-    let plain_before =
-        |index: usize| frame.liquids[..index].iter().filter(|other| other.color.is_none()).count();
-    frame.liquids.iter().enumerate().map(move |(index, liquid)| (plain_before(index), liquid))
+fn require(device: &wgpu::Device, features: wgpu::Features) -> Result<()> {
+    if device.features().contains(features) {
+        Ok(())
+    } else {
+        Err(RenderError::Adapter(format!("lacks the feature {features}")))
+    }
 }
 
-/// Most of the speed that the liquid would gain by falling to the bottom of the scene, or that it has already.
-fn foam_speed(frame: &Frame, stage: Aabb) -> f32 {
-    let particles = frame.liquids.iter().flat_map(|liquid| {
-        let speeds = liquid.velocities.iter().map(|velocity| velocity.length());
-        liquid.positions.iter().copied().zip(speeds).chain(liquid.sources.iter().copied())
+/// It also sends the lenses.
+fn add_shadows(
+    graph: &mut Graph,
+    sight: &Sight,
+    lists: &mut DrawLists,
+    sun: Option<Vec3>,
+    (pieces, patches, wet): (&Pieces, &Patches, &Wet),
+) {
+    let basis = Basis::along(-sun.unwrap_or(Vec3::Y));
+    let casting =
+        pieces.all.iter().filter(|piece| piece.finish.casts_shadow).flat_map(|piece| piece.instances.clone());
+    let spheres = casting
+        .map(|instance| pieces.spheres[instance as usize])
+        .chain(patches.leaves.iter().map(|leaf| leaf.1));
+    let cascades = shadows::fit(
+        sight,
+        basis,
+        shadows::seen_from(basis, spheres).union(wet.seen_from(basis).unwrap_or(Aabb::EMPTY)),
+    );
+    let [a, b, c, d] = cascades;
+    lens::send(graph, sight, [Lens::of_camera(sight), a, b, c, d, wet.lens(basis)]);
+    shadows::add(graph, sight, sun.map(|_| &cascades[..]), |lens| {
+        let meshes = Job::new(
+            &["place_vertex", "cast_mesh_shadow"],
+            Work::Runs(solids::list(lists, pieces, lens, |piece| piece.finish.casts_shadow)),
+        );
+        [meshes, Job::new(&["place_terrain"], Work::Runs(patches.list(lists, lens)))]
+            .into_iter()
+            .chain(wet.particle_shadows())
+            .collect()
     });
-    let squared = |(position, speed): (Vec3, f32)| {
-        speed * speed + 2.0 * frame.gravity.length() * (position.y - stage.min.y)
-    };
-    0.9 * particles.map(squared).fold(0.01, f32::max).sqrt()
+    wet.add_shade(graph, sight, sun.is_some());
 }

@@ -9,8 +9,10 @@ use crate::kinds::cloth::{self, CLOTH};
 use crate::kinds::deformable::{DeformablePlan, Numbering, VertexBudget};
 use crate::kinds::drain::{self, DRAIN};
 use crate::kinds::emitter::{self, EMITTER};
+use crate::kinds::figure::{FIGURE, Player};
 use crate::kinds::fluid::{self, FLUID, FluidPlan};
 use crate::kinds::joint::{self, JOINT};
+use crate::kinds::material::color_of;
 use crate::kinds::mesh_file::MeshFiles;
 use crate::kinds::probe::Probe;
 use crate::kinds::rope::{self, ROPE};
@@ -47,7 +49,7 @@ pub(crate) fn compile(
         fingerprint: 0,
         origin: 0,
         clock: Clock::of(&graph.root)?,
-        camera: camera::describe(&graph.root)?,
+        camera: camera::describe(graph, None)?,
         probes: Probe::all(graph, &mut shapes)?,
         world: empty_world(&graph.root, machine, &mut warnings)?,
         warnings,
@@ -97,7 +99,7 @@ pub(crate) fn compile(
 
     let mut numberings = BTreeMap::new();
     for plan in cloths.into_iter().chain(ropes).chain(soft_bodies) {
-        numberings.insert(plan.node.path.as_str(), simulation.add_deformable(plan)?);
+        numberings.insert(plan.node.path.as_str(), simulation.add_deformable(plan, graph)?);
     }
     for plan in bodies {
         let mut ids = copies.remove(plan.node.path.as_str()).unwrap_or_default();
@@ -113,7 +115,10 @@ pub(crate) fn compile(
     // Fills come last, so that they skip everything else.
     fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;
     simulation.looks.extend(simulation.bounds().map(Look::Stage));
-    meshes.doubts().for_each(|doubt| simulation.warnings.note(doubt.clone()));
+    for (name, node) in graph.nodes(&FIGURE) {
+        simulation.looks.push(Look::Figure(Box::new(Player::new(name, node, graph, meshes)?)));
+    }
+    meshes.doubts().chain(meshes.repairs()).for_each(|doubt| simulation.warnings.note(doubt.clone()));
     simulation.fingerprint = meshes.fingerprint();
     let place = Place::whole(&format!("--backend {}", machine.backend.name()));
     simulation
@@ -161,8 +166,8 @@ impl Simulation {
         plan.copies().skip(skip).take(most).map(add).collect()
     }
 
-    fn add_deformable(&mut self, plan: DeformablePlan<'_>) -> Result<Numbering> {
-        let (path, name, color) = (plan.node.path.clone(), name_of(plan.node), plan.color);
+    fn add_deformable(&mut self, plan: DeformablePlan<'_>, graph: &Graph) -> Result<Numbering> {
+        let (path, name, color) = (plan.node.path.clone(), name_of(plan.node), color_of(plan.node, graph));
         let (handle, numbering) = plan.add_to(&mut self.world)?;
         let look = match handle {
             Handle::Cloth(_) => Look::Cloth,

@@ -23,6 +23,10 @@ impl Place {
         Self { name: name.into(), text_and_offset: Some((text.into(), 0)) }
     }
 
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Another byte of the same text.
     pub fn at(&self, offset: usize) -> Self {
         let text_and_offset = self.text_and_offset.as_ref().map(|(text, _)| (text.clone(), offset));

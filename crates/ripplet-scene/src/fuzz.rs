@@ -2,7 +2,7 @@
 
 use crate::error::Place;
 use crate::graph::Graph;
-use crate::import::{Format, text};
+use crate::import::{Format, model_of, text};
 use crate::kinds::SCENE;
 use crate::{InputError, Scene};
 use ripplet::{Shape, Vec3};
@@ -11,6 +11,14 @@ use std::path::Path;
 /// Reads and repairs a mesh as if it were the file `name`, and panics if a reader breaks its promise.
 pub fn mesh(name: &str, bytes: &[u8]) -> Result<Shape, String> {
     let mut beside = |other: &str| Err(Place::whole(other).error("no such file", "embed it"));
+    if let Ok(Format::Gltf) = Format::of(Path::new(name))
+        && let Ok(model) = model_of(name, bytes, &mut beside, &mut Vec::new())
+    {
+        let mut posture = model.skeleton.rest().clone();
+        model.clips.iter().for_each(|clip| clip.sample(0.5 * clip.duration(), &mut posture));
+        let count = model.positions(&posture).len();
+        assert!(model.triangles().as_flattened().iter().all(|&corner| (corner as usize) < count));
+    }
     let soup = Format::of(Path::new(name)).and_then(|format| format.read(name, bytes, &mut beside));
     let soup = soup.map_err(|error| error.to_string())?;
     assert!(soup.vertices.iter().all(|vertex| vertex.is_finite()));

@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod appearance;
 mod bake;
 mod compile;
 mod error;
@@ -31,11 +32,15 @@ mod slips;
 mod soup;
 mod warnings;
 
-pub use bake::{Bake, FrameSink, Mark, PendingFile, Progress, Report, Spool, Start};
+pub use appearance::{
+    Appearance, Camera, ColorTable, Fog, Image, Lamp, LiquidForm, LiquidLook, Material, Model, MorphTarget,
+    Part, Quantity, Sky, Sun, Texture, Wrap, linear,
+};
+pub use bake::{Bake, FrameSink, Mark, PendingFile, Progress, Report, Spool, Start, numbered};
 pub use compile::Machine;
 pub use error::InputError;
 pub use export::{Export, Format, Up};
-pub use frame::{BodyGroup, Camera, Color, Creases, Frame, Liquid, Movement, Strand, Surface};
+pub use frame::{BodyGroup, Color, Creases, Figure, Frame, Liquid, Movement, Strand, Surface};
 pub use library::BuiltIn;
 pub use scene::Scene;
 pub use simulation::{Counts, Handle, Simulation};

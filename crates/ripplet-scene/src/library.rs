@@ -21,6 +21,7 @@ impl BuiltIn {
         "dam-break",
         "drape",
         "drops",
+        "dusk",
         "fishbone",
         "flag",
         "floating",

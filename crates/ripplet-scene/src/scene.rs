@@ -7,7 +7,7 @@ use crate::graph::{Graph, json_schema};
 use crate::import::{LARGEST_SCENE_FILE, file_too_large, read_file, text};
 use crate::kinds::mesh_file::MeshFiles;
 use crate::kinds::{DURATION, SCENE};
-use crate::{BuiltIn, Machine, Simulation};
+use crate::{Appearance, BuiltIn, Machine, Simulation};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -72,11 +72,20 @@ impl Scene {
         )
     }
 
+    fn files(&self) -> MeshFiles {
+        let folder = self.path.parent().unwrap_or(Path::new("")).into();
+        MeshFiles::new(folder, self.document.fingerprint_without(DURATION.name))
+    }
+
+    /// Reads the materials, models and lights, as seen by the camera of that name or else by the usual one.
+    pub fn appearance(&self, camera: Option<&str>) -> Result<Appearance, InputError> {
+        crate::appearance::compile(&Graph::read(&self.document, &SCENE)?, &mut self.files(), camera)
+    }
+
     /// Checks everything and builds the world. Whatever is large is built last, once the rest is known to be sound.
     pub fn compile(&self, machine: Machine) -> Result<Simulation, InputError> {
         let graph = Graph::read(&self.document, &SCENE)?;
-        let folder = self.path.parent().unwrap_or(Path::new("")).into();
-        let mut meshes = MeshFiles::new(folder, self.document.fingerprint_without(DURATION.name));
+        let mut meshes = self.files();
         // A mesh that is a thousand times too large makes other things pass their limits.
         let simulation = compile(self.name(), &graph, &mut meshes, machine)
             .map_err(|error| meshes.doubts().take(1).fold(error, |error, doubt| error.noting(doubt)))?;

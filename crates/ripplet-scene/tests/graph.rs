@@ -206,3 +206,12 @@ fn damaged_scenes_compile_or_point_at_a_line() {
     }
     assert!((500..1000).contains(&refused), "{refused}");
 }
+
+#[test]
+fn the_gallery_has_every_scene_in_under_8_mb() {
+    let gallery = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/gallery");
+    let size = |scene: &BuiltIn| {
+        std::fs::metadata(format!("{gallery}/{}.jpg", scene.name())).expect("run docs/gallery/make").len()
+    };
+    assert!(BuiltIn::ALL.iter().map(size).sum::<u64>() < 8_000_000);
+}

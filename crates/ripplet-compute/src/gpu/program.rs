@@ -102,7 +102,8 @@ fn is_in_name(letter: char) -> bool {
 }
 
 impl Shader {
-    fn append_to(&self, text: &mut String) {
+    /// Adds its text, and that of its parts.
+    pub fn append_to(&self, text: &mut String) {
         self.layouts.iter().for_each(|declaration| text.push_str(&declaration()));
         // Files have constants of one name, so each file's get a suffix.
         let (constants, suffix) = ((self.constants)(), format!("_{}", text.len()));

@@ -46,6 +46,11 @@ impl TriangleMesh {
         Ok(Self { cells: Some([across, along]), ..Self::from_clean(vertices, triangles, true) })
     }
 
+    /// If it is a height field, its cells along x and z. The corners of those are its first vertices, row by row along x.
+    pub fn height_cells(&self) -> Option<[usize; 2]> {
+        self.cells
+    }
+
     /// For a point within the bounds. It costs the same however large the field is.
     pub(super) fn is_under_heights(&self, point: Vec3, [across, along]: [usize; 2]) -> bool {
         let bounds = self.bvh.bounds();

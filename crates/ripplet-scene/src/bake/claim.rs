@@ -141,7 +141,9 @@ impl Claim {
     /// The outputs of an earlier bake that this one does not write are left, and stay the scene's if it is the same.
     fn succeed(&mut self, earlier: &Record, is_same_scene: bool) {
         let outputs = self.own.outputs();
-        let is_left = |output: &str| !outputs.contains(output) && self.folder.join(output).exists();
+        let is_left = |output: &str| {
+            !outputs.contains(output) && self.folder.join(inventory::numbered(output, 0)).exists()
+        };
         self.record.written.take_over(&earlier.written, |output| is_same_scene && is_left(output));
         let left: Vec<&str> =
             earlier.written.outputs().into_iter().filter(|output| is_left(output)).collect();

@@ -10,8 +10,8 @@ const FRAME_DIGITS: usize = 5;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Inventory(BTreeMap<String, u64>);
 
-/// The path of one frame of a sequence.
-pub(crate) fn numbered(pattern: &str, number: u64) -> String {
+/// The path of one frame of a [sequence](crate::FrameSink::files).
+pub fn numbered(pattern: &str, number: u64) -> String {
     pattern.replace('#', &format!("{number:0FRAME_DIGITS$}"))
 }
 
@@ -68,10 +68,20 @@ impl Inventory {
 /// The paths of the files that are one of these outputs of the bake in `folder`, or are in one.
 pub(super) fn files_of<'a>(folder: &Path, outputs: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let mut paths = Vec::new();
+    let names = |folder: &Path| {
+        folder
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok())
+    };
     for output in outputs {
-        let names =
-            folder.join(output).read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-        paths.extend(names.filter_map(|name| Some(format!("{output}/{}", name.to_str()?))));
+        paths.extend(names(&folder.join(output)).map(|name| format!("{output}/{name}")));
+        // A sequence may lie in the bake's own folder.
+        if let Some((start, _)) = output.split_once('#') {
+            paths.extend(names(folder).filter(|name| name.starts_with(start)));
+        }
         paths.push(output.into());
     }
     paths.retain(|path| folder.join(path).is_file());

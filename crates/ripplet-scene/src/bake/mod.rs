@@ -11,6 +11,7 @@ mod sink;
 mod spool;
 pub(crate) mod work;
 
+pub use inventory::numbered;
 pub use pending::PendingFile;
 pub use report::{Progress, Report};
 pub use sink::FrameSink;

@@ -30,6 +30,11 @@ impl PendingFile {
         file.commit()
     }
 
+    /// Where it is until then, for another program to write.
+    pub fn temporary(&self) -> &Path {
+        &self.temporary
+    }
+
     /// Puts the file in its place.
     pub fn commit(mut self) -> io::Result<()> {
         self.flush()?;

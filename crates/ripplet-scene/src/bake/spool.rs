@@ -84,11 +84,15 @@ impl Spool {
         Ok(self.written.mark())
     }
 
+    /// All of it, to read.
+    pub fn contents(&mut self) -> io::Result<File> {
+        self.flush().and_then(|()| File::open(hidden(&self.path)))
+    }
+
     /// Puts a whole copy in its place. The spool stays, for a bake that is resumed.
     pub fn publish(mut self) -> io::Result<()> {
-        self.flush()?;
         let mut copy = PendingFile::create(&self.path)?;
-        io::copy(&mut File::open(hidden(&self.path))?, &mut copy)?;
+        io::copy(&mut self.contents()?, &mut copy)?;
         copy.commit()
     }
 }

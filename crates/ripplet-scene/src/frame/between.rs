@@ -5,7 +5,7 @@
 //! neither tangent may pass three times the distance moved, as in Fritsch and Carlson's monotone curves (1980), plus the
 //! other tangent. No parabola reaches that limit.
 
-use super::{BodyGroup, Frame, Liquid, Movement, Strand, Surface};
+use super::{BodyGroup, Figure, Frame, Liquid, Movement, Strand, Surface};
 use ripplet::{Pose, Quat, Vec3};
 use std::f32::consts::TAU;
 
@@ -35,6 +35,8 @@ impl Frame {
             ropes: pairwise(&self.ropes, &next.ropes, |from, to| at.strand(from, to)),
             soft_bodies: pairwise(&self.soft_bodies, &next.soft_bodies, |from, to| at.surface(from, to)),
             liquids: pairwise(&self.liquids, &next.liquids, |from, to| at.liquid(from, to)),
+            figures: pairwise(&self.figures, &next.figures, |from, to| at.figure(from, to)),
+            lines: if at.share < 0.5 { self } else { next }.lines.clone(),
         }
     }
 }
@@ -107,6 +109,12 @@ impl Moment {
         let (positions, velocities) =
             self.points([&from.positions, &from.velocities], [&to.positions, &to.velocities]);
         Surface { positions, velocities, name: from.name.clone(), triangles: from.triangles.clone(), ..*from }
+    }
+
+    fn figure(self, from: &Figure, to: &Figure) -> Figure {
+        let mut figure = from.clone();
+        figure.posture.blend(&to.posture, self.share);
+        figure
     }
 
     fn strand(self, from: &Strand, to: &Strand) -> Strand {

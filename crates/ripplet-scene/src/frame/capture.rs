@@ -2,8 +2,9 @@
 
 use super::{BodyGroup, Color, Frame, Liquid, Movement, Strand, Surface, skin};
 use crate::Simulation;
+use crate::kinds::figure::Player;
 use ripplet::geometry::ShapeKind;
-use ripplet::{Aabb, BodyId, DeformableId, Error, FluidId, JointId, Particle};
+use ripplet::{Aabb, BodyId, DebugLayer, DeformableId, Error, FluidId, JointId, Particle};
 
 /// One thing that frames show, with what never changes about it.
 pub(crate) enum Look {
@@ -14,6 +15,8 @@ pub(crate) enum Look {
     Rope(DeformableId, String, Option<Color>),
     SoftBody(DeformableId, String, Option<Color>),
     Fluid(FluidId, Liquid),
+    Figure(Box<Player>),
+    Lines(DebugLayer),
 }
 
 impl Simulation {
@@ -25,6 +28,12 @@ impl Simulation {
     /// A [frame](Self::frame) with every velocity, and the particles' ids and pressures.
     pub fn detailed_frame(&self) -> Result<Frame, Error> {
         self.capture(true)
+    }
+
+    /// Makes frames hold these layers of lines, and no others.
+    pub fn show_layers(&mut self, layers: &[DebugLayer]) {
+        self.looks.retain(|look| !matches!(look, Look::Lines(_)));
+        self.looks.extend(layers.iter().map(|&layer| Look::Lines(layer)));
     }
 
     /// The box round everything finite, and the mouths of emitters.
@@ -72,6 +81,12 @@ impl Simulation {
                     });
                 }
                 Look::Fluid(id, ref liquid) => frame.liquids.push(self.liquid(id, liquid, detailed)?),
+                Look::Figure(ref player) => frame.figures.push(player.at(frame.time)),
+                Look::Lines(layer) => {
+                    let mut lines = Vec::new();
+                    self.world.debug_lines(layer, |from, to| lines.push([from, to]));
+                    frame.lines.push((layer, lines));
+                }
             }
         }
         Ok(frame)

@@ -8,7 +8,10 @@ mod skin;
 pub(crate) use capture::Look;
 pub use creases::Creases;
 
-use ripplet::{Aabb, Pose, Quat, Shape, Vec3};
+use crate::Model;
+use ripplet::{Aabb, DebugLayer, Pose, Quat, Shape, Vec3};
+use ripplet_animation::{Affine, Posture};
+use std::sync::Arc;
 
 /// Red, green and blue, in sRGB.
 pub type Color = [u8; 3];
@@ -36,6 +39,10 @@ pub struct Frame {
     pub soft_bodies: Vec<Surface>,
     /// One liquid for each fluid node.
     pub liquids: Vec<Liquid>,
+    /// One for each figure node.
+    pub figures: Vec<Figure>,
+    /// The lines of each layer that has been [asked for](crate::Simulation::show_layers).
+    pub lines: Vec<(DebugLayer, Vec<[Vec3; 2]>)>,
 }
 
 /// The copies of one body.
@@ -130,20 +137,29 @@ pub struct Liquid {
     pub color: Option<Color>,
 }
 
-/// How a scene asks to be seen.
-#[derive(Clone, Copy, Debug)]
+/// A model in a posture.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Camera {
-    /// Degrees around y, from +z towards +x.
-    pub azimuth: f32,
-    /// Degrees above the level.
-    pub elevation: f32,
-    /// Degrees from the top of the picture to the bottom.
-    pub field_of_view: f32,
-    /// The point to look at, or `None` to follow the action.
-    pub target: Option<Vec3>,
-    /// Metres from the target, or `None` to fit the action.
-    pub distance: Option<f32>,
-    /// Seconds of the scene in a second of film.
-    pub playback: f64,
+pub struct Figure {
+    /// The name of its node.
+    pub name: String,
+    /// What it looks like.
+    pub model: Arc<Model>,
+    /// From the model to the world.
+    pub placement: Affine,
+    /// How it holds itself.
+    pub posture: Posture,
+}
+
+impl Figure {
+    /// Its skin in the world.
+    pub fn surface(&self) -> Surface {
+        let positions = self.model.positions(&self.posture).into_iter().map(|at| self.placement.point(at));
+        Surface {
+            name: self.name.clone(),
+            positions: positions.collect(),
+            triangles: self.model.triangles(),
+            ..Surface::default()
+        }
+    }
 }

@@ -52,7 +52,7 @@ fn of_type(ty: &Type) -> Value {
         Type::Integer(low, high) => json!({ "type": "integer", "minimum": low, "maximum": high }),
         Type::Version(newest) => of_type(&Type::Integer(1, newest)),
         Type::Color => json!({ "type": "string", "pattern": "^#[0-9a-fA-F]{6}$" }),
-        Type::File | Type::Edge(_) => json!({ "type": "string" }),
+        Type::File | Type::Text | Type::Edge(_) => json!({ "type": "string" }),
         Type::Choice(words) => json!({ "enum": words }),
         Type::Tuple(count, item) => {
             json!({ "type": "array", "items": of_type(item), "minItems": count, "maxItems": count })

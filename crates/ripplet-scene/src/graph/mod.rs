@@ -17,7 +17,7 @@ pub(crate) use node::{Edge, Node, Value};
 
 use crate::error::{Result, suggest};
 use document::Item;
-use schema::Kind;
+use schema::{Kind, Param};
 use std::collections::BTreeMap;
 
 /// The longest chain of references. It bounds the recursion of whatever follows them.
@@ -44,6 +44,16 @@ impl Graph {
     /// The named nodes of a kind, in name order.
     pub fn nodes(&self, kind: &Kind) -> impl Iterator<Item = (&str, &Node)> + use<'_> {
         self.named.get(kind.name).into_iter().flatten().map(|(name, node)| (name.as_str(), node))
+    }
+
+    /// A node with no keys but the defaults.
+    pub fn plain(&self, kind: &'static Kind) -> Result<Node> {
+        read::node(kind, &Item::parse_value("{}", &self.root.place), kind.name.into())
+    }
+
+    /// The node that a key names or holds, if it does either.
+    pub fn node_at<'a>(&'a self, owner: &'a Node, param: &Param) -> Option<&'a Node> {
+        owner.optional(param).or_else(|| self.target(owner.optional::<&Edge>(param)?).ok())
     }
 
     /// The nodes that an edge may mean. It names one as `NAME`, or as `KIND.NAME` where kinds share a name.

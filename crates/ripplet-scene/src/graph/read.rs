@@ -76,7 +76,7 @@ fn value(param: &Param, ty: &'static Type, item: &Item, path: &str) -> Result<Va
             Some(fault) => Err(error(format!("{} {fault}", item.data), param.help())),
         },
         (Type::Color, Data::Text(text)) => parse_color(text).map(Value::Color).ok_or_else(mismatch),
-        (Type::File, Data::Text(text)) => Ok(Value::Text(text.clone())),
+        (Type::File | Type::Text, Data::Text(text)) => Ok(Value::Text(text.clone())),
         (Type::Choice(words), Data::Text(word)) => {
             if words.contains(&word.as_str()) {
                 Ok(Value::Text(word.clone()))
@@ -127,7 +127,9 @@ fn resembles(ty: &Type, data: &Data) -> bool {
         Type::Number(..) | Type::Positive(_) | Type::Integer(..) | Type::Version(_) => {
             matches!(data, Data::Number(_))
         }
-        Type::Color | Type::File | Type::Choice(_) | Type::Edge(_) => matches!(data, Data::Text(_)),
+        Type::Color | Type::File | Type::Text | Type::Choice(_) | Type::Edge(_) => {
+            matches!(data, Data::Text(_))
+        }
         Type::Tuple(..) | Type::List(_) => matches!(data, Data::List(_)),
         Type::Table(_) | Type::Named(_) => matches!(data, Data::Table(_)),
         Type::Either(types) => types.iter().any(|ty| resembles(ty, data)),

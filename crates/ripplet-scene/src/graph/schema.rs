@@ -88,6 +88,7 @@ pub(crate) enum Type {
     Version(u32),
     Color,
     File,
+    Text,
     Choice(&'static [&'static str]),
     /// Exactly so many values.
     Tuple(usize, &'static Type),
@@ -138,7 +139,7 @@ impl fmt::Display for Type {
             Self::Version(newest) => write!(f, "a version, up to {newest}"),
             Self::Color => write!(f, "a colour, \"#rrggbb\""),
             Self::File => write!(f, "a file's path"),
-
+            Self::Text => write!(f, "a text"),
             Self::Choice(words) => write!(f, "one of \"{}\"", words.join("\", \"")),
             Self::Tuple(count, Self::Number(low, HUGE)) if *low == -HUGE => {
                 write!(f, "a list of {count} numbers")

@@ -26,7 +26,7 @@ impl Files {
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         // Opening a pipe would wait for ever.
         if path.exists() && !path.is_file() {
-            return Err(Place::whole(&path.display().to_string()).error("not a file", "name a mesh file"));
+            return Err(Place::whole(&path.display().to_string()).error("not a file", "name a file"));
         }
         let bytes = read_file(path, LARGEST_MESH_FILE)?;
         self.fingerprint =

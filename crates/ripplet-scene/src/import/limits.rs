@@ -7,6 +7,8 @@ pub(super) const LARGEST_MESH_FILE: u64 = 512 << 20;
 
 pub(super) const TRIANGLES: Limit = Limit { most: 10_000_000, what: "triangles" };
 pub(super) const VERTICES: Limit = Limit { most: 3 * TRIANGLES.most, what: "vertices" };
+pub(super) const MORPHS: Limit = Limit { most: 65_535, what: "morph targets" };
+pub(super) const KEYS: Limit = Limit { most: 30_000_000, what: "keys of animations" };
 /// Cutting a concave face may take time in proportion to the square of this.
 pub(super) const CORNERS: Limit = Limit { most: 20_000, what: "corners of one face" };
 

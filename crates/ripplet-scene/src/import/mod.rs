@@ -1,6 +1,7 @@
 //! Reads other programs' files. Each reader gives triangles whose corners exist and are finite, and leaves
 //! welding and winding to the engine.
 
+mod cube;
 mod faces;
 mod files;
 mod gltf;
@@ -11,9 +12,12 @@ mod polygon;
 mod stl;
 pub(crate) mod text;
 
+pub(crate) use cube::read_color_table;
 pub(crate) use files::{Files, read_file};
+pub(crate) use gltf::model_of;
 pub(crate) use limits::{LARGEST_SCENE_FILE, file_too_large};
 
+use crate::Model;
 use crate::error::{InputError, Place, Result, shortened};
 use crate::slips;
 use crate::soup::Soup;
@@ -39,6 +43,18 @@ pub(crate) fn read_mesh(path: &Path, files: &mut Files) -> Result<Soup> {
     let (format, bytes) = (Format::of(path), files.read(path)?);
     let folder = path.parent().unwrap_or(Path::new(""));
     format?.read(&path.display().to_string(), &bytes, &mut |other| files.read(&folder.join(other)))
+}
+
+/// A line is added to `repairs` for each thing that had to be mended.
+pub(crate) fn read_model(path: &Path, files: &mut Files, repairs: &mut Vec<String>) -> Result<Model> {
+    let (name, bytes) = (path.display().to_string(), files.read(path)?);
+    if !matches!(Format::of(path), Ok(Format::Gltf)) {
+        return Err(
+            Place::whole(&name).error("this type of file cannot be read as a model", "use .gltf or .glb")
+        );
+    }
+    let folder = path.parent().unwrap_or(Path::new(""));
+    model_of(&name, &bytes, &mut |other| files.read(&folder.join(other)), repairs)
 }
 
 impl Format {
@@ -96,12 +112,21 @@ impl TextFile<'_> {
     }
 
     /// The point that the next three words of the line at `offset` spell.
-    fn point<'a>(self, offset: usize, mut words: impl Iterator<Item = &'a str>) -> Result<Vec3> {
+    fn point<'a>(self, offset: usize, words: impl Iterator<Item = &'a str>) -> Result<Vec3> {
+        self.triple(offset, words, BAD_POINT)
+    }
+
+    fn triple<'a>(
+        self,
+        offset: usize,
+        mut words: impl Iterator<Item = &'a str>,
+        cause: &str,
+    ) -> Result<Vec3> {
         let mut next = || {
             let word = words.next().unwrap_or_default();
             let help = "write them with decimal points and spaces between, as in 0.5 -1 2e-3";
             let number = word.parse().ok().filter(|number: &f32| number.is_finite());
-            number.ok_or_else(|| self.bad_number(offset, word, BAD_POINT, help))
+            number.ok_or_else(|| self.bad_number(offset, word, cause, help))
         };
         Ok(Vec3::from([next()?, next()?, next()?]))
     }

@@ -1,6 +1,8 @@
 //! Rigid bodies.
 
 use super::keyframes::{INTERPOLATION, KEYFRAMES, LOOP, Track};
+use super::material::{MADE_OF, color_of};
+use super::model::ANY_MODEL;
 use super::placement::{
     ANGULAR_VELOCITY, AXES, COLOR, CONTACT_ANGLE, FRICTION, GROUPS, MASK, POSITION, ROTATION, SLIP, VELOCITY,
     bits, pose,
@@ -14,7 +16,7 @@ use crate::graph::{Edge, Graph, Node};
 use ripplet::geometry::ShapeKind;
 use ripplet::{Body, Vec3};
 
-static SHAPE: Param =
+pub(crate) static SHAPE: Param =
     Param::new("shape", Type::Either(&ANY_SHAPE), "Its shape, such as { box = [1, 1, 1] }.").required();
 static MOTION: Param = Param::new(
     "motion",
@@ -60,6 +62,9 @@ static CONTINUOUS: Param = Param::new(
 )
 .default("false");
 
+pub(crate) static DRAWN_AS: Param =
+    Param::new("model", Type::Either(&ANY_MODEL), "What a render draws in place of its shape.");
+
 pub(crate) static BODY: Kind = Kind::new(
     "body",
     &[
@@ -89,6 +94,8 @@ pub(crate) static BODY: Kind = Kind::new(
         &GRID,
         &PYRAMID,
         &COLOR,
+        &MADE_OF,
+        &DRAWN_AS,
     ],
 );
 
@@ -167,7 +174,7 @@ impl<'a> BodyPlan<'a> {
             movements: Vec::new(),
             fixed: motion == "fixed",
             hollow: built.hollow,
-            color: node.optional(&COLOR),
+            color: color_of(node, shapes.graph),
         };
         Ok(Self { node, look, track, body, position: start.position, repeat })
     }

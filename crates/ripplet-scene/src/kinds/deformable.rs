@@ -1,10 +1,9 @@
 //! What cloth, ropes and soft bodies share: their keys, their limit, and how they enter a world.
 
-use super::placement::COLOR;
+use crate::Handle;
 use crate::error::Result;
 use crate::graph::Node;
 use crate::graph::schema::{NOT_NEGATIVE, Param, Type};
-use crate::{Color, Handle};
 use ripplet::{DeformableId, Error, MAX_VERTICES, Vec3, World};
 
 pub(super) const MOST_VERTICES: u32 = MAX_VERTICES as u32;
@@ -35,7 +34,7 @@ macro_rules! with_common_keys {
         use $crate::kinds::{deformable::*, placement::*};
         &[
             $($own,)* &POSITION, &ROTATION, &VELOCITY, &ANGULAR_VELOCITY, &FRICTION, &DRAG, &DAMPING,
-            &SELF_COLLISION, &EFFORT, &MAX_DISTANCE, &GROUPS, &COLOR,
+            &SELF_COLLISION, &EFFORT, &MAX_DISTANCE, &GROUPS, &COLOR, &$crate::kinds::material::MADE_OF,
         ]
     }};
 }
@@ -101,7 +100,6 @@ type Add<'a> = Box<dyn FnOnce(&mut World) -> Result<Handle> + 'a>;
 /// A cloth, rope or soft body node, checked but not yet in a world.
 pub(crate) struct DeformablePlan<'a> {
     pub node: &'a Node,
-    pub color: Option<Color>,
     numbering: Numbering,
     add: Add<'a>,
 }
@@ -112,7 +110,7 @@ impl<'a> DeformablePlan<'a> {
         numbering: Numbering,
         add: impl FnOnce(&mut World) -> Result<Handle> + 'a,
     ) -> Self {
-        Self { node, color: node.optional(&COLOR), numbering, add: Box::new(add) }
+        Self { node, numbering, add: Box::new(add) }
     }
 
     pub fn add_to(self, world: &mut World) -> Result<(Handle, Numbering)> {

@@ -1,5 +1,6 @@
 //! Liquids and their fills.
 
+use super::material::LOOK;
 use super::placement::{COLOR, GROUPS, POSITION, ROTATION, VELOCITY, bits, rotation};
 use super::shape::{ANY_SHAPE, Shapes};
 use crate::Color;
@@ -63,6 +64,7 @@ pub(crate) static FLUID: Kind = Kind::new(
         &FILLS,
         &GROUPS,
         &COLOR,
+        &LOOK,
     ],
 );
 

@@ -1,14 +1,17 @@
-//! Shapes from files: their units, which way is up, and whether their size is likely.
+//! The files that nodes name. For meshes: their units, which way is up, and whether their size is likely.
 
 use crate::error::Result;
 use crate::graph::Node;
 use crate::graph::schema::{Figure, Param, Type};
-use crate::import::{Files, read_mesh};
+use crate::import::{Files, Format, read_color_table, read_mesh, read_model};
 use crate::soup::Soup;
+use crate::{ColorTable, Image, Model};
 use ripplet::{Vec3, vec3};
-use std::collections::btree_map::{BTreeMap, Entry};
-use std::path::PathBuf;
+use ripplet_animation::Affine;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// In metres. A printed part of 10 mm that is read as metres reaches the upper one.
 const SMALLEST_LIKELY: f32 = 1e-3;
@@ -30,10 +33,38 @@ pub(super) static UP: Param = Param::new(
     "The axis that is up in the `mesh` file, which is turned to y before `scale`; y if left out.",
 );
 
+/// Where a scene's files are.
+struct Folder {
+    path: PathBuf,
+    files: Files,
+}
+
+impl Folder {
+    /// What `read` makes of the file at a key, unless that is `known`.
+    fn open<T: Clone>(
+        &mut self,
+        (node, key): (&Node, &Param),
+        known: &mut BTreeMap<PathBuf, T>,
+        read: impl FnOnce(&Path, &mut Files) -> Result<T>,
+    ) -> Result<T> {
+        // A scene written on Windows must open elsewhere.
+        let path = self.path.join(node.get::<&str>(key)?.replace('\\', "/"));
+        if let Some(known) = known.get(&path) {
+            return Ok(known.clone());
+        }
+        let made = read(&path, &mut self.files).map_err(|error| {
+            error.reached_from(node.place_of(key), &format!("{}.{}", node.path, key.name))
+        })?;
+        Ok(known.entry(path).or_insert(made).clone())
+    }
+}
+
 /// Reads each file once.
 pub(crate) struct MeshFiles {
-    folder: PathBuf,
-    files: Files,
+    folder: Folder,
+    models: BTreeMap<PathBuf, Arc<Model>>,
+    images: BTreeMap<PathBuf, Arc<Image>>,
+    repairs: Vec<String>,
     soups: BTreeMap<PathBuf, Rc<Soup>>,
     /// By the path of the shape.
     doubts: BTreeMap<String, String>,
@@ -42,11 +73,19 @@ pub(crate) struct MeshFiles {
 impl MeshFiles {
     /// For a scene in `folder`, whose document has this fingerprint.
     pub fn new(folder: PathBuf, fingerprint: u128) -> Self {
-        Self { folder, files: Files::new(fingerprint), soups: BTreeMap::new(), doubts: BTreeMap::new() }
+        let folder = Folder { path: folder, files: Files::new(fingerprint) };
+        Self {
+            folder,
+            models: BTreeMap::new(),
+            images: BTreeMap::new(),
+            repairs: Vec::new(),
+            soups: BTreeMap::new(),
+            doubts: BTreeMap::new(),
+        }
     }
 
     pub fn fingerprint(&self) -> u128 {
-        self.files.fingerprint()
+        self.folder.files.fingerprint()
     }
 
     /// A line for each shape whose size looks wrong.
@@ -54,28 +93,53 @@ impl MeshFiles {
         self.doubts.values()
     }
 
+    /// A line for each thing that was mended in a model.
+    pub fn repairs(&self) -> impl Iterator<Item = &String> {
+        self.repairs.iter()
+    }
+
+    pub(super) fn model(&mut self, node: &Node, key: &Param) -> Result<Arc<Model>> {
+        let read = |path: &Path, files: &mut Files| read_model(path, files, &mut self.repairs).map(Arc::new);
+        self.folder.open((node, key), &mut self.models, read)
+    }
+
+    /// If the `mesh` of a shape has materials, its model, in metres and with y up.
+    pub(super) fn own_model(&mut self, shape: &Node) -> Result<Option<(Arc<Model>, Affine)>> {
+        if !matches!(
+            shape.optional::<&str>(&MESH).map(|file| Format::of(Path::new(file))),
+            Some(Ok(Format::Gltf))
+        ) {
+            return Ok(None);
+        }
+        let (model, (metres, is_z_up)) = (self.model(shape, &MESH)?, convention(shape));
+        let axes = if is_z_up { [Vec3::X, -Vec3::Z, Vec3::Y] } else { Affine::IDENTITY.axes };
+        let placement = Affine { axes: axes.map(|axis| axis * metres as f32), origin: Vec3::ZERO };
+        Ok(model.parts.iter().any(|part| part.material.color.is_some()).then_some((model, placement)))
+    }
+
+    /// The picture at a key, if the node has that.
+    pub(super) fn image(&mut self, node: &Node, key: &Param) -> Result<Option<Arc<Image>>> {
+        let read = |path: &Path, files: &mut Files| {
+            Ok(Arc::new(Image { name: path.display().to_string(), bytes: files.read(path)? }))
+        };
+        node.has(key).then(|| self.folder.open((node, key), &mut self.images, read)).transpose()
+    }
+
+    pub fn color_table(&mut self, node: &Node, key: &Param) -> Result<ColorTable> {
+        let read = |path: &Path, files: &mut Files| {
+            read_color_table(&path.display().to_string(), &files.read(path)?)
+        };
+        self.folder.open((node, key), &mut BTreeMap::new(), read)
+    }
+
     /// The `mesh` of a shape, in metres and with y up.
     pub(super) fn read(&mut self, node: &Node) -> Result<Rc<Soup>> {
-        // A scene written on Windows must open elsewhere.
-        let soup = match self.soups.entry(self.folder.join(node.get::<&str>(&MESH)?.replace('\\', "/"))) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let soup = read_mesh(new.key(), &mut self.files).map_err(|error| {
-                    error.reached_from(node.place_of(&MESH), &format!("{}.mesh", node.path))
-                })?;
-                new.insert(Rc::new(soup))
-            }
-        };
-        let metres = match node.optional(&UNIT) {
-            Some("cm") => 0.01,
-            Some("mm") => 0.001,
-            Some("in") => 0.0254,
-            Some("ft") => 0.3048,
-            _ => 1.0,
-        };
-        let is_z_up = node.optional(&UP) == Some("z");
+        let soup = self
+            .folder
+            .open((node, &MESH), &mut self.soups, |path, files| read_mesh(path, files).map(Rc::new))?;
+        let (metres, is_z_up) = convention(node);
         if metres == 1.0 && !is_z_up {
-            return Ok(soup.clone());
+            return Ok(soup);
         }
         let convert = |vertex: &Vec3| {
             let [x, y, z] = vertex.to_array().map(|length| (f64::from(length) * metres) as f32);
@@ -108,6 +172,18 @@ impl MeshFiles {
     pub(super) fn excuse(&mut self, shape: &Node) {
         self.doubts.remove(&shape.path);
     }
+}
+
+/// The metres in a unit of a shape's file, and whether z is up there.
+fn convention(shape: &Node) -> (f64, bool) {
+    let metres = match shape.optional(&UNIT) {
+        Some("cm") => 0.01,
+        Some("mm") => 0.001,
+        Some("in") => 0.0254,
+        Some("ft") => 0.3048,
+        _ => 1.0,
+    };
+    (metres, shape.optional(&UP) == Some("z"))
 }
 
 /// Refuses the keys that describe a file on a shape that has none.

@@ -10,10 +10,14 @@ pub(crate) mod deformable;
 pub(crate) mod drain;
 mod drive;
 pub(crate) mod emitter;
+pub(crate) mod figure;
 pub(crate) mod fluid;
 pub(crate) mod joint;
 pub(crate) mod keyframes;
+pub(crate) mod light;
+pub(crate) mod material;
 pub(crate) mod mesh_file;
+pub(crate) mod model;
 mod placement;
 pub(crate) mod probe;
 mod repeat;
@@ -81,7 +85,17 @@ pub(crate) static SCENE: Kind = Kind {
         &Param::new("drain", Type::Named(&drain::DRAIN), "Regions that remove liquid."),
         &Param::new("trigger", Type::Named(&trigger::TRIGGER), "Regions that notice what is in them."),
         &Param::new("probe", Type::Named(&probe::PROBE), "Measurements to write to probes.csv."),
-        &camera::VIEW,
+        &Param::new("figure", Type::Named(&figure::FIGURE), "Models that play their clips."),
+        &Param::new(
+            "camera",
+            Type::Named(&camera::CAMERA),
+            "Where it is seen from: by `main`, or else by the first.",
+        ),
+        &Param::new("material", Type::Named(&material::MATERIAL), "Materials that other nodes use by name."),
+        &Param::new("model", Type::Named(&model::MODEL), "Models that other nodes use by name."),
+        &Param::new("light", Type::Named(&light::LIGHT), "Points of light."),
+        &light::SUN,
+        &light::SKY,
     ],
     unsupported: &["character", "vehicle"],
 };

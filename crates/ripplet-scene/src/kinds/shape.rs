@@ -2,14 +2,17 @@
 
 use super::assembly::{self, COMPOUND, FIELD};
 use super::mesh_file::{self, MESH, MeshFiles, UNIT, UP};
+use crate::Model;
 use crate::error::Result;
 use crate::graph::schema::{Kind, LENGTH, POSITIVE, Param, SIGNED, Type, VECTOR};
 use crate::graph::{Edge, Graph, Node};
 use crate::soup::Soup;
 use ripplet::geometry::Field;
 use ripplet::{Pose, Shape, ShapeError, Vec3};
+use ripplet_animation::{Affine, Transform};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// A shape by name, or written in place.
 pub(super) static ANY_SHAPE: [Type; 2] = [Type::Edge(&[&SHAPE]), Type::Table(&SHAPE)];
@@ -156,9 +159,28 @@ impl BuiltShape {
     }
 }
 
+fn scale_of(shape: &Node) -> Result<Vec3> {
+    shape.optional(&SCALE).map_or_else(|| shape.get(&SCALE), |all| Ok(Vec3::splat(all)))
+}
+
+/// If a shape is a glTF mesh with materials, its model, placed as its triangles are.
+pub(crate) fn own_model(
+    node: &Node,
+    graph: &Graph,
+    files: &mut MeshFiles,
+) -> Result<Option<(Arc<Model>, Affine)>> {
+    let found = match graph.node_at(node, &BASE) {
+        _ if node.optional(&HOLLOW) == Some(true) => None,
+        Some(base) => own_model(base, graph, files)?,
+        None => files.own_model(node)?,
+    };
+    let scaling = Affine::from(Transform { scale: scale_of(node)?, ..Transform::IDENTITY });
+    Ok(found.map(|(model, placement)| (model, scaling * placement)))
+}
+
 /// Builds each shape node once.
 pub(crate) struct Shapes<'a> {
-    graph: &'a Graph,
+    pub(super) graph: &'a Graph,
     meshes: &'a mut MeshFiles,
     built: BTreeMap<*const Node, BuiltShape>,
 }
@@ -212,8 +234,8 @@ impl<'a> Shapes<'a> {
         } else {
             (self.form(node)?, Vec3::splat(1.0), false)
         };
-        let scale = node.optional(&SCALE).map_or_else(|| node.get(&SCALE), |all| Ok(Vec3::splat(all)))?;
-        let (scale, hollow) = (scale.scale(base_scale), node.optional(&HOLLOW).unwrap_or(base_hollow));
+        let (scale, hollow) =
+            (scale_of(node)?.scale(base_scale), node.optional(&HOLLOW).unwrap_or(base_hollow));
         if !form.keeps_its_kind(scale) {
             let (cause, help) = match form {
                 Form::Compound(_) | Form::Field(..) => ("this shape cannot be scaled", "scale its parts"),

@@ -11,20 +11,23 @@ use gltf::accessor::sparse::IndexType;
 use gltf::buffer::{Source, View};
 use gltf::{Accessor, Document};
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
 pub(super) struct Asset {
     file: Place,
     pub document: Document,
+    /// With what the document leaves out, unchecked.
+    pub json: Value,
     buffers: Vec<Vec<u8>>,
     /// Of all the buffers.
     length: usize,
 }
 
 impl Asset {
-    /// Images are never opened.
+    /// Its images are not opened yet.
     pub fn load(name: &str, bytes: &[u8], beside: Beside<'_>) -> Result<Self> {
         let file = Place::whole(name);
-        let (document, mut chunk) = document::read(&file, bytes)?;
+        let (document, json, mut chunk) = document::read(&file, bytes)?;
         let (mut buffers, mut length) = (Vec::new(), 0);
         for buffer in document.buffers() {
             let bytes = match buffer.source() {
@@ -37,11 +40,50 @@ impl Asset {
             }
             buffers.push(bytes);
         }
-        Ok(Self { file, document, buffers, length })
+        Ok(Self { file, document, json, buffers, length })
+    }
+
+    pub fn name(&self) -> &str {
+        self.file.name()
     }
 
     pub fn invalid(&self, cause: &str) -> InputError {
         invalid(&self.file, cause)
+    }
+
+    /// The accessor that some JSON gives the number of.
+    pub fn accessor(&self, number: &Value) -> Result<Accessor<'_>> {
+        let found = number.as_u64().and_then(|number| self.document.accessors().nth(number as usize));
+        found.ok_or_else(|| self.invalid(&format!("{number} is not one of the accessors")))
+    }
+
+    /// Finite numbers for each of `count` vertices, from that accessor if there is one.
+    pub fn attribute<const N: usize>(
+        &self,
+        number: &Value,
+        count: usize,
+        default: f32,
+    ) -> Result<Vec<[f32; N]>> {
+        if number.is_null() {
+            return Ok(vec![[default; N]; count]);
+        }
+        let values =
+            self.read_first(count, &self.accessor(number)?, |value: [f64; N]| value.map(|part| part as f32))?;
+        if values.len() < count || !values.as_flattened().iter().all(|part| part.is_finite()) {
+            return Err(self.invalid(&format!("accessor {number} needs {count} finite values")));
+        }
+        Ok(values)
+    }
+
+    /// The bytes of one of the JSON's images.
+    pub fn image(&self, image: &Value, beside: Beside<'_>) -> Result<Vec<u8>> {
+        if let Some(uri) = image["uri"].as_str() {
+            return resolve(&self.file, uri, beside);
+        }
+        let view = image["bufferView"].as_u64().and_then(|number| self.document.views().nth(number as usize));
+        let bytes = view
+            .and_then(|view| self.buffers[view.buffer().index()].get(view.offset()..)?.get(..view.length()));
+        bytes.map(Vec::from).ok_or_else(|| self.invalid("an image is outside its buffer"))
     }
 
     /// The elements of an accessor, which must have `N` components of any type. The crate's own iterators

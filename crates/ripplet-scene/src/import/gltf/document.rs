@@ -1,7 +1,7 @@
 //! The JSON of a glTF file, as a document whose references all resolve.
 //!
 //! The `gltf` crate refuses a file for a fault in any part, and panics on a few. So what has no bearing on
-//! shape is taken out first, and those few are looked for here.
+//! shape is taken out first, and those few are looked for here. A model reads the rest from the JSON itself.
 
 use crate::error::{InputError, Place, Result, shortened};
 use crate::import::{COPY_AGAIN, EXPORT_AGAIN, text};
@@ -22,8 +22,8 @@ const HARMLESS: [&str; 7] = [
     "KHR_mesh_quantization",
 ];
 
-/// With the binary chunk, if it is a GLB file that has one.
-pub(super) fn read(file: &Place, bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>)> {
+/// With the JSON as it was, and the binary chunk if it is a GLB file that has one.
+pub(super) fn read(file: &Place, bytes: &[u8]) -> Result<(Document, Value, Option<Vec<u8>>)> {
     let (mut json, chunk) = if bytes.starts_with(b"glTF") {
         let glb = split(file, bytes)?;
         (parse(file, &glb.json)?, glb.bin.map(Vec::from))
@@ -34,10 +34,11 @@ pub(super) fn read(file: &Place, bytes: &[u8]) -> Result<(Document, Option<Vec<u
         return Err(other_version(file));
     }
     check_extensions(file, &json)?;
+    let whole = json.clone();
     keep_shape(file, &mut json)?;
     let root: Root = serde_json::from_value(json).map_err(|error| invalid(file, &error.to_string()))?;
     validate(file, &root)?;
-    Ok((Document::from_json_without_validation(root), chunk))
+    Ok((Document::from_json_without_validation(root), whole, chunk))
 }
 
 pub(super) fn invalid(file: &Place, cause: &str) -> InputError {

@@ -1,8 +1,14 @@
-//! glTF 2.0, as text or GLB: the triangles of a whole scene, at rest.
+//! glTF 2.0, as text or GLB: the triangles of a whole scene, at rest, or its model.
 
 mod asset;
+mod clips;
 mod document;
+mod materials;
+mod model;
 mod placement;
+mod rig;
+
+pub(crate) use model::model_of;
 
 use super::{BAD_POINT, Beside, Soup, limits, polygon};
 use crate::error::Result;
@@ -72,20 +78,29 @@ fn triangles(asset: &Asset, mesh: &Mesh<'_>) -> Result<Soup> {
             soup.vertices
                 .extend(asset.read(&positions, |point: [f64; 3]| Vec3::from(point.map(|x| x as f32)))?);
         }
-        let (first, count) = (starts[&positions.index()], positions.count() as u32);
-        let mut corners = match primitive.indices() {
-            Some(indices) => asset.read(&indices, |[index]| index as u32)?,
-            None => (0..count).collect(),
-        };
-        if let Some(corner) = corners.iter().find(|&&corner| corner >= count) {
-            return Err(asset.invalid(&format!("mesh {} has vertex {corner}, of only {count}", mesh.index())));
-        }
-        corners.iter_mut().for_each(|corner| *corner += first);
-        match primitive.mode() {
-            Mode::TriangleStrip => soup.triangles.extend(polygon::strip(&corners)),
-            Mode::TriangleFan => soup.triangles.extend(polygon::fan(&corners)),
-            _ => soup.triangles.extend(corners.as_chunks::<3>().0),
-        }
+        let (first, own) = (starts[&positions.index()], faces(asset, mesh, &primitive, &positions)?);
+        soup.triangles.extend(own.into_iter().map(|triangle| triangle.map(|corner| first + corner)));
     }
     Ok(soup)
+}
+
+fn faces(
+    asset: &Asset,
+    mesh: &Mesh<'_>,
+    primitive: &Primitive<'_>,
+    positions: &Accessor<'_>,
+) -> Result<Vec<[u32; 3]>> {
+    let count = positions.count() as u32;
+    let corners = match primitive.indices() {
+        Some(indices) => asset.read(&indices, |[index]| index as u32)?,
+        None => (0..count).collect(),
+    };
+    if let Some(corner) = corners.iter().find(|&&corner| corner >= count) {
+        return Err(asset.invalid(&format!("mesh {} has vertex {corner}, of only {count}", mesh.index())));
+    }
+    Ok(match primitive.mode() {
+        Mode::TriangleStrip => polygon::strip(&corners).collect(),
+        Mode::TriangleFan => polygon::fan(&corners).collect(),
+        _ => corners.as_chunks::<3>().0.to_vec(),
+    })
 }

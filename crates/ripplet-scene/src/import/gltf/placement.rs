@@ -2,7 +2,7 @@
 
 use super::asset::Asset;
 use crate::error::Result;
-use gltf::{Mesh, Skin};
+use gltf::{Mesh, Node, Skin};
 use ripplet::Vec3;
 use std::array::from_fn;
 
@@ -42,21 +42,27 @@ pub(super) fn copies(asset: &Asset) -> Result<Vec<(Mesh<'_>, Matrix)>> {
     }
     let to_world = to_world(asset)?;
     let skins = bind_poses(asset, &to_world)?;
+    let copies = shown(asset).filter_map(|node| {
+        let skinned = node.skin().and_then(|skin| skins[skin.index()]);
+        Some((node.mesh()?, skinned.unwrap_or(to_world[node.index()])))
+    });
+    Ok(copies.collect())
+}
+
+/// The nodes of that scene.
+pub(super) fn shown(asset: &Asset) -> impl Iterator<Item = Node<'_>> {
+    let document = &asset.document;
     let mut pending: Vec<_> = match document.default_scene().or_else(|| document.scenes().next()) {
         Some(scene) => scene.nodes().collect(),
         None => document.nodes().collect(),
     };
-    let mut is_shown = vec![false; to_world.len()];
+    let mut is_shown = vec![false; document.nodes().len()];
     while let Some(node) = pending.pop() {
         if !std::mem::replace(&mut is_shown[node.index()], true) {
             pending.extend(node.children());
         }
     }
-    let copies = document.nodes().filter(|node| is_shown[node.index()]).filter_map(|node| {
-        let skinned = node.skin().and_then(|skin| skins[skin.index()]);
-        Some((node.mesh()?, skinned.unwrap_or(to_world[node.index()])))
-    });
-    Ok(copies.collect())
+    document.nodes().filter(move |node| is_shown[node.index()])
 }
 
 /// For each node. They must form trees, or a few nodes could stand for countless copies.
