@@ -1,7 +1,7 @@
 //! Values over time.
 
 use crate::error::{Result, require};
-use crate::{Quat, slerp};
+use crate::{nlerp, slerp};
 use std::array::from_fn;
 
 /// What a curve does between its keys. These are glTF's three.
@@ -12,6 +12,8 @@ pub enum Interpolation {
     Step,
     /// It goes straight, and a rotation by [`slerp`].
     Linear,
+    /// The same, with a rotation by the quicker [`nlerp`].
+    Nlerp,
     /// Hermite curves. Each key has three values: the slope before it, its own, and the slope after it.
     Cubic,
 }
@@ -19,9 +21,9 @@ pub enum Interpolation {
 /// Keys of up to four numbers. Before the first and after the last, it holds their values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Curve {
-    interpolation: Interpolation,
-    times: Vec<f32>,
-    values: Vec<[f32; 4]>,
+    pub(crate) interpolation: Interpolation,
+    pub(crate) times: Vec<f32>,
+    pub(crate) values: Vec<[f32; 4]>,
 }
 
 impl Curve {
@@ -49,10 +51,10 @@ impl Curve {
         self.sample(time, |from, to, share| from_fn(|part| from[part] + (to[part] - from[part]) * share))
     }
 
-    /// Its value as a rotation, or none if that has no length.
-    pub(crate) fn rotation_at(&self, time: f32) -> Option<Quat> {
-        let value = self.sample(time, |from, to, share| slerp(from.into(), to.into(), share).into());
-        Some(Quat::from(value).normalize()).filter(|rotation| rotation.is_finite())
+    /// Its value as a rotation, which may be of any length.
+    pub(crate) fn rotation_at(&self, time: f32) -> [f32; 4] {
+        let mix = if self.interpolation == Interpolation::Nlerp { nlerp } else { slerp };
+        self.sample(time, |from, to, share| mix(from.into(), to.into(), share).into())
     }
 
     fn sample(&self, time: f32, mix: impl Fn([f32; 4], [f32; 4], f32) -> [f32; 4]) -> [f32; 4] {
@@ -66,11 +68,15 @@ impl Curve {
         if !is_cubic {
             return mix(self.values[key], self.values[next], share);
         }
-        let [from, leaving, arriving, to] = from_fn(|part| self.values[3 * key + 1 + part]);
-        let (left, rise) = (1.0 - share, share * share * (3.0 - 2.0 * share));
-        from_fn(|part| {
-            let bulge = (leaving[part] * left - arriving[part] * share) * (span * share * left);
-            from[part] + (to[part] - from[part]) * rise + bulge
-        })
+        hermite(from_fn(|part| self.values[3 * key + 1 + part]), span, share)
     }
+}
+
+/// For a value, the slope after it, the slope before the next, and that.
+pub(crate) fn hermite([from, leaving, arriving, to]: [[f32; 4]; 4], span: f32, share: f32) -> [f32; 4] {
+    let (left, rise) = (1.0 - share, share * share * (3.0 - 2.0 * share));
+    from_fn(|part| {
+        let bulge = (leaving[part] * left - arriving[part] * share) * (span * share * left);
+        from[part] + (to[part] - from[part]) * rise + bulge
+    })
 }

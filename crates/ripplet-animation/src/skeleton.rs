@@ -1,7 +1,8 @@
 //! Trees of joints, and their postures.
 
 use crate::error::{Result, require};
-use crate::{Affine, Transform};
+use crate::{Affine, Quat, Transform};
+use serde::{Deserialize, Serialize};
 
 /// One joint of a [`Skeleton`].
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +25,7 @@ pub struct Skeleton {
 }
 
 /// Where each joint is in its parent, and the weight of each morph target.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Posture {
     /// In the order of the skeleton.
     pub joints: Vec<Transform>,
@@ -75,6 +76,58 @@ impl Skeleton {
     /// The posture that nothing has moved.
     pub fn rest(&self) -> &Posture {
         &self.rest
+    }
+
+    /// Each joint's number, after that of its parent.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// A joint, its parent, and so on up to a root. It is empty if there is no such joint.
+    pub fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors((joint < self.joints.len()).then_some(joint), |&joint| {
+            self.joints[joint].parent
+        })
+    }
+
+    /// Where one joint is in the skeleton's own frame, less any shear.
+    pub fn whole(&self, posture: &Posture, joint: usize) -> Transform {
+        self.lineage(joint).fold(Transform::IDENTITY, |below, joint| {
+            *posture.joints.get(joint).unwrap_or(&self.joints[joint].rest) * below
+        })
+    }
+
+    /// The same for the frame that a joint is in.
+    pub fn above(&self, posture: &Posture, joint: usize) -> Transform {
+        self.lineage(joint).nth(1).map_or(Transform::IDENTITY, |parent| self.whole(posture, parent))
+    }
+
+    /// Gives a joint this rotation in the skeleton's own frame.
+    pub fn orient(&self, posture: &mut Posture, joint: usize, rotation: Quat) {
+        let local = (self.above(posture, joint).rotation.inverse() * rotation).normalize();
+        posture.joints.get_mut(joint).into_iter().for_each(|own| own.rotation = local);
+    }
+
+    /// Moves a joint, with all that hangs on it, by a change in the skeleton's own frame.
+    pub fn shift(&self, posture: &mut Posture, joint: usize, change: Transform) {
+        let above = self.above(posture, joint);
+        if let Some(own) = posture.joints.get_mut(joint) {
+            let moved = above.inverse() * change * above * *own;
+            (own.translation, own.rotation) = (moved.translation, moved.rotation.normalize());
+        }
+    }
+
+    /// A weight for each joint: one for these and all that hangs on them, and zero for the rest.
+    pub fn mask(&self, roots: &[usize]) -> Vec<f32> {
+        let mut mask = vec![0.0; self.joints.len()];
+        for &joint in &self.order {
+            mask[joint] = if roots.contains(&joint) {
+                1.0
+            } else {
+                self.joints[joint].parent.map_or(0.0, |parent| mask[parent])
+            };
+        }
+        mask
     }
 
     /// Fills `placed` with where each joint is in the skeleton's own frame. A joint that the posture lacks is at rest.

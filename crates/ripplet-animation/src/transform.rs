@@ -1,10 +1,11 @@
 //! The two forms of a joint's place: parts that can be blended, and a matrix that can be chained.
 
 use crate::{Pose, Quat, Vec3, vec3};
+use serde::{Deserialize, Serialize};
 use std::ops::Mul;
 
 /// A scaling, then a rotation, then a translation.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
     /// Where its origin goes.
     pub translation: Vec3,
@@ -37,9 +38,34 @@ impl Transform {
         }
     }
 
+    /// Where it takes a point.
+    pub fn point(self, point: Vec3) -> Vec3 {
+        self.translation + self.rotation.rotate(point.scale(self.scale))
+    }
+
+    /// What undoes it, exactly if its scale is even. An axis that it flattens stays flat.
+    pub fn inverse(self) -> Self {
+        let (rotation, scale) =
+            (self.rotation.inverse(), Vec3::from(self.scale.to_array().map(inverse_or_zero)));
+        Self { translation: -rotation.rotate(self.translation).scale(scale), rotation, scale }
+    }
+
     /// Whether all its numbers are.
     pub fn is_finite(self) -> bool {
         self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
+    }
+}
+
+/// The right one applies first. It is exact if the left one's scale is even, and otherwise leaves out the shear.
+impl Mul for Transform {
+    type Output = Self;
+
+    fn mul(self, first: Self) -> Self {
+        Self {
+            translation: self.point(first.translation),
+            rotation: self.rotation * first.rotation,
+            scale: self.scale.scale(first.scale),
+        }
     }
 }
 
@@ -61,6 +87,15 @@ impl Affine {
     /// Where it takes a point.
     pub fn point(&self, point: Vec3) -> Vec3 {
         self.vector(point) + self.origin
+    }
+
+    /// The point that it takes to this one, unless it flattens.
+    pub fn source_of(&self, point: Vec3) -> Option<Vec3> {
+        let ([x, y, z], offset) = (self.axes, point - self.origin);
+        Some(
+            Vec3::from([y.cross(z), z.cross(x), x.cross(y)].map(|dual| dual.dot(offset))) / x.dot(y.cross(z)),
+        )
+        .filter(|source| source.is_finite())
     }
 
     /// Whether all its numbers are.
@@ -88,6 +123,28 @@ impl Mul for Affine {
 
     fn mul(self, first: Self) -> Self {
         Self { axes: first.axes.map(|axis| self.vector(axis)), origin: self.point(first.origin) }
+    }
+}
+
+pub(crate) fn inverse_or_zero(value: f32) -> f32 {
+    if value.is_normal() { value.recip() } else { 0.0 }
+}
+
+/// By the length of a vector, about it.
+pub(crate) fn rotation_by(turn: Vec3) -> Quat {
+    Some(Quat::from_axis_angle(turn, turn.length()))
+        .filter(|rotation| rotation.is_finite())
+        .unwrap_or(Quat::IDENTITY)
+}
+
+/// The least rotation from one direction to another. It is none if either has no length.
+pub fn arc(from: Vec3, to: Vec3) -> Quat {
+    let (from, to) = (from.normalize_or_zero(), to.normalize_or_zero());
+    let halfway = from + to;
+    match halfway.length_squared() {
+        _ if from == Vec3::ZERO || to == Vec3::ZERO => Quat::IDENTITY,
+        ..1e-10 => Quat { xyz: from.perpendicular(), w: 0.0 }.normalize(),
+        _ => Quat { xyz: from.cross(halfway), w: 0.5 * halfway.length_squared() }.normalize(),
     }
 }
 

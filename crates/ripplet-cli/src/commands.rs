@@ -25,6 +25,9 @@ pub(crate) fn execute(request: Request) -> Result<(), Failure> {
         }
         Request::Check(job) => {
             let (bake, _) = prepare(&job)?;
+            if let Err(error) = open(&job)?.appearance(None) {
+                console::complain("warning", &format!("`render` would refuse it: {error}"));
+            }
             console::say(&format!(
                 "{} is valid: {}",
                 job.scene.display(),
@@ -36,13 +39,18 @@ pub(crate) fn execute(request: Request) -> Result<(), Failure> {
     }
 }
 
-/// The bake and its folder. Everything that can be refused is refused here.
-fn prepare(job: &Job) -> Result<(Bake, PathBuf), Failure> {
+fn open(job: &Job) -> Result<Scene, Failure> {
     let mut scene = Scene::open(&job.scene)?;
     job.overrides.iter().try_for_each(|assignment| scene.set(assignment))?;
     if let Some(seconds) = &job.duration {
         scene.set_duration(seconds)?;
     }
+    Ok(scene)
+}
+
+/// The bake and its folder. Everything that can be refused is refused here.
+fn prepare(job: &Job) -> Result<(Bake, PathBuf), Failure> {
+    let scene = open(job)?;
     let folder = job.out.clone().unwrap_or_else(|| Path::new("ripplet-out").join(scene.name()));
     let mut simulation = scene.compile(job.machine)?;
     simulation.warnings().iter().for_each(|warning| console::complain("warning", warning));

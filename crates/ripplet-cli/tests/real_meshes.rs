@@ -1,5 +1,6 @@
 //! Checks on other people's meshes: Keenan Crane's `spot.obj`, `gear.stl` of TrixiParticles.jl, and
-//! `hand_open.obj`, Oded Stein's adaptation of the Max Planck Society's SMPL hand.
+//! `hand_open.obj`, Oded Stein's adaptation of the Max Planck Society's SMPL hand; and `Fox.glb`, by PixelMannen, tomkranis,
+//! AsoboStudio and scurest.
 //!
 //! `RIPPLET_MESHES=FOLDER cargo test -p ripplet-cli --test real_meshes -- --ignored --nocapture`
 
@@ -220,4 +221,43 @@ fn real_mesh_gear_lets_water_through_its_hole() {
     );
     assert_eq!(in_metal, 0);
     assert!(through_hole > 0.5 && below > 0.5);
+}
+
+#[test]
+#[ignore = "needs RIPPLET_MESHES"]
+fn real_mesh_fox_clips_compress_five_times_within_a_thousandth_of_its_size() {
+    let model =
+        compile("figure.fox.model.file = 'Fox.glb'").unwrap().frame().unwrap().figures.remove(0).model;
+    let size = ripplet::Aabb::from_points(model.positions(model.skeleton.rest())).size().max_element();
+    let mut totals = [0, 0];
+    for clip in &model.clips {
+        // The margin is for the times between those that it checks.
+        let (small, mut worst) =
+            (clip.compressed(&model.skeleton, &model.skin, &model.vertices(), 0.95e-3 * size), 0.0f32);
+        for time in (0..=1000).map(|step| clip.duration() * step as f32 / 1000.0) {
+            let [whole, packed] = [clip, &small].map(|clip| {
+                let mut posture = model.skeleton.rest().clone();
+                clip.sample(time, &mut posture);
+                model.positions(&posture)
+            });
+            worst = whole.into_iter().zip(packed).map(|(a, b)| (a - b).length() / size).fold(worst, f32::max);
+        }
+        println!("{}: {} to {} bytes, off by {worst:e}", clip.name(), clip.bytes(), small.bytes());
+        assert!(worst < 1e-3);
+        totals = [totals[0] + clip.bytes(), totals[1] + small.bytes()];
+    }
+    assert!(model.clips.len() == 3 && totals[0] >= 5 * totals[1], "{totals:?}");
+}
+
+#[test]
+#[ignore = "needs RIPPLET_MESHES"]
+fn real_mesh_fox_falls_as_a_ragdoll_of_its_own_shape() {
+    let text = "duration = 4
+        body.floor = { motion = 'fixed', shape.plane = [0, 1, 0] }
+        parameter.down.value = [{ time = 0, value = 0 }, { time = 2, value = 1 }]
+        figure.fox = { model = { file = 'Fox.glb', scale = 0.01 }, clip = 'Run', ragdoll.physical = 'down' }
+        camera.main.azimuth = 70";
+    let simulation = run("fox", text, |_| {});
+    let skin = ripplet::Aabb::from_points(simulation.frame().unwrap().figures[0].surface().positions);
+    assert!(skin.min.y > -0.08 && skin.max.y < 0.55 && simulation.warnings().is_empty(), "{skin:?}");
 }

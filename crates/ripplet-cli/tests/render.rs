@@ -36,9 +36,17 @@ fn it_writes_frames_a_still_a_gif_and_a_video() {
 
     folder.succeed(&format!("{SMALL} --still"));
     assert_eq!(read("still.png"), last);
+    folder.succeed(&format!("{SMALL} --still --fps 1 --set camera.a.playback=1 --set camera.b.distance=9"));
+    assert_ne!(read("still.png"), read("frame_00000.png"));
+    let other = format!(
+        "{SMALL} --still --fps 1 --set camera.a.playback=1 --set camera.b.distance=9 --resume --camera b"
+    );
+    assert!(String::from_utf8_lossy(&folder.command(&other).output().unwrap().stderr).contains("camera `a`"));
     // A shorter film leaves none of the longer one's frames.
     folder.succeed(&format!("{SMALL} --duration 0.1"));
     assert_eq!(frames(&folder).len(), 2);
+    folder.succeed(&format!("{SMALL} --duration 0.1 --format jpg"));
+    assert_eq!(frames(&folder).len(), 4);
 
     folder.succeed(&format!("{SMALL} --format gif --overlay wireframe,contacts,joints,boxes,sleep"));
     let mut decoder = gif::Decoder::new(std::io::Cursor::new(read("film.gif"))).unwrap();

@@ -19,6 +19,7 @@ cloth.sheet = { grid = { size = [0.4, 0.4], cells = [6, 6] }, pin = "corners" }
 body.ball = { shape = { sphere = 0.05 }, position = [0.05, 0.15, 0] }
 fluid.water.spacing = 0.025
 emitter.tap = { fluid = "water", disc = 0.04, position = [-0.05, 0.2, 0], speed = 1 }
+figure.elf = { model.humanoid = 0.3, clip = "walk", position = [0.6, 0, 0], root_motion = "hips" }
 probe.ball = { measure = "position", of = "ball" }
 probe.load = { measure = "force", of = "sheet" }
 "#;

@@ -7,14 +7,12 @@ use std::f32::consts::TAU;
 
 const TUBE_SIDES: usize = 8;
 
-/// Each corner is a point and its normal. The tube is at least so many samples wide, or a thin rope would break up into dots.
-pub(crate) fn triangles(
-    rope: &Strand,
-    view: &View,
-    least_width: f32,
-    mut draw: impl FnMut([(Vec3, Vec3); 3]),
-) {
-    let (points, least_radius) = (&rope.points, 0.5 * least_width / view.focal_length);
+/// Each corner is a point and its normal. In a view it is at least so many samples wide, or a thin rope would break up into dots.
+pub(crate) fn triangles(rope: &Strand, least: Option<(&View, f32)>, mut draw: impl FnMut([(Vec3, Vec3); 3])) {
+    let least_radius = |center: Vec3| {
+        least.map_or(0.0, |(view, width)| 0.5 * width / view.focal_length * view.to_local(center).z)
+    };
+    let points = &rope.points;
     let turns: [(f32, f32); TUBE_SIDES] =
         std::array::from_fn(|side| (TAU * side as f32 / TUBE_SIDES as f32).sin_cos());
     let (mut across, mut previous) = (Vec3::ZERO, None::<[(Vec3, Vec3); TUBE_SIDES]>);
@@ -26,7 +24,7 @@ pub(crate) fn triangles(
         if across == Vec3::ZERO {
             across = along.perpendicular();
         }
-        let radius = rope.radius.max(least_radius * view.to_local(center).z);
+        let radius = rope.radius.max(least_radius(center));
         let normals = turns.map(|(sin, cos)| across * cos + along.cross(across) * sin);
         let ring = normals.map(|normal| (center + normal * radius, normal));
         for (side, next) in (0..TUBE_SIDES).map(|side| (side, (side + 1) % TUBE_SIDES)) {

@@ -9,7 +9,7 @@ use crate::kinds::cloth::{self, CLOTH};
 use crate::kinds::deformable::{DeformablePlan, Numbering, VertexBudget};
 use crate::kinds::drain::{self, DRAIN};
 use crate::kinds::emitter::{self, EMITTER};
-use crate::kinds::figure::{FIGURE, Player};
+use crate::kinds::figure::{self, FIGURE};
 use crate::kinds::fluid::{self, FLUID, FluidPlan};
 use crate::kinds::joint::{self, JOINT};
 use crate::kinds::material::color_of;
@@ -18,6 +18,7 @@ use crate::kinds::probe::Probe;
 use crate::kinds::rope::{self, ROPE};
 use crate::kinds::shape::{SHAPE, Shapes};
 use crate::kinds::soft_body::{self, SOFT_BODY};
+use crate::kinds::timed::Parameters;
 use crate::kinds::trigger::{self, TRIGGER};
 use crate::kinds::{Clock, GRAVITY, SLEEPING, air, broad_method, camera};
 use crate::warnings::Warnings;
@@ -56,6 +57,8 @@ pub(crate) fn compile(
         handles: BTreeMap::new(),
         looks: Vec::new(),
         tracks: Vec::new(),
+        players: Vec::new(),
+        parameters: Parameters::new(graph)?,
         steps_taken: 0,
     };
 
@@ -109,15 +112,24 @@ pub(crate) fn compile(
         simulation.tracks.extend(plan.track.map(|track| (track, copies.collect())));
         simulation.looks.push(Look::Bodies(ids, BodyGroup { name: name_of(plan.node), ..plan.look }));
     }
+    for named @ (_, node) in graph.nodes(&FIGURE) {
+        let player =
+            figure::add(named, graph, shapes.files(), &mut simulation.world, &simulation.parameters.at(0.0))?;
+        simulation.handles.extend(
+            player
+                .puppet
+                .ragdoll()
+                .map(|ragdoll| (node.path.clone(), Handle::Bodies(ragdoll.bodies().collect()))),
+        );
+        simulation.players.push(player);
+    }
+    graph.nodes(&CLOTH).try_for_each(|(_, node)| simulation.dress(node, graph))?;
     for (_, node) in graph.nodes(&ATTACHMENT) {
         attachment::attach(node, graph, &mut simulation.world, &simulation.handles, &numberings)?;
     }
     // Fills come last, so that they skip everything else.
     fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;
     simulation.looks.extend(simulation.bounds().map(Look::Stage));
-    for (name, node) in graph.nodes(&FIGURE) {
-        simulation.looks.push(Look::Figure(Box::new(Player::new(name, node, graph, meshes)?)));
-    }
     meshes.doubts().chain(meshes.repairs()).for_each(|doubt| simulation.warnings.note(doubt.clone()));
     simulation.fingerprint = meshes.fingerprint();
     let place = Place::whole(&format!("--backend {}", machine.backend.name()));
@@ -177,6 +189,18 @@ impl Simulation {
         self.looks.extend(handle.deformables().iter().map(|&id| look(id, name.clone(), color)));
         self.handles.insert(path, handle);
         Ok(numbering)
+    }
+
+    /// Puts a cloth on the figure that wears it, if one does.
+    fn dress(&mut self, node: &Node, graph: &Graph) -> Result<()> {
+        let wearer = graph.node_at(node, &cloth::WORN_BY).map(name_of);
+        if let Some(player) = self.players.iter_mut().find(|player| Some(player.name()) == wearer.as_deref())
+        {
+            for &id in self.handles[&node.path].deformables() {
+                player.wear(id, self.world.deformable(id).map_err(|error| node.refusal(&error))?.positions());
+            }
+        }
+        Ok(())
     }
 
     /// Adds it with its emitters.

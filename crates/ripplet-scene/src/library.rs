@@ -15,6 +15,7 @@ impl BuiltIn {
     /// Every one, with the default first.
     pub const ALL: &[Self] = built_in![
         "wave",
+        "animation",
         "balloon",
         "bullets",
         "chain",
@@ -35,6 +36,7 @@ impl BuiltIn {
         "pour",
         "pyramid",
         "quoits",
+        "ragdoll",
         "rope-bridge",
         "stacks",
         "still-water",

@@ -5,17 +5,20 @@ use crate::frame::Look;
 use crate::kinds::Clock;
 use crate::kinds::keyframes::Track;
 use crate::kinds::probe::Probe;
+use crate::kinds::timed::Parameters;
+use crate::player::Player;
 use crate::warnings::Warnings;
 use ripplet::{
     BodyId, DeformableId, DrainId, EmitterId, Error, FluidId, JointId, Motion, Pose, TriggerId, Vec3, World,
 };
+use ripplet_figure::FigureError;
 use std::collections::BTreeMap;
 
 /// What a node became in the world.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Handle {
-    /// A body, or each of its copies.
+    /// A body or each of its copies, or the limbs of a figure.
     Bodies(Vec<BodyId>),
     /// A joint.
     Joint(JointId),
@@ -45,6 +48,9 @@ impl Handle {
         }
     }
 }
+
+/// Why a simulation could not take a step: the engine's own error, or one of a figure.
+pub type StepError = FigureError;
 
 /// How much a simulation holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -77,6 +83,8 @@ pub struct Simulation {
     pub(crate) looks: Vec<Look>,
     /// Each with the copies that follow it, and their offsets from it.
     pub(crate) tracks: Vec<(Track, Vec<(BodyId, Vec3)>)>,
+    pub(crate) players: Vec<Player>,
+    pub(crate) parameters: Parameters,
     pub(crate) camera: Camera,
     pub(crate) clock: Clock,
     pub(crate) steps_taken: u64,
@@ -110,11 +118,18 @@ impl Simulation {
     }
 
     /// Takes one step at the scene's rate.
-    pub fn step(&mut self) -> Result<(), Error> {
+    pub fn step(&mut self) -> Result<(), StepError> {
         self.aim_keyframed_bodies((self.steps_taken + 1) as f64 / self.clock.rate)?;
-        self.world.step(self.clock.rate.recip() as f32)?;
-        // Probes read every step.
+        let (dt, parameters) = (self.clock.rate.recip() as f32, self.parameters.at(self.time()));
+        let earlier =
+            self.steps_taken.checked_sub(1).map(|step| self.parameters.at(step as f64 / self.clock.rate));
+        self.players.iter_mut().try_for_each(|player| {
+            player.before_step(&mut self.world, (earlier.as_deref(), &parameters), dt)
+        })?;
+        self.world.step(dt)?;
+        // Probes and figures read every step.
         self.world.sync()?;
+        self.players.iter_mut().try_for_each(|player| player.puppet.after_step(&self.world))?;
         self.steps_taken += 1;
         let time = self.time();
         self.world.events().iter().for_each(|event| self.warnings.record(event, time, &self.handles));

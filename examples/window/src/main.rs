@@ -61,7 +61,7 @@ impl Player {
         };
         self.simulation.step()?;
         let frame = self.simulation.detailed_frame()?;
-        let mut shot = Shot::fitting(&self.camera, self.framing.follow(&frame), size);
+        let mut shot = Shot::fitting(&self.camera.aimed(&frame), self.framing.follow(&frame), size);
         shot.samples = 1;
         self.renderer.draw_into(&frame, &shot, &target.texture)?;
         self.queue.present(target);

@@ -73,7 +73,8 @@ pub(crate) struct Cast {
     bodies: Vec<Costume>,
     /// Each cloth and then each soft body, with its first state.
     skins: Vec<(Finish, Creases, Surface)>,
-    ropes: Vec<Finish>,
+    /// Each with its first triangles.
+    ropes: Vec<(Finish, Vec<[Vec3; 3]>)>,
     figures: Vec<Parts>,
 }
 
@@ -167,11 +168,12 @@ impl Cast {
             )?);
         }
         for rope in &first.ropes {
-            cast.ropes.push(wardrobe.finish(
-                ["rope", &rope.name],
-                plain(0.85),
-                rope.color.unwrap_or(colors::ROPE),
-            )?);
+            let mut at_rest = Vec::new();
+            tube::triangles(rope, None, |corners| at_rest.push(corners.map(|corner| corner.0)));
+            cast.ropes.push((
+                wardrobe.finish(["rope", &rope.name], plain(0.85), rope.color.unwrap_or(colors::ROPE))?,
+                at_rest,
+            ));
         }
         for figure in &first.figures {
             cast.figures.push(wardrobe.parts(&figure.model)?);
@@ -204,7 +206,7 @@ impl Cast {
                 (&figure.model, &figure.posture),
                 parts,
                 bounds,
-                [near(figure.placement)].into_iter(),
+                [near(figure.placement.into())].into_iter(),
             );
         }
         for ((finish, creases, first), now) in
@@ -223,12 +225,12 @@ impl Cast {
             }
             pieces.add_fresh(meshes, start, *finish);
         }
-        for (finish, rope) in self.ropes.iter().zip(&frame.ropes) {
-            let start = meshes.end();
-            tube::triangles(rope, view, LEAST_ROPE_WIDTH, |corners| {
+        for ((finish, at_rest), rope) in self.ropes.iter().zip(&frame.ropes) {
+            let (start, mut at_rest) = (meshes.end(), at_rest.iter().copied());
+            tube::triangles(rope, Some((view, LEAST_ROPE_WIDTH)), |corners| {
                 meshes.add_triangle(
                     corners.map(|(point, normal)| (point - view.eye, normal)),
-                    corners.map(|corner| corner.0),
+                    at_rest.next().unwrap_or_default(),
                 );
             });
             pieces.add_fresh(meshes, start, *finish);

@@ -12,13 +12,12 @@ pub(crate) struct Pixels {
 }
 
 pub(crate) fn decode(image: &Image, is_srgb: bool) -> Result<Pixels> {
-    let refuse = |cause: String| {
-        RenderError::Input(format!(
-            "{}: {cause}\n  help: use a PNG, JPEG or Radiance .hdr picture",
-            image.name
-        ))
-    };
-    let decoded = image::load_from_memory(&image.bytes).map_err(|error| refuse(error.to_string()))?;
+    let help = "use a whole PNG, JPEG or Radiance .hdr picture, of at most 512 MiB when decoded";
+    let refuse = |cause: String| RenderError::Input(format!("{}: {cause}\n  help: {help}", image.name));
+    // Many programs start a Radiance file with this other word, which the decoder does not know.
+    let renamed = image.bytes.strip_prefix(b"#?RGBE").map(|rest| [b"#?RADIANCE", rest].concat());
+    let decoded = image::load_from_memory(renamed.as_ref().unwrap_or(&image.bytes))
+        .map_err(|error| refuse(error.to_string()))?;
     let (size, is_encoded) = ([decoded.width(), decoded.height()], is_srgb && decoded.as_rgb32f().is_none());
     if size.contains(&0) {
         return Err(refuse("the picture is empty".into()));

@@ -81,8 +81,8 @@ pub struct Film {
     camera: Camera,
     framing: Framing,
     settings: FilmSettings,
-    /// The layers of lines that its frames have.
-    layers: String,
+    /// Its camera and its layers of lines, in words.
+    choices: String,
     folder: PathBuf,
     reel: Option<Reel>,
     /// For a still.
@@ -114,15 +114,15 @@ impl Film {
         if settings.format == FilmFormat::Mp4 {
             reel::find_ffmpeg()?;
         }
-        let (camera, layers) =
-            (appearance.camera, first.lines.iter().map(|(layer, _)| format!(" {layer:?}")).collect());
+        let layers: String = first.lines.iter().map(|(layer, _)| format!(" {layer:?}")).collect();
+        let (camera, choices) = (appearance.camera, format!("camera `{}`{layers}", appearance.camera_name));
         let (renderer, framing) = (Renderer::new(appearance, first)?, Framing::new(first));
         let mut film = Self {
             renderer,
             camera,
             framing,
             settings,
-            layers,
+            choices,
             folder: folder.into(),
             reel: None,
             latest: None,
@@ -134,7 +134,11 @@ impl Film {
 
     fn shot(&mut self, frame: &Frame) -> Shot {
         let FilmSettings { size, samples, has_wireframe, .. } = self.settings;
-        Shot { samples, has_wireframe, ..Shot::fitting(&self.camera, self.framing.follow(frame), size) }
+        Shot {
+            samples,
+            has_wireframe,
+            ..Shot::fitting(&self.camera.aimed(frame), self.framing.follow(frame), size)
+        }
     }
 
     fn write(&mut self, number: u64, frame: &Frame, shot: &Shot) -> io::Result<()> {
@@ -167,13 +171,9 @@ impl FrameSink for Film {
     }
 
     fn settings(&self) -> String {
-        let (FilmSettings { size: [width, height], samples, frame_rate, has_wireframe, .. }, camera) =
-            (self.settings, self.camera);
+        let FilmSettings { size: [width, height], samples, frame_rate, has_wireframe, .. } = self.settings;
         let wireframe = if has_wireframe { " Wireframe" } else { "" };
-        format!(
-            "({width}x{height}, {samples} samples, {frame_rate} a second, from {}° and {}°{wireframe}{})",
-            camera.azimuth, camera.elevation, self.layers
-        )
+        format!("({width}x{height}, {samples} samples, {frame_rate} a second, {}{wireframe})", self.choices)
     }
 
     fn files(&self, frames: u64) -> Vec<(String, u64)> {
@@ -185,6 +185,10 @@ impl FrameSink for Film {
     }
 
     fn is_exact(&self) -> bool {
+        !self.settings.is_still
+    }
+
+    fn is_detailed(&self) -> bool {
         true
     }
 

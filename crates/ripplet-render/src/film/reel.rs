@@ -13,7 +13,7 @@ use std::process::{Command, Stdio};
 const JPEG_QUALITY: u8 = 92;
 const GIF_TRAILER: u8 = 0x3b;
 /// H.264 that every player takes, whose sides must be even.
-const VIDEO_OPTIONS: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 -crf 18 -movflags +faststart -f mp4 -y";
+const VIDEO_OPTIONS: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -crf 18 -movflags +faststart -f mp4 -y";
 
 /// As a JPEG if that is the format, and otherwise as a PNG.
 pub(super) fn encode(picture: &[Color], settings: &FilmSettings, out: &mut impl Write) -> io::Result<()> {

@@ -14,6 +14,8 @@ use ripplet_scene::{Appearance, Sky, linear};
 use std::f32::consts::{PI, TAU};
 
 const AIR_SIZE: [u32; 2] = [256, 128];
+/// The share of the lamps' light that the night sends back, so that metal has something to mirror.
+const LAMP_GLOW: f32 = 0.04;
 /// The panoramas for rough reflections, at even steps of roughness up to one.
 const BLURS: u32 = 5;
 
@@ -76,7 +78,7 @@ fn even(light: Vec3) -> Pixels {
 }
 
 /// With the sunlight that gets through. Under the horizon is a ground like the usual floor, which fades into the haze.
-fn air_panorama(air: &Air, illuminance: Vec3) -> (Pixels, Vec3) {
+fn air_panorama(air: &Air, illuminance: Vec3, lamplight: Vec3) -> (Pixels, Vec3) {
     let mut skies = Vec::<(f32, f32, Vec3)>::new();
     for (direction, angle) in directions(AIR_SIZE, 0.0) {
         let sky = if direction.y > 0.0 {
@@ -88,30 +90,40 @@ fn air_panorama(air: &Air, illuminance: Vec3) -> (Pixels, Vec3) {
     }
     let sunlight = air.transmittance().scale(illuminance);
     let from_sky: Vec3 = skies.iter().map(|&(up, angle, light)| light * (up.max(0.0) * angle)).sum();
-    let ground = (from_sky + sunlight * air.sun.y.max(0.0)).scale(linear(grounds::COLOR)) / PI;
-    let values = skies.into_iter().map(|(up, _, sky)| ground + (sky - ground) * (up.min(0.0) * 20.0).exp());
+    let ground = (from_sky + lamplight + sunlight * air.sun.y.max(0.0)).scale(linear(grounds::COLOR)) / PI;
+    let values = skies.into_iter().map(|(up, _, sky)| {
+        ground + (sky + lamplight * (LAMP_GLOW / PI) - ground) * (up.min(0.0) * 20.0).exp()
+    });
     (
         Pixels { size: AIR_SIZE, values: values.map(|light| [light.x, light.y, light.z, 1.0]).collect() },
         sunlight,
     )
 }
 
+/// Roughly, the mean illuminance from the lamps on the stage's surfaces that face one way.
+fn lamplight(appearance: &Appearance, stage: Aabb, normal: Vec3) -> Vec3 {
+    let (places, nearest) =
+        (corners(stage).map(|corner| (corner + stage.center()) * 0.5), 0.25 * diagonal(stage));
+    let lamps =
+        appearance.lamps.iter().flat_map(|lamp| places.map(|place| (lamp.position - place, lamp.intensity)));
+    lamps
+        .map(|(to, light)| {
+            light * (to.normalize_or_zero().dot(normal).max(0.2) / to.length().max(nearest).powi(2))
+        })
+        .sum::<Vec3>()
+        / 8.0
+}
+
 /// One over the luminance of white, where the most light falls on what the camera sees of the stage.
 fn meter(appearance: &Appearance, daylight: &Daylight, stage: Aabb) -> f32 {
-    let (camera, nearest) = (&appearance.camera, 0.25 * diagonal(stage));
+    let camera = &appearance.camera;
     let white = |normal: Vec3| {
         let sky: Vec3 =
             polynomials(normal).into_iter().zip(daylight.harmonics).map(|(term, light)| light * term).sum();
-        let places = corners(stage).map(|corner| (corner + stage.center()) * 0.5);
-        let lamps = appearance
-            .lamps
-            .iter()
-            .flat_map(|lamp| places.map(|place| (lamp.position - place, lamp.intensity)));
-        let lamps = lamps.map(|(to, light)| {
-            light * (to.normalize_or_zero().dot(normal).max(0.2) / to.length().max(nearest).powi(2))
-        });
         luminance(
-            sky + (daylight.sunlight * daylight.sun.dot(normal).max(0.0) + lamps.sum::<Vec3>() / 8.0) / PI,
+            sky + (daylight.sunlight * daylight.sun.dot(normal).max(0.0)
+                + lamplight(appearance, stage, normal))
+                / PI,
         )
     };
     let brightest = white(Vec3::Y).max(white(-Basis::from_angles(camera.azimuth, camera.elevation).ahead()));
@@ -123,7 +135,9 @@ pub(crate) fn prepare(graph: &mut Graph, appearance: &Appearance, stage: Aabb) -
     let (sun, above, size) =
         appearance.sun.map_or((Vec3::Y, Vec3::ZERO, 0.0), |sun| (sun.direction, sun.illuminance, sun.size));
     let ((panorama, sunlight), turns) = match &appearance.sky {
-        &Sky::Air { haze, clouds } => (air_panorama(&Air { sun, haze, clouds }, above), 0.0),
+        &Sky::Air { haze, clouds } => {
+            (air_panorama(&Air { sun, haze, clouds }, above, lamplight(appearance, stage, Vec3::Y)), 0.0)
+        }
         Sky::Picture { image, rotation, .. } => ((decode(image, true)?, above), rotation / 360.0 % 1.0),
         Sky::Even(light) => ((even(*light), above), 0.0),
         _ => ((even(Vec3::ZERO), above), 0.0),

@@ -86,7 +86,7 @@ fn store_terrain(point: TerrainPoint) -> Stored {
         surface.albedo = mix(surface.albedo, coat.color * select(vec3f(1.0 + 0.25 * noise), texels[layer].rgb, coat.has_maps != 0u), cover);
         surface.roughness = mix(surface.roughness, coat.roughness, cover);
         surface.metallic = mix(surface.metallic, coat.metallic, cover);
-        surface.glow = mix(surface.glow, coat.glow, cover);
+        surface.glow = mix(surface.glow, coat.glow * texels[layer].rgb, cover);
     }
     return store(surface);
 }

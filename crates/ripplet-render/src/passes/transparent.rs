@@ -5,6 +5,8 @@ use crate::content::{DrawLists, Pieces};
 use crate::gpu::{Graph, Job, Run, Work};
 
 const FAR_SIDES: u32 = 1 << 31;
+/// Each change of textures is a call. Past so many, there are so many slices of depth, in which sides are grouped by their textures.
+const MOST_CHANGES: usize = 32;
 
 ripplet_compute::shader!("transparent.wgsl");
 
@@ -24,6 +26,10 @@ pub(crate) fn list(lists: &mut DrawLists, pieces: &Pieces, camera: &Lens) -> Vec
     );
     let mut sides: Vec<_> = sides.collect();
     sides.sort_by(|a, b| b.0.total_cmp(&a.0));
+    if sides.chunk_by(|a, b| a.1.finish.maps == b.1.finish.maps).count() > MOST_CHANGES {
+        let slice = sides.len().div_ceil(MOST_CHANGES);
+        sides.chunks_mut(slice).for_each(|slice| slice.sort_by_key(|side| side.1.finish.maps));
+    }
     lists.list(sides.into_iter().map(|(_, piece, item)| (piece.finish.maps, piece.mesh.clone(), item)))
 }
 

@@ -48,7 +48,7 @@ impl Deformables {
 
 fn draw_tube(rope: &Strand, canvas: &mut Canvas, shadows: &mut ShadowMap) {
     let paint = Paint::rope(rope.color);
-    tube::triangles(rope, &canvas.view(), LEAST_WIDTH * SAMPLES as f32, |corners| {
+    tube::triangles(rope, Some((&canvas.view(), LEAST_WIDTH * SAMPLES as f32)), |corners| {
         let points = corners.map(|(point, _)| point);
         canvas.triangle(points, corners.map(|(_, normal)| normal), paint);
         shadows.add_triangle(points);

@@ -70,7 +70,7 @@ impl Sketcher {
     /// The picture of a frame: [`HEIGHT`] rows of [`WIDTH`] pixels, from the top left.
     pub fn draw(&mut self, frame: &Frame) -> &[Color] {
         let action = self.framing.follow(frame);
-        let view = View::fitting(&self.camera, action, SIZE);
+        let view = View::fitting(&self.camera.aimed(frame), action, SIZE);
         let backdrop = Backdrop::new(frame, self.floor, view, [self.framing.start(), action], &self.lighting);
         self.canvas.reset(view, &backdrop);
         self.shadows.reset(action);
@@ -180,8 +180,11 @@ impl Sketcher {
         let cloths = frame.cloths.iter().enumerate();
         let cloths = cloths
             .flat_map(|(i, cloth)| [false, false, true].map(|under| Paint::cloth(cloth.color, i, under)));
-        let soft_bodies =
-            frame.soft_bodies.iter().map(|body| body.color).chain(frame.figures.iter().map(|_| None));
+        let soft_bodies = frame
+            .soft_bodies
+            .iter()
+            .map(|body| body.color)
+            .chain(frame.figures.iter().map(|_| Some(ripplet_scene::Figure::COLOR)));
         let soft_bodies = soft_bodies.enumerate().flat_map(|(i, color)| [Paint::soft_body(color, i); 2]);
         let ropes = frame.ropes.iter().map(|rope| Paint::rope(rope.color));
         let liquids = colors::of_liquids(frame)

@@ -46,6 +46,23 @@ fn black_paint_mirrors_four_percent_head_on() {
 }
 
 #[test]
+fn a_highlight_has_the_peak_and_the_width_of_ggx() {
+    needs_adapter!();
+    let ball = "sun = { azimuth = 0, elevation = 0, illuminance = 1, size = 0 }
+        body.a = { shape.sphere = 1, material = { color = '#ffffff', metallic = 1, roughness = 0.5 } }";
+    let picture = Set::new(&[BLACK_SKY, &camera(0.0), ball]).light();
+    for ([x, y], light) in picture.pixels().filter(|([x, y], _)| x.hypot(*y) < 0.6) {
+        // With the sun behind the eye, the half vector is the view. Walter et al. (2007) give D and Λ by its tangent.
+        let (squared, width) = (1.0 - x * x - y * y, 0.5f32.powi(4));
+        let tangent = (1.0 - squared) / squared;
+        let density = width / (PI * (squared * (width + tangent)).powi(2));
+        let once = density / (1.0 + width * tangent).sqrt() / (4.0 * squared.sqrt());
+        // What bounces again adds up to a tenth of the light, as if matt.
+        assert!((0.9 * once..1.1 * once + 0.12 / PI).contains(&light.y), "{} for {once} at {x} {y}", light.y);
+    }
+}
+
+#[test]
 fn a_shadow_falls_where_geometry_puts_it() {
     needs_adapter!();
     let sun = "sun = { azimuth = 60, elevation = 40, illuminance = 1000, size = 0 }\n";

@@ -54,6 +54,21 @@ fn nor_with_a_million_particles_and_100_000_bodies() {
 }
 
 #[test]
+fn nor_with_see_through_bodies_whose_textures_take_turns() {
+    needs_adapter!();
+    image::RgbImage::new(1, 1).save(file("plain.png")).unwrap();
+    let calls = [100, 1000].map(|count| {
+        let row = format!("shape.box = [1, 1, 0.001], grid = {{ count = [1, 1, {count}], step = [0, 0, 0.01] }}, material.opacity = 0.1");
+        let bodies = format!("body.a = {{ {row} }}\nbody.b = {{ {row}, position = [0, 0, 0.005], material.texture = 'pictures-plain.png' }}");
+        let mut set = Set::new(&[BLACK_SKY, &camera(0.0), &bodies]);
+        set.shot.size = [8, 8];
+        set.light();
+        set.renderer.stats().calls
+    });
+    assert!(calls.iter().all(|&calls| calls < 80), "{calls:?}");
+}
+
+#[test]
 fn what_is_out_of_view_is_not_sent_and_still_casts_its_shadow() {
     needs_adapter!();
     let row = "sun = { azimuth = 90, elevation = 45 }

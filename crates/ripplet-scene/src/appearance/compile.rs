@@ -9,10 +9,12 @@ use crate::kinds::{camera, cloth, fluid, light, material, model, rope, shape, so
 
 pub(crate) fn compile(graph: &Graph, files: &mut MeshFiles, camera_name: Option<&str>) -> Result<Appearance> {
     let (camera, sky): (_, &Node) = (camera::describe(graph, camera_name)?, graph.root.get(&light::SKY)?);
-    let graded = camera::choose(graph, camera_name)?.filter(|node| node.has(&camera::GRADE));
+    let chosen = camera::choose(graph, camera_name)?;
+    let graded = chosen.filter(|node| node.has(&camera::GRADE));
     let liquids = graph.nodes(&fluid::FLUID).map(|(name, node)| Ok((name.into(), material::look_of(node)?)));
     let mut appearance = Appearance {
         camera,
+        camera_name: chosen.and_then(|node| node.path.split_once('.')).map_or("", |(_, name)| name).into(),
         grade: graded.map(|node| files.color_table(node, &camera::GRADE)).transpose()?,
         materials: Default::default(),
         models: Default::default(),
@@ -32,9 +34,10 @@ pub(crate) fn compile(graph: &Graph, files: &mut MeshFiles, camera_name: Option<
     }
     for (name, body) in graph.nodes(&BODY) {
         if let Some(node) = graph.node_at(body, &DRAWN_AS) {
-            appearance.models.insert(name.into(), model::load(node, files)?);
+            let (model, placement) = model::load(node, files)?;
+            appearance.models.insert(name.into(), (model, placement.into()));
         } else if material::color_of(body, graph).is_none() && !body.has(&material::MADE_OF) {
-            // The file is good enough for the physics, so a fault in its look must not stop the render.
+            // The file is good enough for the physics, and is often copied without its textures.
             match graph.node_at(body, &SHAPE).map_or(Ok(None), |node| shape::own_model(node, graph, files)) {
                 Ok(model) => appearance.models.extend(model.map(|model| (name.into(), model))),
                 Err(error) => {

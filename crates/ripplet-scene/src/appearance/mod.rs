@@ -1,14 +1,17 @@
 //! How a scene asks to look, as plain data. None of it bears on the physics.
 
 mod compile;
+mod mannequin;
 mod material;
 mod model;
 
 pub(crate) use compile::compile;
+pub(crate) use mannequin::mannequin;
 pub use material::{Image, Material, Texture, Wrap, linear};
 pub use model::{Model, MorphTarget, Part};
 
-use ripplet::{Vec3, vec3};
+use crate::{Figure, Frame};
+use ripplet::{Aabb, Vec3, vec3};
 use ripplet_animation::Affine;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,6 +22,8 @@ use std::sync::Arc;
 pub struct Appearance {
     /// Where it is seen from.
     pub camera: Camera,
+    /// The name of that, or nothing if the scene has no cameras.
+    pub camera_name: String,
     /// What the camera does to the finished picture's colours.
     pub grade: Option<ColorTable>,
     /// By the paths of the nodes that have one, such as `body.crate`.
@@ -53,6 +58,8 @@ pub struct Camera {
     pub field_of_view: f32,
     /// The point to look at, or `None` to follow the action.
     pub target: Option<Vec3>,
+    /// The number of a figure to look at, in place of that.
+    pub follows: Option<usize>,
     /// Metres from the target, or `None` to fit the action.
     pub distance: Option<f32>,
     /// Seconds of the scene in a second of film.
@@ -61,6 +68,28 @@ pub struct Camera {
     pub exposure: f32,
     /// The share of the light that the lens spreads.
     pub bloom: f32,
+}
+
+impl Camera {
+    /// With the figure that it follows as its target.
+    #[must_use]
+    pub fn aimed(self, frame: &Frame) -> Self {
+        let middle = |figure: &Figure| {
+            // Its limbs would shake the picture, so only its trunk's travel counts.
+            let (skeleton, model) = (&figure.model.skeleton, &figure.model);
+            let (center, joint) = (
+                Aabb::from_points(model.positions(skeleton.rest())).center(),
+                model.skin.bones.first().map_or(0, |bone| bone.0),
+            );
+            let [now, rest] =
+                [&figure.posture, skeleton.rest()].map(|posture| skeleton.whole(posture, joint).translation);
+            figure.placement.point(center + Vec3 { y: 0.0, ..now - rest })
+        };
+        Self {
+            target: self.follows.and_then(|number| frame.figures.get(number)).map(middle).or(self.target),
+            ..self
+        }
+    }
 }
 
 /// A map of sRGB colours.
@@ -123,8 +152,10 @@ pub enum Sky {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Fog {
-    /// The metres over which it leaves 5% of the contrast, at y = 0.
+    /// The metres over which it leaves 5% of the contrast, at its level.
     pub visibility: f32,
+    /// The y of that.
+    pub level: f32,
     /// The metres over which it thins by e.
     pub height: f32,
 }

@@ -78,6 +78,14 @@ impl Model {
         positions
     }
 
+    /// The same vertices as they were modelled, each with what moves it.
+    pub fn vertices(&self) -> Vec<(Vec3, Influence)> {
+        self.parts
+            .iter()
+            .flat_map(|part| part.positions.iter().copied().zip(part.influences.iter().copied()))
+            .collect()
+    }
+
     /// Indices into those positions.
     pub fn triangles(&self) -> Vec<[u32; 3]> {
         let (mut triangles, mut first) = (Vec::new(), 0);

@@ -7,6 +7,7 @@ use super::{FrameSink, Mark, PROBES, PendingFile, Progress, work};
 use crate::Simulation;
 use crate::warnings::Repeated;
 use ripplet::Snapshot;
+use ripplet_figure::PuppetState;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use std::io::{self, Write};
@@ -23,6 +24,7 @@ pub(super) struct Checkpoint {
 #[derive(Serialize, Deserialize)]
 struct Output {
     warnings: Vec<Repeated>,
+    figures: Vec<PuppetState>,
     probes: Mark,
     sinks: Vec<ByteBuf>,
 }
@@ -37,6 +39,7 @@ impl Checkpoint {
     ) -> io::Result<()> {
         let output = Output {
             warnings: simulation.warnings.events.clone(),
+            figures: simulation.players.iter().map(|player| player.puppet.state().clone()).collect(),
             probes: table.mark()?,
             sinks: sinks
                 .iter_mut()
@@ -81,6 +84,8 @@ impl Checkpoint {
         let first = simulation.frame().map_err(io::Error::other)?;
         sinks.iter_mut().zip(&self.output.sinks).try_for_each(|(sink, saved)| sink.resume(saved, &first))?;
         simulation.world.restore(&self.world);
+        let mut figures = simulation.players.iter_mut().zip(self.output.figures);
+        figures.try_for_each(|(player, state)| player.puppet.restore(state)).map_err(io::Error::other)?;
         (simulation.steps_taken, simulation.warnings.events) = (self.progress.steps, self.output.warnings);
         Ok((ProbeTable::reopen(&folder.join(PROBES), self.output.probes)?, self.progress))
     }

@@ -62,7 +62,7 @@ pub(super) fn on_step(
     for sink in sinks {
         let (schedule, step) = (Schedule::of(sink.as_ref(), simulation), simulation.steps_taken);
         for number in schedule.before(step)..schedule.through(step, is_last) {
-            let frame = if sink.is_exact() { simulation.detailed_frame() } else { simulation.frame() };
+            let frame = if sink.is_detailed() { simulation.detailed_frame() } else { simulation.frame() };
             sink.accept(number, &frame.map_err(io::Error::other)?)?;
         }
     }

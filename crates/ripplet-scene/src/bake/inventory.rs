@@ -79,8 +79,8 @@ pub(super) fn files_of<'a>(folder: &Path, outputs: impl IntoIterator<Item = &'a 
     for output in outputs {
         paths.extend(names(&folder.join(output)).map(|name| format!("{output}/{name}")));
         // A sequence may lie in the bake's own folder.
-        if let Some((start, _)) = output.split_once('#') {
-            paths.extend(names(folder).filter(|name| name.starts_with(start)));
+        if let Some((start, end)) = output.split_once('#') {
+            paths.extend(names(folder).filter(|name| name.starts_with(start) && name.contains(end)));
         }
         paths.push(output.into());
     }

@@ -22,10 +22,15 @@ pub trait FrameSink {
     /// The frames that it wants in a second of the scene.
     fn frame_rate(&self) -> f64;
 
-    /// Whether it wants [detailed frames](crate::Simulation::detailed_frame) at exactly that rate, between steps if
-    /// need be. Otherwise it gets plain frames of whole steps, no more often than that, with the first and the last.
+    /// Whether it wants frames at exactly that rate, between steps if need be. Otherwise it gets those of whole steps, no more
+    /// often than that, with the first and the last.
     fn is_exact(&self) -> bool {
         false
+    }
+
+    /// Whether it wants [detailed frames](crate::Simulation::detailed_frame). Those between steps always are.
+    fn is_detailed(&self) -> bool {
+        self.is_exact()
     }
 
     /// Takes the next frame. They are numbered from zero.

@@ -19,6 +19,7 @@ pub(super) enum Kind {
     Cloth,
     Rope,
     SoftBody,
+    Figure,
     Particles,
     LiquidSurface,
 }
@@ -30,6 +31,7 @@ impl Kind {
             Self::Cloth => "cloth",
             Self::Rope => "rope",
             Self::SoftBody => "soft_body",
+            Self::Figure => "figure",
             Self::Particles => "fluid",
             Self::LiquidSurface => "surface",
         }
@@ -40,13 +42,14 @@ impl Kind {
             Self::Body => [233, 170, 70],
             Self::Cloth => [222, 76, 66],
             Self::Rope => [226, 214, 186],
+            Self::Figure => crate::Figure::COLOR,
             Self::SoftBody => [112, 196, 96],
             Self::Particles | Self::LiquidSurface => [16, 92, 214],
         }
     }
 }
 
-/// A body with all its copies, a deformable, or a fluid's particles or surface.
+/// A body with all its copies, a deformable, a figure, or a fluid's particles or surface.
 pub(super) struct Actor {
     pub kind: Kind,
     /// Its place in a frame's list of its kind.
@@ -57,7 +60,7 @@ pub(super) struct Actor {
     pub identifier: String,
     color: Color,
     pub opacity: f32,
-    /// Only bodies and soft bodies have any.
+    /// Only bodies, soft bodies and figures have any.
     pub creases: Creases,
     pub rigid: Option<Rigid>,
     /// Only a fluid has one.
@@ -188,6 +191,10 @@ impl Cast {
             let creases = Creases::new(&body.positions, &body.triangles);
             actors.push(Actor { creases, ..Actor::new(Kind::SoftBody, index, &body.name, body.color) });
         }
+        for (index, figure) in first.figures.iter().map(crate::Figure::surface).enumerate() {
+            let creases = Creases::new(&figure.positions, &figure.triangles);
+            actors.push(Actor { creases, ..Actor::new(Kind::Figure, index, &figure.name, None) });
+        }
         for (index, liquid) in first.liquids.iter().enumerate() {
             for kind in [Kind::Particles, Kind::LiquidSurface] {
                 actors.push(Actor {
@@ -219,6 +226,7 @@ impl Cast {
             Kind::Cloth => skin(&frame.cloths[actor.index]),
             Kind::Rope => tube::tube(&frame.ropes[actor.index]),
             Kind::SoftBody => skin(&frame.soft_bodies[actor.index]),
+            Kind::Figure => skin(&frame.figures[actor.index].surface()),
             Kind::Particles => particles(&frame.liquids[actor.index]),
             Kind::LiquidSurface => {
                 let (mut last, liquid) = (actor.last_surface.borrow_mut(), &frame.liquids[actor.index]);

@@ -114,6 +114,8 @@ impl Moment {
     fn figure(self, from: &Figure, to: &Figure) -> Figure {
         let mut figure = from.clone();
         figure.posture.blend(&to.posture, self.share);
+        (figure.placement, figure.velocities) =
+            (from.placement.towards(to.placement, self.share), to.velocities.clone());
         figure
     }
 

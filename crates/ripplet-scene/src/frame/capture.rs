@@ -2,7 +2,6 @@
 
 use super::{BodyGroup, Color, Frame, Liquid, Movement, Strand, Surface, skin};
 use crate::Simulation;
-use crate::kinds::figure::Player;
 use ripplet::geometry::ShapeKind;
 use ripplet::{Aabb, BodyId, DebugLayer, DeformableId, Error, FluidId, JointId, Particle};
 
@@ -15,7 +14,6 @@ pub(crate) enum Look {
     Rope(DeformableId, String, Option<Color>),
     SoftBody(DeformableId, String, Option<Color>),
     Fluid(FluidId, Liquid),
-    Figure(Box<Player>),
     Lines(DebugLayer),
 }
 
@@ -43,6 +41,9 @@ impl Simulation {
             world.bodies().filter(|(_, body)| !matches!(body.shape().kind(), ShapeKind::Plane { .. }));
         let solids = bodies.map(|(_, body)| body.shape().aabb(&body.pose()));
         let solids = solids.chain(world.deformables().map(|(_, deformable)| deformable.bounds()));
+        let solids = solids.chain(
+            self.players.iter().map(|player| Aabb::from_points(player.figure(false).surface().positions)),
+        );
         let mouths = self.looks.iter().flat_map(|look| match look {
             Look::Fluid(_, liquid) => &liquid.sources[..],
             _ => &[],
@@ -53,6 +54,7 @@ impl Simulation {
 
     fn capture(&self, detailed: bool) -> Result<Frame, Error> {
         let mut frame = Frame { time: self.time(), gravity: self.world.gravity(), ..Frame::default() };
+        frame.figures.extend(self.players.iter().map(|player| player.figure(detailed)));
         let surface = |id, name: &String, color| {
             let deformable = self.world.deformable(id)?;
             let (positions, triangles) = deformable.skin();
@@ -81,7 +83,6 @@ impl Simulation {
                     });
                 }
                 Look::Fluid(id, ref liquid) => frame.liquids.push(self.liquid(id, liquid, detailed)?),
-                Look::Figure(ref player) => frame.figures.push(player.at(frame.time)),
                 Look::Lines(layer) => {
                     let mut lines = Vec::new();
                     self.world.debug_lines(layer, |from, to| lines.push([from, to]));

@@ -10,7 +10,7 @@ pub use creases::Creases;
 
 use crate::Model;
 use ripplet::{Aabb, DebugLayer, Pose, Quat, Shape, Vec3};
-use ripplet_animation::{Affine, Posture};
+use ripplet_animation::{Posture, Transform};
 use std::sync::Arc;
 
 /// Red, green and blue, in sRGB.
@@ -146,20 +146,26 @@ pub struct Figure {
     /// What it looks like.
     pub model: Arc<Model>,
     /// From the model to the world.
-    pub placement: Affine,
+    pub placement: Transform,
     /// How it holds itself.
     pub posture: Posture,
+    /// Detail: the mean velocity of each vertex of its skin over the last step.
+    pub velocities: Vec<Vec3>,
 }
 
 impl Figure {
+    /// What it is drawn in where its materials are not.
+    pub const COLOR: Color = [228, 196, 156];
+
     /// Its skin in the world.
     pub fn surface(&self) -> Surface {
         let positions = self.model.positions(&self.posture).into_iter().map(|at| self.placement.point(at));
         Surface {
             name: self.name.clone(),
             positions: positions.collect(),
+            velocities: self.velocities.clone(),
             triangles: self.model.triangles(),
-            ..Surface::default()
+            color: Some(Self::COLOR),
         }
     }
 }

@@ -2,7 +2,13 @@
 
 use super::deformable::Numbering;
 use super::selection::{NUMBERS, REGION, numbers, region};
-use super::{body::BODY, cloth::CLOTH, rope::ROPE, soft_body::SOFT_BODY};
+use super::{
+    body::BODY,
+    cloth::CLOTH,
+    figure::{FIGURE, require_ragdoll},
+    rope::ROPE,
+    soft_body::SOFT_BODY,
+};
 use crate::Handle;
 use crate::error::{InputError, Result};
 use crate::graph::schema::{Kind, POINT, Param, Type};
@@ -17,8 +23,8 @@ static OF: Param =
     Param::new("of", Type::Edge(&[&CLOTH, &ROPE, &SOFT_BODY]), "Whose vertices are tied.").required();
 static TO: Param = Param::new(
     "to",
-    Type::Edge(&[&BODY, &CLOTH, &ROPE, &SOFT_BODY]),
-    "A body, which holds each vertex where it starts; or a deformable, whose nearest vertex each is drawn to.",
+    Type::Edge(&[&BODY, &FIGURE, &CLOTH, &ROPE, &SOFT_BODY]),
+    "A body or the nearest limb of a figure, which holds each vertex where it starts; or a deformable, whose nearest vertex each is drawn to.",
 )
 .required();
 static VERTICES: Param = Param::new("vertices", NUMBERS, "The vertices, numbered as for `pin`.");
@@ -41,6 +47,7 @@ pub(crate) fn attach(
     numberings: &BTreeMap<&str, Numbering>,
 ) -> Result<()> {
     let (of, to) = (graph.sole_target(node.get(&OF)?)?, graph.sole_target(node.get(&TO)?)?);
+    require_ragdoll(node, &TO, to)?;
     let (own, partner, clamp) = (&handles[&of.path], &handles[&to.path], node.get(&CLAMP)?);
     if clamp && !matches!((own, partner), (Handle::Rope(_), Handle::Bodies(_))) {
         return Err(node.error(&CLAMP, "only a rope can be clamped, and only to a body", "remove `clamp`"));

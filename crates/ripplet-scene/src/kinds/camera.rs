@@ -1,5 +1,6 @@
 //! Cameras.
 
+use super::figure::FIGURE;
 use crate::Camera;
 use crate::error::{Place, Result, suggest};
 use crate::graph::schema::{Kind, POINT, POSITIVE, Param, SIGNED, Type};
@@ -16,6 +17,8 @@ static FIELD_OF_VIEW: Param =
         .default("26");
 static TARGET: Param =
     Param::new("target", POINT, "What it looks at; the middle of the action if left out.").unit("m");
+static FOLLOW: Param =
+    Param::new("follow", Type::Edge(&[&FIGURE]), "In place of `target`: a figure to keep in the middle.");
 static DISTANCE: Param =
     Param::new("distance", POSITIVE, "From the target; enough to see the action if left out.").unit("m");
 static PLAYBACK: Param =
@@ -33,7 +36,18 @@ pub(crate) static GRADE: Param =
     Param::new("grade", Type::File, "A .cube table that maps the finished picture's colours.");
 pub(super) static CAMERA: Kind = Kind::new(
     "camera",
-    &[&AZIMUTH, &ELEVATION, &FIELD_OF_VIEW, &TARGET, &DISTANCE, &PLAYBACK, &EXPOSURE, &BLOOM, &GRADE],
+    &[
+        &AZIMUTH,
+        &ELEVATION,
+        &FIELD_OF_VIEW,
+        &TARGET,
+        &FOLLOW,
+        &DISTANCE,
+        &PLAYBACK,
+        &EXPOSURE,
+        &BLOOM,
+        &GRADE,
+    ],
 );
 
 /// The camera of that name. Without one it is `main`, or else the first, if there is any.
@@ -54,6 +68,9 @@ pub(crate) fn describe(graph: &Graph, name: Option<&str>) -> Result<Camera> {
         elevation: node.get(&ELEVATION)?,
         field_of_view: node.get(&FIELD_OF_VIEW)?,
         target: node.optional(&TARGET),
+        follows: graph
+            .node_at(node, &FOLLOW)
+            .and_then(|followed| graph.nodes(&FIGURE).position(|figure| figure.1.path == followed.path)),
         distance: node.optional(&DISTANCE),
         playback: node.get(&PLAYBACK)?,
         exposure: node.get(&EXPOSURE)?,

@@ -3,6 +3,7 @@
 use super::deformable::{
     DeformablePlan, MOST_VERTICES, Numbering, VertexBudget, if_given, with_common_keys, with_common_settings,
 };
+use super::figure::FIGURE;
 use super::placement::pose;
 use super::placement::{CONTACT_ANGLE, SLIP};
 use super::selection::{NUMBERS, REGION, pins};
@@ -96,6 +97,12 @@ static PIN: Param = Param::new(
 static SKIN: Param =
     Param::new("skin", Type::Either(&ANY_SHAPE), "A finer surface to draw in its place, in its own frame.");
 
+pub(crate) static WORN_BY: Param = Param::new(
+    "worn_by",
+    Type::Edge(&[&FIGURE]),
+    "A figure whose skin carries its pins, and the pose that `max_distance` is from.",
+);
+
 pub(crate) static CLOTH: Kind = Kind::new(
     "cloth",
     with_common_keys![
@@ -114,6 +121,7 @@ pub(crate) static CLOTH: Kind = Kind::new(
         &GATHER,
         &PIN,
         &SKIN,
+        &WORN_BY,
         &SLIP,
         &CONTACT_ANGLE,
     ],

@@ -20,7 +20,7 @@ static AZIMUTH: Param = Param::new(
     "Where it stands around y, as for a camera; over the camera's left shoulder if left out.",
 )
 .unit("°");
-static ELEVATION: Param = Param::new("elevation", Type::Number(-10.0, 90.0), "Its height above the horizon.")
+static ELEVATION: Param = Param::new("elevation", Type::Number(-4.0, 90.0), "Its height above the horizon.")
     .unit("°")
     .default("48");
 static ILLUMINANCE: Param =
@@ -63,20 +63,26 @@ static HAZE: Param = Param::new(
 static CLOUDS: Param =
     Param::new("clouds", Type::Number(0.0, 1.0), "The share of the air that has thin clouds.").default("0.4");
 static FOG: Param = Param::new("fog", Type::Table(&FOG_KIND), "Mist near the ground.");
-pub(crate) static FLOOR: Param =
-    Param::new("floor", Type::Flag, "Whether a scene without planes is drawn on a floor.").default("true");
+pub(crate) static FLOOR: Param = Param::new(
+    "floor",
+    Type::Flag,
+    "Whether a floor is drawn under the lowest fixed body or figure, in a scene without planes.",
+)
+.default("true");
 static SKY_KIND: Kind =
     Kind::new("sky", &[&PICTURE, &EVEN, &LUMINANCE, &ROTATION, &HAZE, &CLOUDS, &FOG, &FLOOR]);
 pub(crate) static SKY: Param =
     Param::new("sky", Type::Table(&SKY_KIND), "What surrounds the scene in a render.").default("{}");
 
 static VISIBILITY: Param =
-    Param::new("visibility", LENGTH, "The distance that leaves 5% of the contrast, at y = 0.")
+    Param::new("visibility", LENGTH, "The distance that leaves 5% of the contrast, at its `level`.")
         .unit("m")
         .required();
 static HEIGHT: Param =
     Param::new("height", LENGTH, "The rise over which it thins by a factor of e.").unit("m").default("2");
-static FOG_KIND: Kind = Kind::new("fog", &[&VISIBILITY, &HEIGHT]);
+static LEVEL: Param =
+    Param::new("level", SIGNED, "The y at which it has that `visibility`.").unit("m").default("0");
+static FOG_KIND: Kind = Kind::new("fog", &[&VISIBILITY, &HEIGHT, &LEVEL]);
 
 pub(crate) fn sun(graph: &Graph, camera: &Camera) -> Result<Option<Sun>> {
     let (sky, plain): (&Node, _) = (graph.root.get(&SKY)?, graph.plain(&SUN_KIND)?);
@@ -111,6 +117,8 @@ pub(crate) fn sky(node: &Node, files: &mut MeshFiles) -> Result<Sky> {
 }
 
 pub(crate) fn fog(sky: &Node) -> Result<Option<Fog>> {
-    let fog = |node: &Node| Ok(Fog { visibility: node.get(&VISIBILITY)?, height: node.get(&HEIGHT)? });
+    let fog = |node: &Node| {
+        Ok(Fog { visibility: node.get(&VISIBILITY)?, height: node.get(&HEIGHT)?, level: node.get(&LEVEL)? })
+    };
     sky.optional(&FOG).map(fog).transpose()
 }

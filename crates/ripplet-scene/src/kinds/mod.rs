@@ -14,10 +14,12 @@ pub(crate) mod figure;
 pub(crate) mod fluid;
 pub(crate) mod joint;
 pub(crate) mod keyframes;
+mod layer;
 pub(crate) mod light;
 pub(crate) mod material;
 pub(crate) mod mesh_file;
 pub(crate) mod model;
+mod motion;
 mod placement;
 pub(crate) mod probe;
 mod repeat;
@@ -25,6 +27,7 @@ pub(crate) mod rope;
 mod selection;
 pub(crate) mod shape;
 pub(crate) mod soft_body;
+pub(crate) mod timed;
 pub(crate) mod trigger;
 
 use crate::error::Result;
@@ -85,7 +88,9 @@ pub(crate) static SCENE: Kind = Kind {
         &Param::new("drain", Type::Named(&drain::DRAIN), "Regions that remove liquid."),
         &Param::new("trigger", Type::Named(&trigger::TRIGGER), "Regions that notice what is in them."),
         &Param::new("probe", Type::Named(&probe::PROBE), "Measurements to write to probes.csv."),
-        &Param::new("figure", Type::Named(&figure::FIGURE), "Models that play their clips."),
+        &Param::new("figure", Type::Named(&figure::FIGURE), "Models that are animated."),
+        &Param::new("motion", Type::Named(&motion::MOTION), "Clips and blends that figures use by name."),
+        &Param::new("parameter", Type::Named(&timed::PARAMETER), "Numbers that steer the figures."),
         &Param::new(
             "camera",
             Type::Named(&camera::CAMERA),

@@ -1,6 +1,7 @@
 //! Probes: what each measures, and its columns.
 
 use super::cloth::{self, CLOTH};
+use super::figure::{FIGURE, require_ragdoll};
 use super::placement::{POSITION, ROTATION, pose};
 use super::shape::{ANY_SHAPE, Shapes};
 use super::{
@@ -37,7 +38,7 @@ static MEASURE: Param = Param::new(
 .required();
 static OF: Param = Param::new(
     "of",
-    Type::Edge(&[&BODY, &CLOTH, &ROPE, &SOFT_BODY, &FLUID, &EMITTER, &DRAIN, &JOINT, &TRIGGER]),
+    Type::Edge(&[&BODY, &CLOTH, &ROPE, &SOFT_BODY, &FLUID, &EMITTER, &DRAIN, &JOINT, &TRIGGER, &FIGURE]),
     "What to measure it of; none for the whole world.",
 );
 static AT: Param = Param::new("at", POINT, "Where to measure a fluid's pressure or height.").unit("m");
@@ -79,8 +80,8 @@ impl Probe {
     fn new<'a>(name: &str, node: &'a Node, graph: &'a Graph, shapes: &mut Shapes<'a>) -> Result<Self> {
         let word = node.get(&MEASURE)?;
         let (kinds, suffixes): (&[&str], _) = match word {
-            "position" => (&["body", "cloth", "rope", "soft_body", "fluid", "joint"], AXES),
-            "velocity" => (&["body", "cloth", "rope", "soft_body", "fluid"], AXES),
+            "position" => (&["body", "cloth", "rope", "soft_body", "fluid", "joint", "figure"], AXES),
+            "velocity" => (&["body", "cloth", "rope", "soft_body", "fluid", "figure"], AXES),
             "force" => (&["body", "joint", "cloth", "rope", "soft_body"], AXES),
             "angular_velocity" => (&["body"], AXES),
             "torque" => (&["joint"], AXES),
@@ -100,6 +101,7 @@ impl Probe {
             [] => None,
             _ => Some(subject(node, graph, word, kinds)?),
         };
+        subject.map_or(Ok(()), |subject| require_ragdoll(node, &OF, subject))?;
         let cloth = subject.filter(|subject| subject.kind.name == CLOTH.name);
         let measure = match word {
             "position" => Measure::Position,

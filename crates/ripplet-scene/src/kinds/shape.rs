@@ -190,6 +190,10 @@ impl<'a> Shapes<'a> {
         Self { graph, meshes, built: BTreeMap::new() }
     }
 
+    pub fn files(&mut self) -> &mut MeshFiles {
+        self.meshes
+    }
+
     /// The shape that a key names or holds.
     pub fn of(&mut self, owner: &'a Node, param: &Param) -> Result<BuiltShape> {
         self.build(self.node_at(owner, param)?)

@@ -19,6 +19,7 @@ pub fn read(simulation: &Simulation) -> BTreeMap<String, f64> {
 }
 
 /// Every column's last value.
+#[allow(dead_code, reason = "not every test file uses it")]
 pub fn run(text: &str) -> BTreeMap<String, f64> {
     let mut simulation = compile(text);
     (0..simulation.steps()).for_each(|_| simulation.step().unwrap());
