@@ -22,6 +22,8 @@ const SPINS: u32 = 200;
 const LOOKS: u32 = 1500;
 /// Stages that can be open at once. One begun beyond these is run by its owner alone.
 const POSTS: usize = 8;
+/// Unoptimised, the inlined kernels need more than the 2 MB that a thread has by default.
+const STACK_BYTES: usize = 16 << 20;
 
 struct Stage<'a> {
     /// It is given the thread's number, and returns once nothing is left to begin.
@@ -152,7 +154,11 @@ impl Crew {
                 MEMBERSHIP.set(Some((Arc::clone(&board), thread)));
                 board.serve(thread);
             };
-            std::thread::Builder::new().name(format!("ripplet-{thread}")).spawn(serve).is_ok()
+            std::thread::Builder::new()
+                .name(format!("ripplet-{thread}"))
+                .stack_size(STACK_BYTES)
+                .spawn(serve)
+                .is_ok()
         };
         Self { helpers: (1..=helpers).take_while(start).count(), board }
     }
