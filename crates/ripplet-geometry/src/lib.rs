@@ -15,6 +15,7 @@
 mod aabb;
 mod broad;
 mod bvh;
+mod chunks;
 mod closest;
 mod double;
 mod epa;
@@ -30,15 +31,19 @@ mod mass;
 mod mesh;
 mod narrow;
 mod placed;
+#[doc(hidden)]
+pub mod polygon;
 mod polytope;
 mod primitive;
 mod ray;
+mod sets;
 mod shape;
 mod tetrahedral;
 
 pub use aabb::Aabb;
 pub use broad::{BroadMethod, BroadPhase, Octree, OctreeCell};
 pub use bvh::Bvh;
+pub use chunks::{Chunk, ChunkTriangle, Chunks, Interface};
 pub use closest::{SurfacePoint, closest_on_segments, closest_on_triangle};
 pub use error::ShapeError;
 pub use field::Field;
@@ -54,4 +59,4 @@ pub use shape::{Shape, ShapeKind};
 pub use tetrahedral::TetrahedralMesh;
 
 #[doc(hidden)]
-pub use shape::stored;
+pub use {chunks::StoredChunks, sets::DisjointSets, shape::stored};

@@ -2,6 +2,7 @@
 
 mod broad;
 mod brute;
+mod chunks;
 mod compounds;
 mod concave;
 mod contacts;

@@ -8,7 +8,6 @@ mod gltf;
 mod limits;
 mod obj;
 mod ply;
-mod polygon;
 mod stl;
 pub(crate) mod text;
 
@@ -22,6 +21,7 @@ use crate::error::{InputError, Place, Result, shortened};
 use crate::slips;
 use crate::soup::Soup;
 use ripplet::Vec3;
+use ripplet::geometry::polygon;
 use std::path::Path;
 
 const BAD_POINT: &str = "a vertex needs three finite numbers";

@@ -3,16 +3,16 @@
 //! Every side of the face stays a side of a triangle, so a closed mesh stays closed. `earcut` does not keep
 //! that: it drops a corner that is in line with its neighbours, which the next face still has.
 
-use ripplet::Vec3;
+use crate::Vec3;
 use std::collections::VecDeque;
 
 /// A corner that turns by less than this, in radians, is in line but for rounding.
 const STRAIGHT: f64 = 1e-4;
 
-type Point = [f64; 2];
+pub(crate) type Point = [f64; 2];
 
 /// The triangles are wound as the face is.
-pub(super) fn cut(face: &[u32], vertices: &[Vec3], triangles: &mut Vec<[u32; 3]>) {
+pub fn cut(face: &[u32], vertices: &[Vec3], triangles: &mut Vec<[u32; 3]>) {
     if let [a, b, c] = *face {
         return triangles.push([a, b, c]);
     }
@@ -31,12 +31,13 @@ pub(super) fn cut(face: &[u32], vertices: &[Vec3], triangles: &mut Vec<[u32; 3]>
     triangles.extend(fan(&rest));
 }
 
-pub(super) fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+/// The triangles of a convex face.
+pub fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     (2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]])
 }
 
 /// The triangles of a strip, all wound as its first is.
-pub(super) fn strip(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+pub fn strip(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     (2..corners.len()).map(|i| [corners[i - 2], corners[i - 1 + i % 2], corners[i - i % 2]])
 }
 
@@ -53,7 +54,7 @@ fn flattened(corners: &[Vec3]) -> Vec<Point> {
 }
 
 /// Twice the area of a triangle, positive if it runs anticlockwise.
-fn turn(a: Point, b: Point, c: Point) -> f64 {
+pub(crate) fn turn(a: Point, b: Point, c: Point) -> f64 {
     (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 }
 
@@ -121,7 +122,7 @@ impl Ring {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use ripplet::vec3;
+    use crate::vec3;
 
     /// From each first corner, either way round, and in each of the three planes.
     fn assert_covered(outline: &[[f32; 2]], area: f32, count: usize) {
