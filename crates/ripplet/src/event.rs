@@ -1,6 +1,8 @@
 //! What a step has to report.
 
-use crate::{BodyId, Contact, DeformableId, EmitterId, JointId, Object, TriggerId};
+use crate::{
+    BodyId, CharacterId, Contact, DeformableId, EmitterId, FractureId, JointId, Object, TriggerId, Vec3,
+};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -62,6 +64,44 @@ pub enum Event {
         /// What left it.
         object: Object,
     },
+    /// A character ran into a body, or landed on one. It is reported in every step that it presses on.
+    CharacterHit {
+        /// The character.
+        character: CharacterId,
+        /// What it met.
+        body: BodyId,
+        /// Where.
+        point: Vec3,
+        /// The unit normal of the body there.
+        normal: Vec3,
+        /// How fast they closed along that, in m/s.
+        speed: f32,
+    },
+    /// A bond between two chunks broke, or one to an anchor.
+    BondBroke {
+        /// Whose it was.
+        fracture: FractureId,
+        /// Its place in [`FractureView::bonds`](crate::FractureView::bonds).
+        bond: u32,
+        /// Where it was.
+        point: Vec3,
+    },
+    /// Some chunks came off a body, and are now one of their own.
+    FragmentMade {
+        /// Whose they are.
+        fracture: FractureId,
+        /// The new body.
+        body: BodyId,
+        /// The one that they came off.
+        from: BodyId,
+    },
+    /// A fragment was removed, to keep to the budget for debris.
+    FragmentRemoved {
+        /// Whose it was.
+        fracture: FractureId,
+        /// Its handle, which is now stale.
+        body: BodyId,
+    },
 }
 
 impl fmt::Display for Event {
@@ -100,6 +140,10 @@ impl fmt::Display for Event {
             Self::ContactEnded(_) => write!(out, "two bodies parted"),
             Self::TriggerEntered { .. } => write!(out, "an object entered a trigger"),
             Self::TriggerLeft { .. } => write!(out, "an object left a trigger"),
+            Self::CharacterHit { speed, .. } => write!(out, "the character met a body at {speed} m/s"),
+            Self::BondBroke { .. } => write!(out, "a bond broke"),
+            Self::FragmentMade { .. } => write!(out, "a fragment came off"),
+            Self::FragmentRemoved { .. } => write!(out, "a fragment was removed"),
             Self::SubstepLimit => write!(
                 out,
                 "the liquid is too fast or too viscous for its spacing, and was capped; take shorter steps"

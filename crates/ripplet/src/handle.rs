@@ -26,6 +26,7 @@ macro_rules! handles {
     )*};
 }
 handles!(BodyId "body", JointId "joint", DeformableId "deformable", FluidId "fluid", EmitterId "emitter", DrainId "drain");
+handles!(CharacterId "character", VehicleId "vehicle", FractureId "fracture");
 
 pub(crate) trait Handle {
     const OBJECT: &str;
@@ -63,6 +64,12 @@ impl<T> Arena<T> {
         if self.slots[index].take().is_some() {
             self.retired.push(index as u32);
         }
+    }
+
+    /// Removes the first that is chosen.
+    pub fn remove_where(&mut self, is_chosen: impl Fn(&T) -> bool) {
+        let chosen = self.slots.iter().position(|slot| slot.as_ref().is_some_and(&is_chosen));
+        chosen.into_iter().for_each(|index| self.remove(index));
     }
 
     /// Lets new objects have the emptied slots. Nothing may name those any more.

@@ -15,10 +15,12 @@
 //! # Ok::<(), ripplet::Error>(())
 //! ```
 
+mod character;
 mod debug;
 mod error;
 mod event;
 mod fluid;
+mod fracture;
 mod gpu;
 mod handle;
 pub mod nets;
@@ -32,9 +34,12 @@ mod solver;
 mod stats;
 mod step;
 mod stepper;
+mod surroundings;
 mod totals;
+mod vehicle;
 mod world;
 
+pub use character::{Character, CharacterView, Ground};
 pub use debug::DebugLayer;
 pub use error::Error;
 pub use event::Event;
@@ -42,14 +47,17 @@ pub use fluid::{
     Drain, Emitter, Fill, Fluid, FluidView, LiquidParticles, LiquidStage, LiquidStats, MAX_PARTICLES,
     NeighbourSearch, Particle, PressureSolver, ViscosityModel,
 };
+pub use fracture::{Bond, Fracture, FractureView};
 pub use gpu::Backend;
-pub use handle::{BodyId, DeformableId, DrainId, EmitterId, FluidId, JointId};
+pub use handle::{
+    BodyId, CharacterId, DeformableId, DrainId, EmitterId, FluidId, FractureId, JointId, VehicleId,
+};
 pub use query::{Contact, Hit, Object, Query, Trigger, TriggerId};
 pub use rigid::{Body, BodyView, Joint, JointAxis, JointView, Motion};
 #[cfg(feature = "gpu")]
 pub use ripplet_compute::gpu::GpuStage;
 pub use ripplet_compute::{Pose, Quat, SimdLevel, Vec3, vec3};
-pub use ripplet_geometry::{self as geometry, Aabb, BroadMethod, Ray, Shape, ShapeError};
+pub use ripplet_geometry::{self as geometry, Aabb, BroadMethod, Chunks, Ray, Shape, ShapeError};
 pub use snapshot::Snapshot;
 pub use soft::{
     Air, Anchor, Cloth, Constraint, ConstraintRows, DeformableView, MAX_VERTICES, Pins, Rope, SoftBody,
@@ -57,8 +65,11 @@ pub use soft::{
 };
 pub use stats::StepStats;
 pub use stepper::Stepper;
+pub use vehicle::{Controls, Drive, Vehicle, VehicleView, Wheel};
 pub use world::World;
 
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../../../README.md"), include_str!("../../../docs/snapshots.md"))]
+#[doc = concat!(include_str!("../../../docs/characters.md"), include_str!("../../../docs/vehicles.md"))]
+#[doc = include_str!("../../../docs/destruction.md")]
 struct ExamplesInTheManual;

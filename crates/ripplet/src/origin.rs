@@ -33,6 +33,7 @@ impl World {
         state.liquid.translate(offset);
         shift(&mut state.liquid.last_reach);
         state.triggers.translate(offset);
+        state.fractures.explosions.iter_mut().for_each(|(center, _)| *center += offset);
         state.broad_phase.translate(offset);
         state.refresh_broad_phase();
         state.index.outdate_all();

@@ -9,9 +9,11 @@ use std::time::{Duration, Instant};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct StepStats {
+    /// Moving characters, solving vehicles' wheels, and explosions.
+    pub controllers: Duration,
     /// Finding the pairs whose boxes overlap.
     pub pairs: Duration,
-    /// Measuring contacts, and waking what they touch.
+    /// Measuring contacts, waking what they touch, and breaking what they strike.
     pub contacts: Duration,
     /// Building islands.
     pub islands: Duration,
@@ -42,7 +44,14 @@ pub struct StepStats {
 impl StepStats {
     /// The time of all the stages.
     pub fn total(&self) -> Duration {
-        self.pairs + self.contacts + self.islands + self.solve + self.sweep + self.sleep + self.events
+        self.controllers
+            + self.pairs
+            + self.contacts
+            + self.islands
+            + self.solve
+            + self.sweep
+            + self.sleep
+            + self.events
     }
 
     pub(crate) fn count(&mut self, state: &State, islands: &Islands, substeps: u32) {

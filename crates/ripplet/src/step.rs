@@ -4,11 +4,13 @@ use crate::gpu::Parts;
 use crate::solver::{Islands, Solver};
 use crate::stats::{StepStats, Stopwatch};
 use crate::world::{CHECK, State};
-use crate::{Error, World, fluid, query, rigid};
+use crate::{Error, World, character, fluid, fracture, query, rigid, vehicle};
 use ripplet_compute::Team;
 
 /// Below this many awake bodies, vertices and particles, waking other threads costs more than it saves.
 const SMALL_WORLD: usize = 200;
+/// A character or a vehicle costs as much as this many of those.
+const CONTROLLER_SIZE: usize = 8;
 /// A sliver of a step stops what little motion is left with huge forces. One this many times longer cannot start from those.
 const LONGEST_WARM_JUMP: f32 = 256.0;
 
@@ -48,16 +50,25 @@ fn run_stages(
     let mut watch = Stopwatch::start();
     state.events.clear();
     state.forces.take();
+    fracture::detonate(state);
     rigid::steer_kinematic_bodies(state, dt);
+    if state.characters.len() + state.vehicles.len() > 0 {
+        rigid::find_pairs(team, state, dt);
+        character::move_characters(team, state, dt);
+        vehicle::drive_vehicles(team, state, dt);
+    }
+    stats.controllers = watch.lap();
+
     fluid::open_taps(state, dt);
     rigid::find_pairs(team, state, dt);
     rigid::match_pairs(team, state);
     stats.pairs = watch.lap();
 
-    rigid::update_contacts(team, state, dt);
-    while islands.wake_touched(team, state, dt) {
+    find_contacts(team, state, islands, dt);
+    if fracture::take_impacts(state, dt) {
+        rigid::find_pairs(team, state, dt);
         rigid::match_pairs(team, state);
-        rigid::update_contacts(team, state, dt);
+        find_contacts(team, state, islands, dt);
     }
     rigid::smooth_seams(state);
     stats.contacts = watch.lap();
@@ -82,6 +93,14 @@ fn run_stages(
     stats.sleep = watch.lap();
 }
 
+fn find_contacts(team: Team, state: &mut State, islands: &mut Islands, dt: f32) {
+    rigid::update_contacts(team, state, dt);
+    while islands.wake_touched(team, state, dt) {
+        rigid::match_pairs(team, state);
+        rigid::update_contacts(team, state, dt);
+    }
+}
+
 impl State {
     fn awake_size(&self) -> usize {
         let deformables = self.deformables.iter().filter(|deformable| !deformable.rest.is_asleep());
@@ -89,6 +108,7 @@ impl State {
         self.activity.bodies.listed().len()
             + deformables.map(|deformable| deformable.positions.len()).sum::<usize>()
             + particles
+            + CONTROLLER_SIZE * (self.characters.len() + self.vehicles.len())
     }
 
     pub fn finish_step(&mut self, anything_moved: bool, dt: f32) {
@@ -99,6 +119,9 @@ impl State {
         self.joints.all.recycle();
         self.deformables.recycle();
         self.liquid.recycle();
+        self.characters.recycle();
+        self.vehicles.recycle();
+        self.fractures.all.recycle();
         self.time += f64::from(dt);
         self.last_dt = dt;
     }

@@ -1,12 +1,15 @@
 //! The world and its settings.
 
+use crate::character::Walker;
 use crate::error::Check;
 use crate::fluid::Liquid;
+use crate::fracture::Fractures;
 use crate::handle::Arena;
 use crate::query::{Index, Touching, Triggers};
 use crate::rigid::{Contacts, Joints, RigidBody, Seams};
 use crate::soft::Deformable;
 use crate::solver::{Activity, Islands, Solver};
+use crate::vehicle::Car;
 use crate::{Air, Error, Event, SimdLevel, StepStats, Vec3, vec3};
 use ripplet_compute::{Dispatcher, Pool};
 use ripplet_geometry::BroadPhase;
@@ -34,6 +37,9 @@ pub(crate) struct State {
     pub sleeping_forces: OnceLock<Vec<Vec3>>,
     pub deformables: Arena<Deformable>,
     pub liquid: Liquid,
+    pub characters: Arena<Walker>,
+    pub vehicles: Arena<Car>,
+    pub fractures: Fractures,
     pub broad_phase: BroadPhase,
     pub contacts: Contacts,
     pub seams: Seams,

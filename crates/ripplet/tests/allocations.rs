@@ -1,8 +1,8 @@
 //! A steady step allocates nothing. The count is of the whole process, so this is a program of its own with one test.
 
 use ripplet::{
-    Air, Anchor, Body, Cloth, Drain, Emitter, Error, Fill, Fluid, Joint, Pins, PressureSolver, Quat, Rope,
-    Shape, SoftBody, Vec3, World, vec3,
+    Air, Anchor, Body, Character, Chunks, Cloth, Controls, Drain, Emitter, Error, Fill, Fluid, Fracture,
+    Joint, Pins, PressureSolver, Quat, Rope, Shape, SoftBody, Vec3, Vehicle, World, vec3,
 };
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use std::alloc::System;
@@ -100,9 +100,25 @@ fn syrup(world: &mut World) -> Result<(), Error> {
     pool(world, Fluid::new(0.025).viscosity(5.0).surface_tension(0.07)).map(drop)
 }
 
+/// Cars that circle and characters that press on an unbroken wall, on rough ground.
+fn players(world: &mut World) -> Result<(), Error> {
+    let heights: Vec<f32> = (0..61 * 61).map(|index| 0.01 * (index * index % 7) as f32).collect();
+    world.add_body(Body::fixed(Shape::height_field(&heights, 61, [60.0; 2])?))?;
+    let slab = Shape::cuboid([0.2, 2.0, 50.0])?;
+    let wall = world.add_body(Body::fixed(slab.clone()).position([20.0, 1.0, 0.0]))?;
+    world.add_fracture(Fracture::new(wall, Chunks::new(&slab, &[20], 0)?))?;
+    for index in 0..30 {
+        let walker =
+            world.add_character(Character::new(1.8, 0.3).position([19.0, 0.1, index as f32 - 20.0]))?;
+        world.walk(walker, [1.0, 0.0, 0.5])?;
+    }
+    let car = world.add_vehicle(Vehicle::new(1500.0).position([0.0, 0.1, 0.0]))?;
+    world.drive(car, Controls::default().throttle(0.1).steering(1.0))
+}
+
 #[test]
 fn a_steady_step_allocates_nothing() -> Result<(), Error> {
-    let scenes: [(&str, Build); 7] = [
+    let scenes: [(&str, Build); 8] = [
         ("heap", stirred_heap),
         ("wall", wall),
         ("chains", swinging_chains),
@@ -110,6 +126,7 @@ fn a_steady_step_allocates_nothing() -> Result<(), Error> {
         ("wet cloth", wet_cloth),
         ("tap", tap_and_drain),
         ("syrup", syrup),
+        ("players", players),
     ];
     let mut failures = Vec::new();
     for ((name, build), threads) in scenes.into_iter().flat_map(|scene| [(scene, 1), (scene, 2)]) {

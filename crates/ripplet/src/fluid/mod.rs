@@ -54,6 +54,7 @@ pub use emitter::Emitter;
 pub(crate) use emitter::open_taps;
 pub use fill::{Fill, MAX_PARTICLES};
 pub use methods::{NeighbourSearch, PressureSolver};
+pub(crate) use probes::height as surface_height;
 pub(crate) use solver::LiquidSolver;
 pub use stage::{LiquidParticles, LiquidStage};
 pub(crate) use state::Liquid;

@@ -49,7 +49,7 @@ pub(super) fn pressure(particles: &Particles, fluid: usize, point: Vec3, spacing
 /// The height in spacings above the point, and the weight, of a particle in the column through it.
 type Sample = (f32, f32);
 
-pub(super) fn height(particles: impl Iterator<Item = Vec3>, point: Vec3, spacing: f32) -> Option<f32> {
+pub(crate) fn height(particles: impl Iterator<Item = Vec3>, point: Vec3, spacing: f32) -> Option<f32> {
     let sample = |offset: Vec3| (offset.y, bell(vec3(offset.x, 0.0, offset.z), COLUMN_RADIUS));
     let mut column: Vec<Sample> = particles
         .map(|position| sample((position - point) / spacing))

@@ -36,7 +36,14 @@ pub(super) fn refuse_cpu_features(state: &State) -> Result<(), Error> {
         .iter()
         .any(|body| body.traits.continuous)
         .then_some("continuous collision of a rigid body");
+    let counts = [
+        (state.characters.len(), "a character"),
+        (state.vehicles.len(), "a vehicle"),
+        (state.fractures.all.len(), "a fracture"),
+        (state.fractures.explosions.len(), "an explosion"),
+    ];
     match continuous
+        .or(counts.into_iter().find(|&(count, _)| count > 0).map(|(_, feature)| feature))
         .or_else(|| state.deformables.iter().find_map(|deformable| deformable.cpu_feature()))
         .or(state.liquid.cpu_feature())
     {

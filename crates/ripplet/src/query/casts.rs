@@ -140,6 +140,19 @@ impl Query<'_> {
         });
     }
 
+    /// Where the particles in a box are, in no order.
+    pub(crate) fn particles_in(&self, region: Aabb) -> Vec<Vec3> {
+        let (positions, mut found) = (&self.state.liquid.particles.positions, Vec::new());
+        if !positions.is_empty() {
+            let tree = self.state.tree(super::index::Kind::Liquid);
+            tree.search(self.workers.dispatcher, &Probe::near(region), &mut 0.0, &mut |index, limit| {
+                found.push(positions[index as usize]);
+                Some(limit)
+            });
+        }
+        found
+    }
+
     /// The closest point of any surface within `reach`, which may be infinite. Inside a solid the distance
     /// is negative, and the deepest wins.
     pub fn closest_point(&self, point: impl Into<Vec3>, reach: f32) -> Result<Option<Hit>, Error> {

@@ -5,13 +5,13 @@ use super::link::Links;
 use super::outdated::{Survey, Travel, survey};
 use super::pairs::Matching;
 use super::patch::Patch;
-use super::{Link, RigidBody};
+use super::{Link, RigidBody, Role};
 use crate::handle::Arena;
 use crate::scratch::Scratch;
 use crate::world::State;
 use crate::{Pose, Quat, Vec3, vec3};
 use ripplet_compute::{LANES, Real, Team, dispatch, prefetch, set_lanes};
-use ripplet_geometry::NarrowPhase;
+use ripplet_geometry::{NarrowPhase, ShapeKind};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 
@@ -123,6 +123,25 @@ fn scatter(body: u32) -> Vec3 {
     vec3(fraction(0xD1B5_4A33), fraction(0xABC9_8389), fraction(0x8CB9_2BA7))
 }
 
+/// Whether a chassis stays clear of a mesh that moves by `travel` as it sees it. At speed it goes further in a step than it is above
+/// the road, so a margin that is the same all round would take in every triangle under it. Its box against their planes costs far less.
+fn skims([chassis, road]: [&RigidBody; 2], travel: Vec3, margin: f32) -> bool {
+    let (Role::Vehicle, ShapeKind::Mesh(mesh)) = (chassis.tags.role, road.shape.kind()) else { return false };
+    let pose = chassis.pose_at(Vec3::ZERO, chassis.rotation).relative_to(&road.pose_about(chassis));
+    let (bounds, travel) = (chassis.shape.aabb(&Pose::IDENTITY), -road.rotation.inverse().rotate(travel));
+    let (center, half, axes) = (pose.to_world(bounds.center()), bounds.size() * 0.5, pose.rotation.axes());
+    let mut is_clear = !road.shape.contains(center);
+    mesh.bvh().query(&bounds.transformed(&pose).swept(travel).expanded(margin), |triangle| {
+        let normal = mesh.normal(triangle);
+        let reach = half.x * normal.dot(axes[0]).abs()
+            + half.y * normal.dot(axes[1]).abs()
+            + half.z * normal.dot(axes[2]).abs();
+        let height = normal.dot(center - mesh.corners(triangle)[0]);
+        is_clear &= height.abs() - reach - (-normal.dot(travel) * height.signum()).positive_part() > margin;
+    });
+    is_clear
+}
+
 impl Contact {
     pub fn forget_forces(&mut self) {
         for patch in &mut self.patches {
@@ -160,6 +179,12 @@ impl Contact {
             offset += (scatter(self.bodies[1]) - scatter(self.bodies[0])) * (1e-3 * thickness);
         }
         let straight = travel.straight.length();
+        if skims([a, b], travel.straight, self.margin - straight)
+            || skims([b, a], -travel.straight, self.margin - straight)
+        {
+            self.margin = 0.0;
+            return None;
+        }
         let is_fast = straight > thickness.at_least(4.0 * travel.curved);
         let glances = a.rolling_radius + b.rolling_radius > 0.0
             && straight > (0.02 * thickness).at_least(2.0 * travel.curved)

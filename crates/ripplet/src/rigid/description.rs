@@ -25,8 +25,8 @@ pub enum Motion {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Body {
-    shape: Shape,
-    motion: Motion,
+    pub(super) shape: Shape,
+    pub(super) motion: Motion,
     pub(super) pose: Pose,
     velocity: Vec3,
     angular_velocity: Vec3,
@@ -70,6 +70,15 @@ impl Default for Traits {
 enum Amount {
     Density(f32),
     Mass(f32),
+}
+
+impl RigidBody {
+    pub fn mass_if_dynamic(&self) -> f32 {
+        match self.traits.amount {
+            Amount::Mass(mass) => mass,
+            Amount::Density(density) => self.shape.mass_properties().map_or(0.0, |unit| density * unit.mass),
+        }
+    }
 }
 
 impl Body {
@@ -234,13 +243,13 @@ impl Body {
         Ok((mass, inertia))
     }
 
-    pub(super) fn build(self) -> Result<RigidBody, Error> {
+    pub(crate) fn build(self) -> Result<RigidBody, Error> {
         // Other bodies turn about the position that they were given.
         let unit = self.shape.mass_properties().filter(|_| self.motion == Motion::Dynamic);
         self.build_about(unit.map_or(Vec3::ZERO, |unit| unit.center))
     }
 
-    pub(super) fn build_about(self, local_center: Vec3) -> Result<RigidBody, Error> {
+    pub(crate) fn build_about(self, local_center: Vec3) -> Result<RigidBody, Error> {
         let pose = CHECK.pose(self.pose.position, self.pose.rotation)?;
         let (mass, inertia) = self.mass_and_inertia()?;
         CHECK.within("friction", self.traits.friction, 0.0..=1e3)?;
@@ -256,7 +265,7 @@ impl Body {
     }
 
     /// The description of a body as it is now.
-    pub(super) fn of(body: &RigidBody) -> Self {
+    pub(crate) fn of(body: &RigidBody) -> Self {
         let RigidBody { motion, velocity, angular_velocity, traits, tags, .. } = *body;
         Self {
             shape: body.shape.clone(),

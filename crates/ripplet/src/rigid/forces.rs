@@ -90,6 +90,32 @@ impl World {
 }
 
 impl RigidBody {
+    /// The velocity of the point at `arm` from the centre of mass.
+    pub fn velocity_at(&self, arm: Vec3) -> Vec3 {
+        self.velocity + self.angular_velocity.cross(arm)
+    }
+
+    /// The change of that along a unit `direction`, for a unit impulse along it.
+    pub fn mobility_along(&self, arm: Vec3, direction: Vec3) -> f32 {
+        if !self.is_dynamic() {
+            return 0.0;
+        }
+        direction.dot(direction.scale(self.mobility()))
+            + arm.cross(direction).dot(self.inverse_inertia() * arm.cross(direction))
+    }
+
+    /// For the engine's own forces, which last a step. One beyond all bounds is left out.
+    pub fn load(&mut self, force: Vec3, arm: Vec3) {
+        _ = self.add_load(force, arm.cross(force));
+    }
+
+    /// The same for an impulse.
+    pub fn kick(&mut self, impulse: Vec3, arm: Vec3) {
+        if self.is_dynamic() {
+            _ = self.strike(impulse, arm.cross(impulse));
+        }
+    }
+
     fn add_load(&mut self, force: Vec3, torque: Vec3) -> Result<(), Error> {
         let force = CHECK.vector("force", self.applied_force + force, STRONGEST)?;
         let torque = CHECK.vector("torque", self.applied_torque + torque, STRONGEST)?;

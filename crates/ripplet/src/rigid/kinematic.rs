@@ -57,6 +57,8 @@ pub(crate) fn steer_kinematic_bodies(state: &mut State, dt: f32) {
 }
 
 pub(crate) fn move_kinematic_bodies(state: &mut State, dt: f32) {
+    // One that has changed its shape during the step is listed again.
+    state.activity.kinematic.tidy();
     for place in 0..state.activity.kinematic.listed().len() {
         let index = state.activity.kinematic.listed()[place] as usize;
         let body = &mut state.bodies[index];

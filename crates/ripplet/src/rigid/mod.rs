@@ -37,12 +37,13 @@ pub(crate) use kinematic::{move_kinematic_bodies, steer_kinematic_bodies};
 pub(crate) use link::Link;
 pub(crate) use moving::{MovingBodies, Unusual};
 pub(crate) use pairs::{find_pairs, match_pairs};
+pub(crate) use patch::Patch;
 pub(crate) use rigids::Rigids;
 pub(crate) use rows::{Ending, Pass, RigidRows};
 pub(crate) use seams::{Seams, smooth_seams};
 pub(crate) use stored::{RigidCaches, StoredRigids};
 pub(crate) use sweep::Sweeper;
-pub(crate) use tags::{DEFAULT_GROUPS, Tags};
+pub(crate) use tags::{DEFAULT_GROUPS, Role, Tags};
 pub use view::BodyView;
 #[cfg(feature = "gpu")]
 pub(crate) use {device::DeviceRigids, joint::break_overloaded_joints};

@@ -125,7 +125,7 @@ pub(crate) fn match_pairs(team: Team, state: &mut State) {
                 while excluded.next_if(|&other| other < order(pair)).is_some() {}
                 if !(activity.bodies.contains(a as usize) || activity.bodies.contains(b as usize))
                     || excluded.peek() == Some(&order(pair))
-                    || !bodies[a as usize].tags.collides_with(&bodies[b as usize].tags)
+                    || !bodies[a as usize].collides_with(&bodies[b as usize])
                 {
                     continue;
                 }

@@ -76,7 +76,7 @@ fn setback(state: &State, index: u32) -> Setback {
         let is_fixed = other.motion == Motion::Fixed;
         if other_index == index
             || !(is_fixed || body.traits.continuous)
-            || !body.tags.collides_with(&other.tags)
+            || !body.collides_with(other)
             || state.contacts.is_excluded([index, other_index])
         {
             return;

@@ -62,7 +62,7 @@ impl<'a> BodyView<'a> {
 
     /// The velocity of the part of it that is at a point of the world, in m/s.
     pub fn velocity_at(&self, point: impl Into<Vec3>) -> Vec3 {
-        self.body.velocity + self.body.angular_velocity.cross(point.into() - self.body.center)
+        self.body.velocity_at(point.into() - self.body.center)
     }
 
     /// Its angular momentum about its centre of mass, in N·m·s.

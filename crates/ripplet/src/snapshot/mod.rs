@@ -65,7 +65,7 @@ impl World {
         self.forget_device_state();
     }
 
-    /// A hash of the bits of every position and velocity, the same on every platform.
+    /// A hash of the bits of every position and velocity, and of the damage to every bond, the same on every platform.
     pub fn state_hash(&self) -> u64 {
         let mut hash = Xxh3::new();
         let mut add = |vector: &Vec3| hash.update(vector.to_array().map(f32::to_le_bytes).as_flattened());
@@ -80,6 +80,10 @@ impl World {
         }
         let particles = &self.state.liquid.particles;
         particles.positions.iter().chain(&particles.velocities).for_each(&mut add);
+        self.state.characters.iter().for_each(|walker| add(&walker.velocity));
+        let spins = self.state.vehicles.iter().flat_map(|car| car.spins());
+        let damage = self.state.fractures.all.iter().flat_map(|own| &own.bonds).map(|bond| bond.damage);
+        spins.chain(damage).for_each(|value| hash.update(&value.to_le_bytes()));
         hash.digest()
     }
 }

@@ -5,12 +5,15 @@
 //! solvers' layouts, and are dropped if they come from another release.
 
 use super::{Snapshot, require};
+use crate::character::Walker;
 use crate::fluid::{LiquidCaches, StoredLiquid};
+use crate::fracture::StoredFractures;
 use crate::handle::Arena;
 use crate::query::{StoredTrigger, Touching};
 use crate::rigid::{RigidCaches, StoredRigids};
 use crate::soft::{Deformable, DeformableCache, StoredDeformable};
 use crate::solver::SleepCaches;
+use crate::vehicle::Car;
 use crate::world::{CHECK, State};
 use crate::{Air, Error, Event, Vec3};
 use ripplet_geometry::stored::ShapeList;
@@ -35,6 +38,12 @@ struct Objects {
     deformables: Arena<StoredDeformable>,
     liquid: StoredLiquid,
     triggers: Vec<StoredTrigger>,
+    #[serde(default)]
+    characters: Arena<Walker>,
+    #[serde(default)]
+    vehicles: Arena<Car>,
+    #[serde(default)]
+    fractures: StoredFractures,
     shapes: ShapeList,
 }
 
@@ -64,6 +73,9 @@ pub(super) fn write(Snapshot { state, missing_code, .. }: &Snapshot) -> [Vec<u8>
         deformables: state.deformables.map(|deformable| StoredDeformable::of(deformable, &mut shapes)),
         liquid: StoredLiquid::of(&state.liquid, &mut shapes),
         triggers: state.triggers.store(&mut shapes),
+        characters: state.characters.clone(),
+        vehicles: state.vehicles.clone(),
+        fractures: StoredFractures::of(state, &mut shapes),
         shapes,
     });
     let caches = rmp_serde::to_vec(&Caches {
@@ -112,6 +124,9 @@ impl Objects {
         StoredDeformable::load_all(self.deformables, &mut state, &shapes)?;
         self.liquid.load(&mut state, &shapes)?;
         state.triggers.load(self.triggers, &shapes)?;
+        state.load_characters(self.characters)?;
+        state.load_vehicles(self.vehicles)?;
+        self.fractures.load(&mut state, &shapes)?;
         Ok(Snapshot { state, is_exact: false, missing_code })
     }
 }

@@ -13,7 +13,7 @@ mod stored;
 mod substeps;
 
 pub(crate) use activity::{Activity, IndexSet, Load, Rest};
-pub(crate) use islands::{Group, Islands, LONGEST_SUBSTEP};
+pub(crate) use islands::{Group, Islands, LONGEST_SUBSTEP, base_substeps};
 pub(crate) use plan::{Demands, Substep};
 pub(crate) use reactions::{Node, Reactions, Shares, Solids};
 pub(crate) use stored::SleepCaches;
@@ -21,7 +21,7 @@ pub(crate) use substeps::Solver;
 #[cfg(feature = "gpu")]
 pub(crate) use {
     device::{DeviceReactions, Gather},
-    islands::{base_substeps, next_refinement},
+    islands::next_refinement,
 };
 
 ripplet_compute::shader!(parts [islands::SHADER, device::SHADER]);

@@ -25,6 +25,13 @@ impl Islands {
             let is_still = state.liquid.is_still(&self.neighbours.survey);
             state.liquid.rest.count(is_still, dt);
         }
+        for car in state.vehicles.iter().filter(|car| car.is_parked(state)) {
+            let node = car.body.0.index;
+            if self.nodes.binary_search(&node).is_ok() {
+                let root = self.root(node);
+                self.islands[root as usize].held = true;
+            }
+        }
         for &node in &self.nodes {
             let is_frozen = node < self.first_deformable && !state.bodies[node as usize].is_dynamic();
             let (root, is_restless) = (self.root(node), is_frozen || !self.rest(state, node).wants_sleep());

@@ -2,8 +2,8 @@
 //! Whatever is added to the engine belongs in here too.
 
 use ripplet::{
-    Air, Anchor, Body, Cloth, Drain, Emitter, Error, Fill, Fluid, Joint, Pins, PressureSolver, Quat, Rope,
-    Shape, SoftBody, SoftModel, Vec3, World, vec3,
+    Air, Anchor, Body, Character, Chunks, Cloth, Controls, Drain, Emitter, Error, Fill, Fluid, Fracture,
+    Joint, Pins, PressureSolver, Quat, Rope, Shape, SoftBody, SoftModel, Vec3, Vehicle, World, vec3,
 };
 
 pub const STEPS: u32 = 40;
@@ -66,6 +66,7 @@ pub fn build() -> Result<World, Error> {
         Cloth::grid([0.3, 0.3], [10, 10]).area_density(5.0).gather([0.9, 0.9]).position([-0.1, 0.25, 0.0]);
     world.add_cloth(cloth.stretch_stiffness(500.0).pin(Pins::Corners))?;
     add_deformables(&mut world, wet[0])?;
+    add_players(&mut world)?;
     let water = world.add_fluid(Fluid::new(0.025))?;
     world.fill(water, &Fill::new(Shape::cuboid([0.5, 0.175, 0.4])?).position([0.0, 0.0875, 0.0]))?;
     let syrup = world.add_fluid(
@@ -75,6 +76,33 @@ pub fn build() -> Result<World, Error> {
     world.add_drain(Drain::inside(Shape::sphere(0.04)?).position([-0.2, 0.0, 0.15]))?;
     world.fill(syrup, &Fill::new(Shape::sphere(0.07)?).position([-0.1, 0.33, 0.08]))?;
     Ok(world)
+}
+
+/// Cars that break walls, on either side of the 25th step, among characters on rough ground. One more character wades.
+fn add_players(world: &mut World) -> Result<(), Error> {
+    let heights: Vec<f32> = (0..81).map(|index| 0.03 * (index * index % 7) as f32).collect();
+    world.add_body(Body::fixed(Shape::height_field(&heights, 9, [8.0; 2])?).position([0.0, 0.0, 10.0]))?;
+    let slab = Shape::cuboid([0.2, 1.5, 2.5])?;
+    let chunks = Chunks::new(&slab, &[6, 2], 1)?;
+    for lane in (0..6).map(|lane| lane as f32) {
+        let wall = world.add_body(Body::fixed(slab.clone()).position([
+            0.5 + 1.2 * lane,
+            0.75,
+            10.0 + 3.0 * lane,
+        ]))?;
+        world.add_fracture(Fracture::new(wall, chunks.clone()).max_debris(8))?;
+        let car = world.add_vehicle(
+            Vehicle::new(1500.0).position([-3.0, 0.1, 10.0 + 3.0 * lane]).velocity([12.0, 0.0, 0.0]),
+        )?;
+        world.drive(car, Controls::default().throttle(1.0).steering(0.02 * lane))?;
+    }
+    world.explode([7.0, 0.5, 25.0], 5e3)?;
+    for index in (0..20).map(|index| index as f32) {
+        let walker = world.add_character(Character::new(1.8, 0.3).position([0.4 * index - 4.0, 0.1, 7.0]))?;
+        world.walk(walker, [1.0 - 0.1 * index, 0.0, 3.0])?;
+    }
+    let wader = world.add_character(Character::new(0.2, 0.03).position([-0.18, 0.0, -0.14]))?;
+    world.walk(wader, [0.2, 0.0, 0.0])
 }
 
 fn add_deformables(world: &mut World, floating: ripplet::BodyId) -> Result<(), Error> {

@@ -60,6 +60,14 @@ fn sampler() -> Result<World, Error> {
     let syrup = world.add_fluid(Fluid::new(0.05).viscosity(20.0))?;
     world.add_emitter(Emitter::disc(syrup, 0.05).speed(0.5).position([0.0, 0.3, -2.0]))?;
     world.add_drain(Drain::inside(sphere(0.05)).position([0.0, 0.0, -2.0]))?;
+    let walker = world.add_character(Character::new(0.5, 0.1).position([5.0, 0.0, 0.0]))?;
+    world.walk(walker, [0.0, 0.0, 0.5])?;
+    let car =
+        world.add_vehicle(Vehicle::new(100.0).center_of_mass([0.0, 0.25, 0.0]).position([9.0, 0.0, 0.0]))?;
+    world.drive(car, Controls::default().throttle(0.3).steering(0.5))?;
+    let post = world.add_body(Body::fixed(cuboid([0.4, 0.2, 0.2])).position([5.0, 0.1, -3.0]))?;
+    let post = world.add_fracture(Fracture::new(post, Chunks::new(&cuboid([0.4, 0.2, 0.2]), &[2, 2], 0)?))?;
+    world.cut(post, |_, center| center.x > 5.0)?;
     advance(&mut world, 1.0);
     world.remove_body(bodies[7])?;
     assert!(world.body(bodies[0])?.is_sleeping() && points(&world, cloth).len() > 16);

@@ -189,9 +189,14 @@ impl LiquidStage for Idle {
 
 #[test]
 fn what_runs_only_on_the_cpu_is_refused_by_name_and_nothing_is_lost() {
-    let features: [(_, fn(&mut World)); 3] = [
+    let features: [(_, fn(&mut World)); 6] = [
         ("continuous collision", |world| drop(world.add_body(Body::dynamic(sphere(0.1)).continuous(true)))),
         ("tear", |world| drop(world.add_cloth(Cloth::grid([0.2, 0.2], [2, 2]).strength(10.0)))),
+        ("character", |world| {
+            drop(world.add_character(ripplet::Character::new(1.8, 0.3).position([9.0; 3])))
+        }),
+        ("vehicle", |world| drop(world.add_vehicle(ripplet::Vehicle::new(1500.0).position([9.0; 3])))),
+        ("explosion", |world| drop(world.explode([9.0; 3], 1.0))),
         ("stage", |world| world.add_liquid_stage(Idle)),
     ];
     for (name, add) in features {

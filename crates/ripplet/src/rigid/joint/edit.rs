@@ -123,6 +123,26 @@ impl State {
         self.joints.all.remove(index);
     }
 
+    /// Gives each joint of a body to the nearest of its `heirs`, whose shapes have the same frame.
+    pub(crate) fn hand_on_joints(&mut self, body: usize, heirs: &[u32]) {
+        for index in self.joints_of(body) {
+            let end = usize::from(self.joints.all[index].bodies[1] as usize == body);
+            let distance = |heir: &&u32| {
+                let (shape, anchor) =
+                    (&self.bodies[**heir as usize].shape, self.joints.all[index].frames[end].position);
+                shape.closest_point(anchor, f32::INFINITY).map_or(f32::MAX, |nearest| nearest.distance)
+            };
+            let Some(&heir) = heirs.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))) else {
+                continue;
+            };
+            self.engage(index, false);
+            self.count_joint(index, -1);
+            self.joints.all[index].bodies[end] = heir;
+            self.count_joint(index, 1);
+            self.engage(index, true);
+        }
+    }
+
     /// The joints that name a body.
     pub(crate) fn joints_of(&self, body: usize) -> Vec<usize> {
         let named = self.joints.all.entries().filter(|(_, joint)| joint.bodies.contains(&(body as u32)));
