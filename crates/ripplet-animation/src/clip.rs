@@ -134,6 +134,11 @@ impl Clip {
             + self.packed.iter().map(Packed::bytes).sum::<usize>()
     }
 
+    /// The joint of each track.
+    pub(crate) fn joints(&self) -> impl Iterator<Item = usize> {
+        self.values(0.0, |_| true).filter_map(|(property, _)| property.joint())
+    }
+
     /// The times of all its keys, and some between those of a cubic curve.
     pub(crate) fn key_times(&self) -> Vec<f32> {
         let mut times = [&self.times[..], &[0.0, self.duration]].concat();

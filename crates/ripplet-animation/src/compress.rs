@@ -155,6 +155,16 @@ impl Wanted<'_> {
     }
 }
 
+/// One key for a track that never changes, and no track if that is at rest.
+fn without_repeats(track: &Track, rest: &Posture) -> Option<Track> {
+    let (Track { property, curve }, first) = (track, track.curve.values[0]);
+    if curve.interpolation == Interpolation::Cubic || curve.values.iter().any(|&value| value != first) {
+        return Some(track.clone());
+    }
+    let curve = crate::Curve { interpolation: Interpolation::Step, times: vec![0.0], values: vec![first] };
+    (property.get(rest) != Some(first)).then_some(Track { property: *property, curve })
+}
+
 /// The vertices of each bone that are furthest in 26 directions. Errors are largest there.
 fn outermost(vertices: &[(Vec3, Influence)]) -> Vec<(Vec3, Influence)> {
     let mut best = BTreeMap::new();
@@ -176,7 +186,7 @@ fn outermost(vertices: &[(Vec3, Influence)]) -> Vec<(Vec3, Influence)> {
 impl Clip {
     /// A smaller copy, with which none of these vertices is further than `bound` from where this clip has it, at its keys and
     /// at three times between each two. It is to be sampled over the rest posture, since tracks that stay there are dropped.
-    /// Morph weights, steps and whatever 48 bits cannot hold within the bound are kept as they are.
+    /// Morph weights and steps that change, and whatever 48 bits cannot hold within the bound are kept as they are.
     #[must_use]
     pub fn compressed(
         &self,
@@ -193,7 +203,7 @@ impl Clip {
         let (mut kept, mut tracks) = (Vec::new(), Vec::new());
         for track in &self.tracks {
             match track.property.joint().filter(|_| track.curve.interpolation != Interpolation::Step) {
-                None => kept.push(track.clone()),
+                None => kept.extend(without_repeats(track, skeleton.rest())),
                 Some(joint) => {
                     let values =
                         checks.iter().map(|&time| normalized(track.property, track.at(time))).collect();

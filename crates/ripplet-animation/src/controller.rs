@@ -176,7 +176,7 @@ impl Controller {
         motion.weigh(parameters, |clip, weight| {
             sample.set(self.skeleton.rest());
             clip.sample(phase * clip.duration(), sample);
-            self.root.iter().for_each(|root| root.hold(sample));
+            self.root.iter().for_each(|root| root.hold(clip, phase, sample));
             if count == 0 {
                 sum.set(sample);
                 sum.combine(sample, |_, own| scaled(own, weight, 1.0), |_, own| own * weight);
@@ -234,13 +234,16 @@ fn weight_of(layer: &Layer, parameters: &[f32]) -> f32 {
 
 fn take_transition(layer: &Layer, all: &mut Vec<Playing>, parameters: &[f32]) {
     let Some(&now) = all.last() else { return all.push(Playing::default()) };
+    // One from any state that leads here outranks the later ones from any state, or they would take turns.
+    let mut is_kept = false;
     let found = layer.transitions.iter().enumerate().find(|(_, way)| {
         let holds = way
             .conditions
             .iter()
             .all(|condition| condition.range.contains(&parameter(parameters, condition.parameter)));
+        is_kept |= holds && way.from.is_none() && way.to == now.state && !way.conditions.is_empty();
         holds
-            && way.from.map_or(way.to != now.state, |from| from == now.state)
+            && way.from.map_or(!is_kept && way.to != now.state, |from| from == now.state)
             && (now.has_ended || !way.waits)
     });
     if let Some((number, way)) = found {

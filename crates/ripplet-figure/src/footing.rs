@@ -13,8 +13,8 @@ pub(crate) const MOST_FEET: usize = 16;
 /// In lengths of a leg: how far up and down ground is looked for, and the height at which a foot no longer takes its slope.
 const SEARCH: f32 = 0.7;
 const FLAT_FOOTED: f32 = 0.1;
-/// In lengths of a leg a second: the fastest that a foot drops over an edge.
-const FASTEST_DROP: f32 = 3.0;
+/// In lengths of a leg a second: the fastest that a foot follows the ground up or down a step.
+const FASTEST_STEP: f32 = 3.0;
 /// In seconds.
 const SETTLING_TIME: f32 = 0.08;
 
@@ -29,7 +29,7 @@ pub(crate) struct Walker<'a> {
 }
 
 /// The top of what is fixed, near a point.
-fn ground(world: &World, near: Vec3, reach: f32) -> Result<Option<Hit>> {
+pub(crate) fn ground(world: &World, near: Vec3, reach: f32) -> Result<Option<Hit>> {
     let is_fixed = |object: Object| matches!(object, Object::Body(id) if world.body(id).is_ok_and(|body| body.motion() == Motion::Fixed));
     let hit = world
         .query()
@@ -67,13 +67,14 @@ impl Footing {
             placement.translation.y += (hit.point.y - placement.translation.y)
                 * if is_first { 1.0 } else { -libm::expm1f(-dt / SETTLING_TIME) };
         }
-        self.0.resize(feet.len(), f32::MIN);
+        self.0.resize(feet.len(), 0.0);
         let (mut sink, mut goals) = (0.0f32, [(Vec3::ZERO, Quat::IDENTITY); MOST_FEET]);
         for ((&foot, height), goal) in feet.iter().zip(&mut self.0).zip(&mut goals) {
             let joints @ [ankle, _, hip] = leg(foot, posture);
             let under = placement.point(Vec3 { y: 0.0, ..ankle });
             let hit = ground(world, under, SEARCH * length)?;
-            *height = hit.map_or(under.y, |hit| hit.point.y).at_least(*height - FASTEST_DROP * length * dt);
+            let (wanted, most) = (hit.map_or(under.y, |hit| hit.point.y), FASTEST_STEP * length * dt);
+            *height = if is_first { wanted } else { wanted.at_least(*height - most).at_most(*height + most) };
             let lifted = (ankle.y - leg(foot, rest)[0].y) * scale / (FLAT_FOOTED * length);
             let slope =
                 arc(Vec3::Y, placement.rotation.inverse().rotate(hit.map_or(Vec3::Y, |hit| hit.normal)));

@@ -1,7 +1,7 @@
 //! Which capsules a ragdoll has.
 
 use ripplet::{Aabb, Vec3, vec3};
-use ripplet_animation::{Limit, Skeleton, humanoid};
+use ripplet_animation::{Clip, Limit, Posture, Skeleton, humanoid, swing_and_twist};
 use ripplet_compute::Real;
 use std::f32::consts::{FRAC_PI_4, FRAC_PI_6, PI};
 
@@ -92,6 +92,20 @@ impl RagdollPlan {
         vertices.iter().for_each(|&(vertex, joint)| {
             owned.get_mut(joint).into_iter().for_each(|points| points.push(vertex))
         });
+        // What stands apart from the rig, such as a prop, is no limb.
+        let tree_of = |joint: usize| skeleton.lineage(joint).last();
+        let mut counts = std::collections::BTreeMap::new();
+        owned
+            .iter()
+            .enumerate()
+            .filter(|(_, points)| !points.is_empty())
+            .for_each(|(joint, _)| *counts.entry(tree_of(joint)).or_insert(0) += 1);
+        let rig = counts.into_iter().max_by_key(|&(_, count)| count).and_then(|(tree, _)| tree);
+        owned
+            .iter_mut()
+            .enumerate()
+            .filter(|&(joint, _)| tree_of(joint) != rig)
+            .for_each(|(_, points)| points.clear());
         let whole = size(&owned.concat());
         // The lowest joint that is above all of the skin.
         let skinned = || (0..owned.len()).filter(|&joint| !owned[joint].is_empty());
@@ -125,6 +139,36 @@ impl RagdollPlan {
         // That of the humanoid, for its weight and its size.
         plan.joint_friction = 0.5 * plan.mass() / 70.0 * whole / 2.0;
         plan
+    }
+
+    /// With limits that are wide enough for these clips, so that motors can follow them and a fall starts with no jolt.
+    #[must_use]
+    pub fn allowing(mut self, skeleton: &Skeleton, clips: &[Clip]) -> Self {
+        const SAMPLES: u32 = 64;
+        const WIDEST: f32 = 2.8;
+        let joints: Vec<usize> = self.limbs.iter().map(|limb| limb.joint).collect();
+        let mut posture = Posture::default();
+        for (clip, sample) in clips.iter().flat_map(|clip| (0..=SAMPLES).map(move |sample| (clip, sample))) {
+            posture.set(skeleton.rest());
+            clip.sample(clip.duration() * sample as f32 / SAMPLES as f32, &mut posture);
+            for Limb { joint, limit, .. } in &mut self.limbs {
+                let Some(above) = skeleton.lineage(*joint).skip(1).find(|above| joints.contains(above))
+                else {
+                    continue;
+                };
+                let [rest, now] = [skeleton.rest(), &posture].map(|posture| {
+                    skeleton.whole(posture, above).rotation.inverse()
+                        * skeleton.whole(posture, *joint).rotation
+                });
+                let (swing, twist) = swing_and_twist(rest.inverse() * now, limit.axis);
+                limit.swing = swing.length().at_most(WIDEST).at_least(limit.swing).only(limit.swing > 0.0);
+                limit.twist = [
+                    twist.at_least(-WIDEST).at_most(limit.twist[0]),
+                    twist.at_most(WIDEST).at_least(limit.twist[1]),
+                ];
+            }
+        }
+        self
     }
 
     /// In kg.

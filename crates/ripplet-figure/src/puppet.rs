@@ -1,7 +1,7 @@
 //! An animated figure in a world.
 
 use crate::error::{Result, require};
-use crate::footing::{Footing, MOST_FEET, Walker};
+use crate::footing::{Footing, MOST_FEET, Walker, ground};
 use crate::{Ragdoll, RagdollPlan};
 use ripplet::{Aabb, Motion, Object, Pose, Shape, Vec3, World};
 use ripplet_animation::{Controller, Easing, Ik, Playback, Posture, Transform, Workspace};
@@ -93,10 +93,11 @@ impl Puppet {
         };
         require(
             feet.len() <= MOST_FEET
+                && (0..feet.len()).all(|index| !feet[..index].contains(&feet[index]))
                 && feet.first().is_none_or(|&foot| skeleton.lineage(foot).any(carries_all)),
             || {
                 format!(
-                    "there may be {MOST_FEET} feet, each with a knee and a hip above it, under a joint that they share"
+                    "there may be {MOST_FEET} different feet, each with a knee and a hip above it, under a joint that they share"
                 )
             },
         )?;
@@ -189,14 +190,20 @@ impl Puppet {
         require((0.0..=1e6).contains(&duration), || {
             format!("a recovery must take from 0 to 1e6 s, not {duration}")
         })?;
-        let (Some(ragdoll), Mode::Physical { .. }) = (&self.ragdoll, &self.state.mode) else { return Ok(()) };
+        let (Some(ragdoll), &Mode::Physical { is_held }) = (&self.ragdoll, &self.state.mode) else {
+            return Ok(());
+        };
         ragdoll.seize(world)?;
         let (skeleton, PuppetState { placements, postures, dt, .. }) =
             (self.controller.skeleton(), &mut self.state);
         let [now, rest] = [&postures[0], skeleton.rest()]
             .map(|posture| placements[0].point(skeleton.whole(posture, ragdoll.root()).translation));
+        // It stands up on the fixed ground under it, or else where its hips stay as high as they are.
+        let hips = (rest.y - placements[0].translation.y).abs();
+        let level = ground(world, now - Vec3::Y * hips, hips)?.map_or(now.y - hips, |hit| hit.point.y);
+        let y = if is_held { placements[0].translation.y } else { level };
         let moved = Transform {
-            translation: placements[0].translation + Vec3 { y: 0.0, ..now - rest },
+            translation: Vec3 { y, ..placements[0].translation + (now - rest) },
             ..placements[0]
         };
         for (placement, posture) in placements.iter_mut().zip(postures.iter_mut()) {
@@ -224,15 +231,13 @@ impl Puppet {
                 return false;
             };
             limbs().any(|limb| {
-                let (towards, closing) = (
-                    limb.center_of_mass() - body.center_of_mass(),
-                    (body.velocity() - limb.velocity()).length(),
-                );
+                let (towards, closing) =
+                    (limb.center_of_mass() - body.center_of_mass(), body.velocity() - limb.velocity());
                 body.mass() * body.velocity().dot(towards.normalize_or_zero()) >= momentum
                     && body
                         .shape()
                         .at(body.pose())
-                        .separation(limb.shape().at(limb.pose()), 1.5 * closing * dt)
+                        .sweep(closing * (1.5 * dt), limb.shape().at(limb.pose()))
                         .is_some()
             })
         };

@@ -339,3 +339,73 @@ fn a_bad_plan_is_refused_and_leaves_nothing() {
             && puppet("idle", 0.0).fall(&mut floor()).is_err()
     );
 }
+
+#[test]
+fn it_recovers_on_the_ground_that_it_has_fallen_to() {
+    let mut world = floor();
+    let mut figure = with_limbs(&mut world, "idle", 2.0);
+    figure.fall(&mut world).unwrap();
+    run(&mut world, &mut figure, 120);
+    figure.recover(&mut world, 0.5).unwrap();
+    run(&mut world, &mut figure, 40);
+    assert!((places(figure.placement(), figure.posture())[joint("left_foot")].y - 0.08).abs() < 0.02);
+}
+
+#[test]
+fn a_near_miss_is_no_blow() {
+    let mut world = floor();
+    let mut figure = with_limbs(&mut world, "idle", 0.0);
+    world
+        .add_body(
+            Body::dynamic(Shape::sphere(0.1).unwrap())
+                .mass(5.0)
+                .position([-3.0, 1.2, 0.55])
+                .velocity([30.0, 0.0, 0.0]),
+        )
+        .unwrap();
+    for _ in 0..20 {
+        assert!(!figure.is_about_to_be_hit(&world, 30.0, DT).unwrap());
+        run(&mut world, &mut figure, 1);
+    }
+}
+
+#[test]
+fn limits_that_allow_a_clip_let_motors_follow_it() {
+    for clip in ["run", "wave"] {
+        let (mut world, plan) =
+            (World::new(), RagdollPlan::humanoid().allowing(&humanoid::skeleton(), &humanoid::clips()));
+        let (mut powered, mut free) =
+            (puppet(clip, 0.0).with_ragdoll(&mut world, &plan).unwrap(), puppet(clip, 0.0));
+        powered.set_strength(1000.0).unwrap();
+        powered.dangle(&mut world).unwrap();
+        for step in 0..120 {
+            run(&mut world, &mut powered, 1);
+            run(&mut World::new(), &mut free, 1);
+            let lag = furthest(
+                &places(powered.placement(), powered.posture()),
+                &places(free.placement(), free.posture()),
+            );
+            assert!(lag < 0.1 || step < 30, "{clip}: {lag}");
+        }
+    }
+}
+
+#[test]
+fn the_hips_do_not_jump_on_stairs() {
+    let mut world = floor();
+    for step in (1..9).map(|step| step as f32) {
+        world
+            .add_body(Body::fixed(Shape::cuboid([2.0, 0.36 * step, 0.4]).unwrap()).position([
+                0.0,
+                0.0,
+                1.0 + 0.4 * step,
+            ]))
+            .unwrap();
+    }
+    let mut figure = puppet("walk", 0.0).with_feet(&world, &["left_foot", "right_foot"].map(joint)).unwrap();
+    for _ in 0..220 {
+        run(&mut world, &mut figure, 1);
+        assert!(velocities(&figure)[0].y.abs() < 3.5, "{:?}", velocities(&figure)[0]);
+    }
+    assert!(figure.placement().translation.y > 1.0);
+}

@@ -32,8 +32,8 @@ pub struct Ik {
     pub tolerance: f32,
     /// The most passes over a chain.
     pub iterations: u32,
-    /// Limits can trap a chain. It is then solved by the Jacobian up to so often: from where it is, and then from other
-    /// postures. That may make it jump, so take zero for a target that moves a little at a time.
+    /// Limits can stall a chain, and the Jacobian then goes on from where it is. If it is trapped, that starts from up to so many
+    /// other postures. That may make it jump, so take zero for a target that moves a little at a time.
     pub retries: u32,
     /// The joints that take part, each after its parent, and where they are.
     chain: Vec<usize>,
@@ -75,6 +75,10 @@ impl Ik {
         let reach = [Reach { base: base.unwrap_or(0), tip, target }];
         self.begin(skeleton, posture, &reach)?;
         self.bend_two_bones(skeleton, posture, target, pole);
+        // The closed form does not know of a limit on the upper joint.
+        if self.limit(reach[0].base).is_some() {
+            self.iterate(skeleton, posture, &reach, Self::step_by_jacobian, self.span(skeleton, &reach));
+        }
         Ok(self.miss(&reach))
     }
 
@@ -124,25 +128,21 @@ impl Ik {
         pass: chains::Pass,
     ) -> Result<f32> {
         self.begin(skeleton, posture, reaches)?;
-        let span = |reach: &Reach| {
-            let ends = reach.joints(skeleton).zip(skeleton.lineage(reach.tip));
-            ends.map(|(above, below)| (self.point(above) - self.point(below)).length()).sum::<f32>()
-        };
-        let length = reaches.iter().map(span).fold(0.0, f32::at_least);
+        let length = self.span(skeleton, reaches);
         if let [reach] = reaches
             && (reach.target - self.point(reach.base)).length() >= length
         {
-            self.stretch(skeleton, posture, reach.target);
-            return Ok(self.miss(reaches));
+            return Ok(self.strain(skeleton, posture, *reach, pass, length));
         }
         let miss = self.iterate(skeleton, posture, reaches, pass, length);
         if miss <= self.tolerance * length {
             return Ok(miss);
         }
         self.kept.set(posture);
-        for retry in 0..self.retries {
-            if retry > 0 {
-                self.scatter(skeleton, posture, reaches, retry);
+        for retry in 0..=self.retries {
+            match retry {
+                0 => self.nudge(skeleton, posture, reaches),
+                _ => self.scatter(skeleton, posture, reaches, retry),
             }
             let miss = self.iterate(skeleton, posture, reaches, Self::step_by_jacobian, length);
             if miss <= self.tolerance * length {
@@ -151,6 +151,48 @@ impl Ik {
         }
         posture.set(&self.kept);
         Ok(miss)
+    }
+
+    /// The length of the longest chain.
+    fn span(&self, skeleton: &Skeleton, reaches: &[Reach]) -> f32 {
+        let span = |reach: &Reach| {
+            let ends = reach.joints(skeleton).zip(skeleton.lineage(reach.tip));
+            ends.map(|(above, below)| (self.point(above) - self.point(below)).length()).sum::<f32>()
+        };
+        reaches.iter().map(span).fold(0.0, f32::at_least)
+    }
+
+    /// For a target that is too far. With limits, pointing each bone at it may leave the tip further off than the solver would.
+    fn strain(
+        &mut self,
+        skeleton: &Skeleton,
+        posture: &mut Posture,
+        reach: Reach,
+        pass: chains::Pass,
+        length: f32,
+    ) -> f32 {
+        let is_limited = reach.joints(skeleton).any(|joint| self.limit(joint).is_some());
+        let solved =
+            if is_limited { self.iterate(skeleton, posture, &[reach], pass, length) } else { f32::INFINITY };
+        self.kept.set(posture);
+        self.stretch(skeleton, posture, reach.target);
+        if solved < self.miss(&[reach]) {
+            posture.set(&self.kept);
+            self.place(skeleton, posture);
+        }
+        self.miss(&[reach])
+    }
+
+    /// Bends every joint a little. A straight chain has no way to start towards a target on its own line.
+    fn nudge(&mut self, skeleton: &Skeleton, posture: &mut Posture, reaches: &[Reach]) {
+        for joint in reaches.iter().flat_map(|reach| reach.joints(skeleton)) {
+            let axis =
+                self.limit(joint).filter(|limit| limit.swing == 0.0).map_or(vec3(0.6, 0.48, 0.64), |limit| {
+                    limit.axis * (limit.twist[0] + limit.twist[1]).signum()
+                });
+            self.set(skeleton, posture, joint, posture.joints[joint].rotation * rotation_by(axis * 0.02));
+        }
+        self.place(skeleton, posture);
     }
 
     fn iterate(

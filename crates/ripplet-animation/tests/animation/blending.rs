@@ -119,7 +119,8 @@ fn the_clips_of_a_blend_keep_in_step() {
 
 #[test]
 fn a_cross_fade_follows_its_curve() {
-    let curves: [(Easing, fn(f32) -> f32); 4] = [
+    type Formula = fn(f32) -> f32;
+    let curves: [(Easing, Formula); 4] = [
         (Easing::Linear, |t| t),
         (Easing::Smooth, |t| 3.0 * t * t - 2.0 * t * t * t),
         (Easing::In, |t| t * t),
@@ -263,4 +264,35 @@ fn a_steady_frame_allocates_nothing() {
     };
     frames(20);
     assert_eq!(allocation_counter::measure(|| frames(200)).count_total, 0);
+}
+
+#[test]
+fn hips_that_sway_or_are_held_askew_travel_straight() {
+    for yaws in [[0.14, -0.14, 0.14], [0.5; 3]] {
+        let curve =
+            Curve::new(Interpolation::Linear, vec![0.0, 0.5, 1.0], yaws.map(about_y).to_vec()).unwrap();
+        let tracks = vec![
+            track(Property::Translation(0), 1.0, [[0.0; 4], [0.0, 0.0, 1.0, 0.0]]),
+            Track { property: Property::Rotation(0), curve },
+        ];
+        let layers = vec![Layer::new(vec![State::new(Clip::new("walk", tracks))])];
+        let Player { controller, mut playback } = Player::new(layers, Some(0));
+        let end = (0..103).fold(Pose::IDENTITY, |pose, _| pose * controller.advance(&mut playback, &[], 0.1));
+        assert_at(end.to_world(Vec3::X), vec3(1.0, 0.0, 10.3), 1e-3);
+    }
+}
+
+#[test]
+fn of_two_transitions_from_any_state_the_first_that_holds_is_kept() {
+    let mut layer = Layer::new(vec![State::new(Clip::new("still", Vec::new())); 3]);
+    for (to, least) in [(2, 2.0), (1, 0.5)] {
+        layer.transitions.push(Transition::new(None, to));
+        layer.transitions.last_mut().unwrap().conditions.push(Condition { parameter: 0, range: least..=9.0 });
+    }
+    let Player { controller, mut playback } = Player::new(vec![layer], None);
+    let states = [3.0, 3.0, 3.0, 1.0, 1.0].map(|speed| {
+        controller.advance(&mut playback, &[speed], 0.1);
+        playback.state(0).unwrap()
+    });
+    assert_eq!(states, [2, 2, 2, 1, 1]);
 }

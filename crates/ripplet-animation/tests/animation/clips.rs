@@ -136,3 +136,22 @@ fn a_track_at_rest_is_dropped_a_constant_one_is_one_key_and_a_smooth_one_is_a_fe
     // Straight lines would need 1/√(8·0.001/|θ″|) keys, which is about 53 on average.
     assert!(bytes(|time| libm::sinf(6.0 * time)) < 4 + 4 * 13 + 6 * 40);
 }
+
+#[test]
+fn compression_drops_steps_that_stay_at_rest() {
+    let skeleton = chain(&[Vec3::ZERO, Vec3::X]);
+    let steps = |property, value| Track {
+        property,
+        curve: Curve::new(Interpolation::Step, vec![0.0, 1.0], vec![value; 2]).unwrap(),
+    };
+    let clip = Clip::new(
+        "steps",
+        vec![
+            steps(Property::Scale(0), [1.0, 1.0, 1.0, 0.0]),
+            steps(Property::Morph(0), [0.5, 0.0, 0.0, 0.0]),
+        ],
+    );
+    let skin = Skin { bones: vec![(1, Affine::IDENTITY)] };
+    let small = clip.compressed(&skeleton, &skin, &[(Vec3::X, Influence::whole(0))], 1e-3);
+    assert!(small.bytes() <= 16 && sampled(&skeleton, &small, 0.7) == sampled(&skeleton, &clip, 0.7));
+}

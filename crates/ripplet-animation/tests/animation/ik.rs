@@ -180,3 +180,47 @@ fn a_reach_that_makes_no_sense_is_refused() {
     assert!(ik.two_bone(&skeleton, &mut posture, 1, Vec3::X, Vec3::Z).is_err());
     assert_eq!((ik.jacobian(&skeleton, &mut posture, &[]), &posture), (Ok(0.0), skeleton.rest()));
 }
+
+#[test]
+fn with_limits_each_follows_a_moving_target_with_no_retries() {
+    for solve in SOLVERS {
+        let mut missed = 0;
+        for seed in 0..100 {
+            let random = &mut Rng::with_seed(seed);
+            let (skeleton, mut ik) = rig(random, 4, true);
+            let [start, end] = [(); 2].map(|()| posture_within(random, &skeleton, &ik));
+            let mut posture = start.clone();
+            ik.retries = 0;
+            for step in 1..=20 {
+                let mut wanted = start.clone();
+                wanted.blend(&end, step as f32 / 20.0);
+                let reach = Reach { base: 0, tip: 4, target: place(&skeleton, &wanted, 4) };
+                let miss = solve(&mut ik, &skeleton, &mut posture, reach).unwrap();
+                missed += usize::from(miss > 0.01 * assert_sound(&skeleton, &ik, &posture));
+            }
+        }
+        assert!(missed < 40, "{missed} of 2000");
+    }
+}
+
+#[test]
+fn a_straight_chain_bends_for_a_target_on_its_own_line() {
+    let (skeleton, mut ik) = (chain(&[Vec3::ZERO, Vec3::Y, Vec3::Y, Vec3::Y]), Ik::default());
+    ik.retries = 0;
+    for solve in SOLVERS {
+        let reach = Reach { base: 0, tip: 3, target: Vec3::Y * 2.3 };
+        assert!(solve(&mut ik, &skeleton, &mut skeleton.rest().clone(), reach).unwrap() <= 3e-3);
+    }
+}
+
+#[test]
+fn a_limited_chain_does_not_jump_as_its_target_leaves_its_length() {
+    let (skeleton, mut ik) = (chain(&[Vec3::ZERO, Vec3::Y, Vec3::Y]), Ik::default());
+    ik.limits = vec![Some(Limit::cone(Vec3::Y, 0.5, [-3.0, 3.0])), Some(Limit::hinge(Vec3::X, [0.0, 2.5]))];
+    for solve in SOLVERS {
+        let reach = |x: f32| Reach { base: 0, tip: 2, target: Vec3::X * x };
+        let [near, far] = [1.999, 2.001]
+            .map(|x| solve(&mut ik, &skeleton, &mut skeleton.rest().clone(), reach(x)).unwrap());
+        assert!(far < near + 0.01, "{near} {far}");
+    }
+}

@@ -64,3 +64,25 @@ fn bones_point_the_same_way_whatever_the_rest_pose_the_axes_and_the_proportions(
     }
     assert!(Retarget::by_name(&source, &chain(&[Vec3::Y])).is_err());
 }
+
+#[test]
+fn a_wrapper_a_camera_and_a_prefix_do_not_lose_the_stride() {
+    let wrapped = |scale: f32, prefix: &str| {
+        let mut joints =
+            changed(|joint| joint.rest.translation = joint.rest.translation * scale).joints().to_vec();
+        let extra = |name: &str, y: f32| SkeletonJoint {
+            name: name.into(),
+            parent: None,
+            rest: Pose::at(Vec3::Y * y).into(),
+        };
+        joints.iter_mut().for_each(|joint| joint.name = format!("{prefix}{}", joint.name));
+        joints[0].parent = Some(joints.len() + 1);
+        joints.extend([extra("camera", 3.0), extra("armature", 0.01 * scale)]);
+        Skeleton::new(joints, Vec::new()).unwrap()
+    };
+    let (small, large, [_, walk, ..]) = (wrapped(1.0, "mixamorig:"), wrapped(2.0, ""), humanoid::clips());
+    let carried = Retarget::by_name(&small, &large).unwrap().clip(&walk);
+    let hips = |time: f32| place(&large, &sampled(&large, &carried, time), 0);
+    assert_at(hips(carried.duration()) - hips(0.0), [0.0, 0.0, 2.2], 1e-4);
+    assert!(Retarget::by_name(&small, &wrapped(1.0, "other_")).unwrap().unpaired(&walk).is_err());
+}
