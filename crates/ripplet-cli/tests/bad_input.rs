@@ -147,7 +147,6 @@ fn the_engine_refuses_before_anything_large_is_built() {
 #[test]
 fn what_this_version_lacks_is_named() {
     const LACKING: &[&str] = &["not supported by this version"];
-    assert_scenes_refused("lacking", &[("[character.walker]", LACKING), ("[vehicle.car]", LACKING)]);
     let folder = Folder::with_scene("lacking-flags", FALLING_BALL);
     let output = folder.command("view scene.toml").output().unwrap();
     assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(LACKING[0]));

@@ -261,3 +261,34 @@ fn real_mesh_fox_falls_as_a_ragdoll_of_its_own_shape() {
     let skin = ripplet::Aabb::from_points(simulation.frame().unwrap().figures[0].surface().positions);
     assert!(skin.min.y > -0.08 && skin.max.y < 0.55 && simulation.warnings().is_empty(), "{skin:?}");
 }
+
+#[test]
+#[ignore = "needs RIPPLET_MESHES"]
+fn real_meshes_break_into_chunks_that_add_up_and_come_to_rest() {
+    for (name, shape) in [("spot", "{ mesh = 'spot.obj' }"), ("gear", "{ mesh = 'gear.stl' }")] {
+        let whole = compile(&format!("body.it.shape = {shape}")).unwrap();
+        let size = body(&whole, "body.it").shape().aabb(&ripplet::Pose::IDENTITY);
+        let (scale, volume) = (1.0 / size.size().max_element(), body(&whole, "body.it").mass() / 1000.0);
+        let Vec3 { x, y, z } = vec3(0.0, 1.5, 0.0) - size.center() * scale;
+        let text = format!(
+            "duration = 3\nbody.ground = {{ motion = 'fixed', shape.plane = [0, 1, 0] }}\nfracture.it = {{ body = 'it', chunks = [12, 2], strength = 100 }}
+            body.it = {{ shape = {}, position = [{x}, {y}, {z}] }}",
+            shape.replace('}', &format!(", scale = {scale} }}"))
+        );
+        let simulation = run(&format!("broken-{name}"), &text, |_| {});
+        let Some(&Handle::Fracture(id)) = simulation.handle("fracture.it") else { panic!() };
+        let (world, fracture) = (simulation.world(), simulation.world().fracture(id).unwrap());
+        assert_near(
+            fracture.chunks().leaves().map(|(_, chunk)| chunk.volume).sum(),
+            volume * scale.powi(3),
+            0.005,
+        );
+        assert!(fracture.debris().len() > 5);
+        for piece in fracture.debris().iter().map(|&id| world.body(id).unwrap()) {
+            assert!(
+                (0.0..0.7).contains(&piece.center_of_mass().y) && piece.velocity().length() < 1.0,
+                "{name}: {piece:?}"
+            );
+        }
+    }
+}

@@ -20,6 +20,9 @@ body.ball = { shape = { sphere = 0.05 }, position = [0.05, 0.15, 0] }
 fluid.water.spacing = 0.025
 emitter.tap = { fluid = "water", disc = 0.04, position = [-0.05, 0.2, 0], speed = 1 }
 figure.elf = { model.humanoid = 0.3, clip = "walk", position = [0.6, 0, 0], root_motion = "hips" }
+character.guest = { height = 0.3, radius = 0.05, position = [-0.6, 0, 0], walk = [0, 0, 0.1], jumps = [{ time = 0.2, speed = 1 }] }
+body.post = { motion = "fixed", shape.box = [0.1, 0.3, 0.1], position = [0.6, 0.15, -0.5] }
+fracture.post = { body = "post", chunks = [4], max_debris = 2, cuts = [{ time = 0.1, shape.sphere = 9 }] }
 probe.ball = { measure = "position", of = "ball" }
 probe.load = { measure = "force", of = "sheet" }
 "#;

@@ -87,7 +87,7 @@ fn intersection(a: Aabb, b: Aabb) -> Option<Aabb> {
 fn movers(frame: &Frame) -> impl Iterator<Item = Aabb> {
     let groups = frame.bodies.iter().filter(|group| !group.fixed && group.shape.surface().is_some());
     let bodies = groups.flat_map(|group| group.poses.iter().map(|pose| group.shape.aabb(pose)));
-    let surfaces = frame.cloths.iter().chain(&frame.soft_bodies);
+    let surfaces = frame.cloths.iter().chain(frame.solid_skins());
     let surfaces = surfaces.map(|surface| Aabb::from_points(surface.positions.iter().copied()));
     let ropes =
         frame.ropes.iter().map(|rope| Aabb::from_points(rope.points.iter().copied()).expanded(rope.radius));

@@ -39,13 +39,14 @@ pub(crate) fn planes(frame: &Frame) -> impl Iterator<Item = Plane> {
     })
 }
 
-/// A floor under the lowest fixed body or figure, if the scene has no planes and nothing starts below that.
+/// A floor under the lowest fixed body, figure or form, if the scene has no planes and nothing starts below that.
 pub(crate) fn stage_floor(frame: &Frame, start: Aabb) -> Option<Plane> {
     let fixed = frame.bodies.iter().filter(|group| group.fixed);
     let figures = frame.figures.iter().map(|figure| Aabb::from_points(figure.surface().positions).min.y);
     let lowest = fixed
         .flat_map(|group| group.poses.iter().map(|pose| group.shape.aabb(pose).min.y))
         .chain(figures)
+        .chain(frame.forms.iter().map(|form| Aabb::from_points(form.surface.positions.iter().copied()).min.y))
         .reduce(f32::min)?;
     let stands = planes(frame).next().is_none()
         && lowest <= frame.stage.unwrap_or(start).min.y.max(start.min.y) + 0.01 * diagonal(start);

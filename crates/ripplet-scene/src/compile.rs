@@ -20,7 +20,7 @@ use crate::kinds::shape::{SHAPE, Shapes};
 use crate::kinds::soft_body::{self, SOFT_BODY};
 use crate::kinds::timed::Parameters;
 use crate::kinds::trigger::{self, TRIGGER};
-use crate::kinds::{Clock, GRAVITY, SLEEPING, air, broad_method, camera};
+use crate::kinds::{Clock, GRAVITY, SLEEPING, air, broad_method, camera, character, fracture, vehicle};
 use crate::warnings::Warnings;
 use crate::{BodyGroup, Handle, Liquid, Simulation};
 use ripplet::{Backend, BodyId, FluidId, SimdLevel, Vec3, World};
@@ -57,6 +57,7 @@ pub(crate) fn compile(
         handles: BTreeMap::new(),
         looks: Vec::new(),
         tracks: Vec::new(),
+        script: Default::default(),
         players: Vec::new(),
         parameters: Parameters::new(graph)?,
         steps_taken: 0,
@@ -76,6 +77,9 @@ pub(crate) fn compile(
     let mut copies = BTreeMap::new();
     for plan in &bodies {
         copies.insert(plan.node.path.as_str(), simulation.add_copies(plan, 0, 1)?);
+    }
+    for (_, node) in graph.nodes(&vehicle::VEHICLE) {
+        copies.insert(node.path.as_str(), vec![vehicle::add(node, &mut shapes, &mut simulation)?]);
     }
     for (_, node) in graph.nodes(&JOINT) {
         let joint = joint::describe(node, graph, |body| copies[body.path.as_str()][0])?;
@@ -112,9 +116,24 @@ pub(crate) fn compile(
         simulation.tracks.extend(plan.track.map(|track| (track, copies.collect())));
         simulation.looks.push(Look::Bodies(ids, BodyGroup { name: name_of(plan.node), ..plan.look }));
     }
+    graph
+        .nodes(&character::CHARACTER)
+        .try_for_each(|(_, node)| character::add(node, graph, &mut simulation))?;
+
+    graph
+        .nodes(&fracture::FRACTURE)
+        .try_for_each(|(_, node)| fracture::add(node, &mut shapes, &mut simulation))?;
+    simulation.script.cues.extend(each(graph.nodes(&fracture::EXPLOSION), fracture::explosion)?);
     for named @ (_, node) in graph.nodes(&FIGURE) {
-        let player =
-            figure::add(named, graph, shapes.files(), &mut simulation.world, &simulation.parameters.at(0.0))?;
+        let mut notes = Vec::new();
+        let player = figure::add(
+            named,
+            graph,
+            shapes.files(),
+            &mut simulation.world,
+            (&simulation.parameters.at(0.0), &mut notes),
+        )?;
+        notes.into_iter().for_each(|note| simulation.warnings.note(note));
         simulation.handles.extend(
             player
                 .puppet

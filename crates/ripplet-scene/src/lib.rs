@@ -28,6 +28,7 @@ mod library;
 mod measure;
 mod player;
 mod scene;
+mod script;
 mod simulation;
 mod slips;
 mod soup;
@@ -41,7 +42,7 @@ pub use bake::{Bake, FrameSink, Mark, PendingFile, Progress, Report, Spool, Star
 pub use compile::Machine;
 pub use error::InputError;
 pub use export::{Export, Format, Up};
-pub use frame::{BodyGroup, Color, Creases, Figure, Frame, Liquid, Movement, Strand, Surface};
+pub use frame::{BodyGroup, Color, Creases, Figure, Form, Frame, Liquid, Movement, Strand, Surface};
 pub use library::BuiltIn;
 pub use scene::Scene;
 pub use simulation::{Counts, Handle, Simulation, StepError};

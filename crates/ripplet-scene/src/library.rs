@@ -19,6 +19,7 @@ impl BuiltIn {
         "balloon",
         "bullets",
         "chain",
+        "character",
         "dam-break",
         "drape",
         "drops",
@@ -26,6 +27,8 @@ impl BuiltIn {
         "fishbone",
         "flag",
         "floating",
+        "fracture",
+        "fracture-dam",
         "heap",
         "honey",
         "jelly",
@@ -41,6 +44,7 @@ impl BuiltIn {
         "stacks",
         "still-water",
         "tear",
+        "vehicle",
         "water-wheel"
     ];
 

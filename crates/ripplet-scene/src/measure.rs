@@ -1,7 +1,9 @@
 //! Reads what a probe measures from the world.
 
 use crate::Handle;
-use ripplet::{Aabb, BodyId, DeformableId, Error, JointAxis, JointView, Pose, Shape, Vec3, World};
+use ripplet::{
+    Aabb, BodyId, DeformableId, Error, FractureId, JointAxis, JointView, Pose, Shape, Vec3, World,
+};
 
 #[derive(Clone)]
 pub(crate) enum Measure {
@@ -20,6 +22,8 @@ pub(crate) enum Measure {
     Energy,
     Momentum,
     Count,
+    Depth,
+    Load,
 }
 
 const MISMATCH: &str = "`Probe::new` admits only subjects that have the measure";
@@ -50,6 +54,21 @@ impl Measure {
             (Self::Volume, Some(Handle::Emitter(id))) => push(&[world.emitted_volume(*id)?]),
             (Self::Volume, Some(Handle::Drain(id))) => push(&[world.drained_volume(*id)?]),
             (Self::Count, Some(Handle::Trigger(id))) => row.push(world.trigger_contents(*id)?.len() as f64),
+            (Self::Position, Some(Handle::Character(id))) => {
+                push(&world.character(*id)?.position().to_array())
+            }
+            (Self::Velocity, Some(Handle::Character(id))) => {
+                push(&world.character(*id)?.velocity().to_array())
+            }
+            (Self::Depth, Some(Handle::Character(id))) => push(&[world.character(*id)?.depth()]),
+            (Self::Load, Some(Handle::Vehicle(id))) => {
+                push(&world.vehicle(*id)?.wheels().map(|wheel| wheel.load))
+            }
+            (_, Some(Handle::Vehicle(id))) => {
+                row.extend(self.of_bodies(world, &[world.vehicle(*id)?.body()])?)
+            }
+            (Self::Count, Some(Handle::Fracture(id))) => row.push(world.fracture(*id)?.debris().len() as f64),
+            (_, Some(Handle::Fracture(id))) => row.extend(self.of_debris(world, *id)?),
             (_, Some(handle)) => self.of_deformables(world, handle.deformables(), row)?,
             (_, None) => unreachable!("{MISMATCH}"),
         }
@@ -65,6 +84,16 @@ impl Measure {
             Self::Force => sum(bodies.iter().map(|body| body.force())),
             _ => unreachable!("{MISMATCH}"),
         })
+    }
+
+    /// The mean by mass of all that has come loose, or that of the body until something has.
+    fn of_debris(&self, world: &World, id: FractureId) -> Result<[f64; 3], Error> {
+        let (fracture, mut sums, mut mass) = (world.fracture(id)?, [0.0; 3], 0.0);
+        for &body in fracture.debris().iter().chain([&fracture.body()]) {
+            let (own, values) = (f64::from(world.body(body)?.mass()), self.of_bodies(world, &[body])?);
+            (sums, mass) = ([0, 1, 2].map(|axis| sums[axis] + own * values[axis]), mass + own);
+        }
+        if mass > 0.0 { Ok(sums.map(|sum| sum / mass)) } else { self.of_bodies(world, &[fracture.body()]) }
     }
 
     fn of_deformables(&self, world: &World, ids: &[DeformableId], row: &mut Vec<f64>) -> Result<(), Error> {

@@ -7,9 +7,11 @@ use crate::kinds::keyframes::Track;
 use crate::kinds::probe::Probe;
 use crate::kinds::timed::Parameters;
 use crate::player::Player;
+use crate::script::Script;
 use crate::warnings::Warnings;
 use ripplet::{
-    BodyId, DeformableId, DrainId, EmitterId, Error, FluidId, JointId, Motion, Pose, TriggerId, Vec3, World,
+    BodyId, CharacterId, DeformableId, DrainId, EmitterId, Error, FluidId, FractureId, JointId, Motion, Pose,
+    TriggerId, Vec3, VehicleId, World,
 };
 use ripplet_figure::FigureError;
 use std::collections::BTreeMap;
@@ -36,6 +38,12 @@ pub enum Handle {
     Drain(DrainId),
     /// A trigger.
     Trigger(TriggerId),
+    /// A character.
+    Character(CharacterId),
+    /// A vehicle.
+    Vehicle(VehicleId),
+    /// A fracture.
+    Fracture(FractureId),
 }
 
 impl Handle {
@@ -83,6 +91,7 @@ pub struct Simulation {
     pub(crate) looks: Vec<Look>,
     /// Each with the copies that follow it, and their offsets from it.
     pub(crate) tracks: Vec<(Track, Vec<(BodyId, Vec3)>)>,
+    pub(crate) script: Script,
     pub(crate) players: Vec<Player>,
     pub(crate) parameters: Parameters,
     pub(crate) camera: Camera,
@@ -126,6 +135,7 @@ impl Simulation {
         self.players.iter_mut().try_for_each(|player| {
             player.before_step(&mut self.world, (earlier.as_deref(), &parameters), dt)
         })?;
+        self.script.play(&mut self.world, self.steps_taken, self.clock.rate)?;
         self.world.step(dt)?;
         // Probes and figures read every step.
         self.world.sync()?;
@@ -174,6 +184,10 @@ impl Simulation {
             let vertices: usize = views.map(|view| view.positions().len()).sum();
             match handle {
                 Handle::Bodies(ids) => counts.bodies += ids.len(),
+                Handle::Character(_) | Handle::Vehicle(_) => counts.bodies += 1,
+                Handle::Fracture(id) => {
+                    counts.bodies += self.world.fracture(*id).map_or(0, |own| own.debris().len())
+                }
                 Handle::Trigger(_) | Handle::Emitter(_) | Handle::Drain(_) => {}
                 Handle::Joint(_) => counts.joints += 1,
                 Handle::Cloth(_) => counts.cloth_vertices += vertices,

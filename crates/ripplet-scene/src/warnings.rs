@@ -26,7 +26,14 @@ impl Warnings {
     }
 
     pub fn record(&mut self, event: &Event, time: f64, handles: &BTreeMap<String, Handle>) {
-        if let Event::TriggerEntered { .. } | Event::TriggerLeft { .. } | Event::ClothTore { .. } = event {
+        if let Event::TriggerEntered { .. }
+        | Event::TriggerLeft { .. }
+        | Event::ClothTore { .. }
+        | Event::CharacterHit { .. }
+        | Event::BondBroke { .. }
+        | Event::FragmentMade { .. }
+        | Event::FragmentRemoved { .. } = event
+        {
             return;
         }
         let concerned = handles.iter().filter(|(_, handle)| match (event, handle) {

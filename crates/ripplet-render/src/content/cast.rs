@@ -8,7 +8,7 @@ use crate::view::View;
 use crate::{colors, tube};
 use ripplet::{Aabb, Vec3};
 use ripplet_animation::{Affine, Posture};
-use ripplet_scene::{Appearance, BodyGroup, Color, Creases, Frame, Material, Model, Surface};
+use ripplet_scene::{Appearance, BodyGroup, Color, Creases, Form, Frame, Material, Model, Surface};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -71,7 +71,7 @@ enum Costume {
 
 pub(crate) struct Cast {
     bodies: Vec<Costume>,
-    /// Each cloth and then each soft body, with its first state.
+    /// Each cloth, soft body and form, with its first state.
     skins: Vec<(Finish, Creases, Surface)>,
     /// Each with its first triangles.
     ropes: Vec<(Finish, Vec<[Vec3; 3]>)>,
@@ -167,6 +167,9 @@ impl Cast {
                 colors::of_soft_body(body.color, index),
             )?);
         }
+        for Form { kind, surface, .. } in &first.forms {
+            cast.skins.push(wardrobe.skin(kind, surface, 0.7, colors::of_soft_body(surface.color, 0))?);
+        }
         for rope in &first.ropes {
             let mut at_rest = Vec::new();
             tube::triangles(rope, None, |corners| at_rest.push(corners.map(|corner| corner.0)));
@@ -210,7 +213,7 @@ impl Cast {
             );
         }
         for ((finish, creases, first), now) in
-            self.skins.iter().zip(frame.cloths.iter().chain(&frame.soft_bodies))
+            self.skins.iter().zip(frame.cloths.iter().chain(frame.solid_skins()))
         {
             // A torn cloth keeps the order of its triangles, but a skin that has lost some does not.
             let (start, at_rest) =

@@ -110,7 +110,7 @@ impl Job {
         Self { blend: Blend::Over, ..self }
     }
 
-    pub fn as_wireframe(self) -> Self {
+    pub fn in_wireframe(self) -> Self {
         Self { is_wireframe: true, ..self }
     }
 

@@ -96,6 +96,6 @@ impl Outlines {
 /// Each list of runs comes with its vertex shader.
 pub(crate) fn add_wireframe(graph: &mut Graph, lists: [(&'static str, Vec<Run>); 3], light: &'static str) {
     for (vertex, runs) in lists {
-        graph.add(Job::new(&[vertex, "blend_wire"], Work::Runs(runs)).as_wireframe().blended().to([light]));
+        graph.add(Job::new(&[vertex, "blend_wire"], Work::Runs(runs)).in_wireframe().blended().to([light]));
     }
 }

@@ -13,7 +13,7 @@ const LEAST_WIDTH: f32 = 1.2;
 
 pub(super) struct Deformables {
     cloths: Vec<Creases>,
-    /// With the figures after them.
+    /// With the forms and the figures after them.
     soft_bodies: Vec<Creases>,
 }
 
@@ -21,7 +21,7 @@ impl Deformables {
     pub fn new(first: &Frame) -> Self {
         let creases = |surface: &Surface| Creases::new(&surface.positions, &surface.triangles);
         let figures: Vec<_> = first.figures.iter().map(Figure::surface).collect();
-        let soft_bodies = first.soft_bodies.iter().chain(&figures).map(creases).collect();
+        let soft_bodies = first.solid_skins().chain(&figures).map(creases).collect();
         Self { cloths: first.cloths.iter().map(creases).collect(), soft_bodies }
     }
 
@@ -30,7 +30,7 @@ impl Deformables {
             (cloth, creases, [false, true].map(|underside| Paint::cloth(cloth.color, index, underside)))
         });
         let figures: Vec<_> = frame.figures.iter().map(Figure::surface).collect();
-        let bodies = (frame.soft_bodies.iter().chain(&figures).zip(&self.soft_bodies).enumerate())
+        let bodies = (frame.solid_skins().chain(&figures).zip(&self.soft_bodies).enumerate())
             .map(|(index, (body, creases))| (body, creases, [Paint::soft_body(body.color, index); 2]));
         let eye = canvas.view().eye;
         for (surface, creases, paints) in cloths.chain(bodies) {

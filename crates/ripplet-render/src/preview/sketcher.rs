@@ -181,8 +181,7 @@ impl Sketcher {
         let cloths = cloths
             .flat_map(|(i, cloth)| [false, false, true].map(|under| Paint::cloth(cloth.color, i, under)));
         let soft_bodies = frame
-            .soft_bodies
-            .iter()
+            .solid_skins()
             .map(|body| body.color)
             .chain(frame.figures.iter().map(|_| Some(ripplet_scene::Figure::COLOR)));
         let soft_bodies = soft_bodies.enumerate().flat_map(|(i, color)| [Paint::soft_body(color, i); 2]);

@@ -175,7 +175,8 @@ fn a_bad_shot_is_refused_and_a_wild_frame_is_drawn() {
         cloth.c = { grid = { size = [1, 1], cells = [2, 2] }, position = [0, 2, 0] }
         fluid.d = { spacing = 0.1, fill = [{ shape.sphere = 0.2, position = [0, 1, 0] }] }";
     let mut set = Set::new(&[all]);
-    let faults: [(fn(&mut Shot), &str); 5] = [
+    type Spoil = fn(&mut Shot);
+    let faults: [(Spoil, &str); 5] = [
         (|shot| shot.size = [0, 9], "size"),
         (|shot| shot.size = [9, u32::MAX], "size"),
         (|shot| shot.samples = 0, "samples"),

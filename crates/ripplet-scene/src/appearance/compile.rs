@@ -5,7 +5,9 @@ use crate::error::Result;
 use crate::graph::{Graph, Node};
 use crate::kinds::body::{BODY, DRAWN_AS, SHAPE};
 use crate::kinds::mesh_file::MeshFiles;
-use crate::kinds::{camera, cloth, fluid, light, material, model, rope, shape, soft_body};
+use crate::kinds::{
+    camera, character, cloth, fluid, fracture, light, material, model, rope, shape, soft_body, vehicle,
+};
 
 pub(crate) fn compile(graph: &Graph, files: &mut MeshFiles, camera_name: Option<&str>) -> Result<Appearance> {
     let (camera, sky): (_, &Node) = (camera::describe(graph, camera_name)?, graph.root.get(&light::SKY)?);
@@ -26,7 +28,14 @@ pub(crate) fn compile(graph: &Graph, files: &mut MeshFiles, camera_name: Option<
         has_floor: sky.get(&light::FLOOR)?,
         warnings: Vec::new(),
     };
-    let kinds = [&BODY, &cloth::CLOTH, &rope::ROPE, &soft_body::SOFT_BODY];
+    let kinds = [
+        &BODY,
+        &cloth::CLOTH,
+        &rope::ROPE,
+        &soft_body::SOFT_BODY,
+        &character::CHARACTER,
+        &fracture::FRACTURE,
+    ];
     for (_, node) in kinds.into_iter().flat_map(|kind| graph.nodes(kind)) {
         appearance
             .materials
@@ -45,6 +54,15 @@ pub(crate) fn compile(graph: &Graph, files: &mut MeshFiles, camera_name: Option<
                 }
             }
         }
+    }
+    // A chassis is a group of bodies that has its node's path for a name.
+    for (_, node) in graph.nodes(&vehicle::VEHICLE) {
+        let material = material::of(node, graph, files)?;
+        appearance.materials.extend(material.map(|material| (format!("body.{}", node.path), material)));
+        let model = graph.node_at(node, &DRAWN_AS).map(|model| model::load(model, files)).transpose()?;
+        appearance
+            .models
+            .extend(model.map(|(model, placement)| (node.path.clone(), (model, placement.into()))));
     }
     appearance.warnings.extend(files.repairs().cloned());
     Ok(appearance)

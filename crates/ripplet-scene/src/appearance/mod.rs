@@ -58,7 +58,7 @@ pub struct Camera {
     pub field_of_view: f32,
     /// The point to look at, or `None` to follow the action.
     pub target: Option<Vec3>,
-    /// The number of a figure to look at, in place of that.
+    /// What to look at in place of that: its number among a frame's figures and then its travellers.
     pub follows: Option<usize>,
     /// Metres from the target, or `None` to fit the action.
     pub distance: Option<f32>,
@@ -71,7 +71,7 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// With the figure that it follows as its target.
+    /// With what it follows as its target.
     #[must_use]
     pub fn aimed(self, frame: &Frame) -> Self {
         let middle = |figure: &Figure| {
@@ -85,10 +85,8 @@ impl Camera {
                 [&figure.posture, skeleton.rest()].map(|posture| skeleton.whole(posture, joint).translation);
             figure.placement.point(center + Vec3 { y: 0.0, ..now - rest })
         };
-        Self {
-            target: self.follows.and_then(|number| frame.figures.get(number)).map(middle).or(self.target),
-            ..self
-        }
+        let mut middles = frame.figures.iter().map(middle).chain(frame.travellers.iter().copied());
+        Self { target: self.follows.and_then(|number| middles.nth(number)).or(self.target), ..self }
     }
 }
 

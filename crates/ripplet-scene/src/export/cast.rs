@@ -2,7 +2,7 @@
 
 use super::mesh::{Mesh, Placement};
 use super::{Up, names, surface, tube};
-use crate::{BodyGroup, Color, Creases, Frame, Liquid, Surface};
+use crate::{BodyGroup, Color, Creases, Form, Frame, Liquid, Surface};
 use ripplet::geometry::ShapeKind;
 use ripplet::{Aabb, Vec3};
 use ripplet_compute::{Dispatcher, Pool};
@@ -20,6 +20,7 @@ pub(super) enum Kind {
     Rope,
     SoftBody,
     Figure,
+    Form,
     Particles,
     LiquidSurface,
 }
@@ -32,6 +33,7 @@ impl Kind {
             Self::Rope => "rope",
             Self::SoftBody => "soft_body",
             Self::Figure => "figure",
+            Self::Form => "form",
             Self::Particles => "fluid",
             Self::LiquidSurface => "surface",
         }
@@ -39,7 +41,7 @@ impl Kind {
 
     fn default_color(self) -> Color {
         match self {
-            Self::Body => [233, 170, 70],
+            Self::Body | Self::Form => [233, 170, 70],
             Self::Cloth => [222, 76, 66],
             Self::Rope => [226, 214, 186],
             Self::Figure => crate::Figure::COLOR,
@@ -60,7 +62,7 @@ pub(super) struct Actor {
     pub identifier: String,
     color: Color,
     pub opacity: f32,
-    /// Only bodies, soft bodies and figures have any.
+    /// Only solids have any.
     pub creases: Creases,
     pub rigid: Option<Rigid>,
     /// Only a fluid has one.
@@ -195,6 +197,15 @@ impl Cast {
             let creases = Creases::new(&figure.positions, &figure.triangles);
             actors.push(Actor { creases, ..Actor::new(Kind::Figure, index, &figure.name, None) });
         }
+        for (index, Form { kind, surface }) in first.forms.iter().enumerate() {
+            let (creases, identifier) =
+                (Creases::new(&surface.positions, &surface.triangles), format!("{kind}_{}", surface.name));
+            actors.push(Actor {
+                creases,
+                identifier,
+                ..Actor::new(Kind::Form, index, &surface.name, surface.color)
+            });
+        }
         for (index, liquid) in first.liquids.iter().enumerate() {
             for kind in [Kind::Particles, Kind::LiquidSurface] {
                 actors.push(Actor {
@@ -227,6 +238,7 @@ impl Cast {
             Kind::Rope => tube::tube(&frame.ropes[actor.index]),
             Kind::SoftBody => skin(&frame.soft_bodies[actor.index]),
             Kind::Figure => skin(&frame.figures[actor.index].surface()),
+            Kind::Form => skin(&frame.forms[actor.index].surface),
             Kind::Particles => particles(&frame.liquids[actor.index]),
             Kind::LiquidSurface => {
                 let (mut last, liquid) = (actor.last_surface.borrow_mut(), &frame.liquids[actor.index]);

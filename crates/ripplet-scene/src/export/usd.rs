@@ -71,7 +71,9 @@ fn extent(bounds: Aabb) -> Attribute {
 
 fn surface(actor: &Actor, mesh: &Mesh) -> Vec<Attribute> {
     let (normals, interpolation) = match actor.kind {
-        Kind::Body | Kind::SoftBody | Kind::Figure => (mesh.corner_normals(&actor.creases), "faceVarying"),
+        Kind::Body | Kind::SoftBody | Kind::Figure | Kind::Form => {
+            (mesh.corner_normals(&actor.creases), "faceVarying")
+        }
         _ => (mesh.vertex_normals(), "vertex"),
     };
     let shortened = |normal: Vec3| Vec3::from(normal.to_array().map(|part| (part * 1e4).round() / 1e4));

@@ -5,7 +5,7 @@
 //! neither tangent may pass three times the distance moved, as in Fritsch and Carlson's monotone curves (1980), plus the
 //! other tangent. No parabola reaches that limit.
 
-use super::{BodyGroup, Figure, Frame, Liquid, Movement, Strand, Surface};
+use super::{BodyGroup, Figure, Form, Frame, Liquid, Movement, Strand, Surface};
 use ripplet::{Pose, Quat, Vec3};
 use std::f32::consts::TAU;
 
@@ -34,6 +34,8 @@ impl Frame {
             cloths: pairwise(&self.cloths, &next.cloths, |from, to| at.surface(from, to)),
             ropes: pairwise(&self.ropes, &next.ropes, |from, to| at.strand(from, to)),
             soft_bodies: pairwise(&self.soft_bodies, &next.soft_bodies, |from, to| at.surface(from, to)),
+            forms: pairwise(&self.forms, &next.forms, |from, to| at.form(from, to)),
+            travellers: pairwise(&self.travellers, &next.travellers, |&from, &to| at.mix(from, to)),
             liquids: pairwise(&self.liquids, &next.liquids, |from, to| at.liquid(from, to)),
             figures: pairwise(&self.figures, &next.figures, |from, to| at.figure(from, to)),
             lines: if at.share < 0.5 { self } else { next }.lines.clone(),
@@ -109,6 +111,17 @@ impl Moment {
         let (positions, velocities) =
             self.points([&from.positions, &from.velocities], [&to.positions, &to.velocities]);
         Surface { positions, velocities, name: from.name.clone(), triangles: from.triangles.clone(), ..*from }
+    }
+
+    /// Debris is removed at the start of a step.
+    fn form(self, from: &Form, to: &Form) -> Form {
+        let (mut surface, ends) = (self.surface(&from.surface, &to.surface), &to.surface.positions);
+        for corners in to.surface.triangles.iter().map(|corners| corners.map(|corner| corner as usize)) {
+            if corners.iter().all(|&corner| ends[corner] == ends[corners[0]]) {
+                corners.into_iter().for_each(|corner| surface.positions[corner] = ends[corner]);
+            }
+        }
+        Form { kind: from.kind.clone(), surface }
     }
 
     fn figure(self, from: &Figure, to: &Figure) -> Figure {

@@ -1,14 +1,16 @@
 //! Copies a simulation's state into a frame.
 
-use super::{BodyGroup, Color, Frame, Liquid, Movement, Strand, Surface, skin};
+use super::{BodyGroup, Color, FormLook, Frame, Liquid, Movement, Strand, Surface, skin};
 use crate::Simulation;
 use ripplet::geometry::ShapeKind;
-use ripplet::{Aabb, BodyId, DebugLayer, DeformableId, Error, FluidId, JointId, Particle};
+use ripplet::{Aabb, BodyId, DebugLayer, DeformableId, Error, FluidId, JointId, Particle, Vec3, VehicleId};
 
 /// One thing that frames show, with what never changes about it.
 pub(crate) enum Look {
     Stage(Aabb),
     Bodies(Vec<BodyId>, BodyGroup),
+    Wheels(VehicleId, BodyGroup),
+    Form(FormLook),
     Tether(JointId),
     Cloth(DeformableId, String, Option<Color>),
     Rope(DeformableId, String, Option<Color>),
@@ -55,6 +57,12 @@ impl Simulation {
     fn capture(&self, detailed: bool) -> Result<Frame, Error> {
         let mut frame = Frame { time: self.time(), gravity: self.world.gravity(), ..Frame::default() };
         frame.figures.extend(self.players.iter().map(|player| player.figure(detailed)));
+        let middles = self.world.characters().map(|(_, own)| own.position() + Vec3::Y * (0.5 * own.height()));
+        let cars = self
+            .world
+            .vehicles()
+            .filter_map(|(_, car)| Some(self.world.body(car.body()).ok()?.center_of_mass()));
+        frame.travellers.extend(middles.chain(cars));
         let surface = |id, name: &String, color| {
             let deformable = self.world.deformable(id)?;
             let (positions, triangles) = deformable.skin();
@@ -65,6 +73,8 @@ impl Simulation {
             match *look {
                 Look::Stage(bounds) => frame.stage = Some(bounds),
                 Look::Bodies(ref ids, ref group) => frame.bodies.push(self.bodies(ids, group, detailed)?),
+                Look::Wheels(id, ref group) => frame.bodies.push(self.wheels(id, group, detailed)?),
+                Look::Form(ref look) => frame.forms.push(look.capture(&self.world, detailed)?),
                 Look::Tether(id) => {
                     let joint = self.world.joint(id)?;
                     frame.tethers.push((!joint.is_broken()).then(|| joint.frames().map(|end| end.position)));
@@ -102,6 +112,21 @@ impl Simulation {
                 center: body.center_of_mass(),
                 velocity: body.velocity(),
                 angular_velocity: body.angular_velocity(),
+            }));
+        }
+        Ok(group)
+    }
+
+    fn wheels(&self, id: VehicleId, look: &BodyGroup, detailed: bool) -> Result<BodyGroup, Error> {
+        let (vehicle, mut group) = (self.world.vehicle(id)?, look.clone());
+        let chassis = self.world.body(vehicle.body())?;
+        for wheel in vehicle.wheels() {
+            group.poses.push(wheel.pose);
+            group.movements.extend(detailed.then(|| Movement {
+                center: wheel.pose.position,
+                velocity: chassis.velocity_at(wheel.pose.position),
+                angular_velocity: chassis.angular_velocity()
+                    - wheel.pose.rotation.rotate(Vec3::Z) * wheel.spin,
             }));
         }
         Ok(group)

@@ -3,10 +3,12 @@
 mod between;
 mod capture;
 mod creases;
+mod form;
 mod skin;
 
 pub(crate) use capture::Look;
 pub use creases::Creases;
+pub(crate) use form::FormLook;
 
 use crate::Model;
 use ripplet::{Aabb, DebugLayer, Pose, Quat, Shape, Vec3};
@@ -27,7 +29,7 @@ pub struct Frame {
     pub gravity: Vec3,
     /// The box round all that was in the scene at its start, but for planes.
     pub stage: Option<Aabb>,
-    /// One group for each body node.
+    /// One group for each body node that does not break, and two for each vehicle: its chassis and its wheels.
     pub bodies: Vec<BodyGroup>,
     /// The two anchors of each joint of the kinds `rope` and `distance`, or `None` once it has broken.
     pub tethers: Vec<Option<[Vec3; 2]>>,
@@ -37,12 +39,23 @@ pub struct Frame {
     pub ropes: Vec<Strand>,
     /// One surface for each soft body, copies included.
     pub soft_bodies: Vec<Surface>,
+    /// One for each character, and two for each body that breaks: its outside and its cut faces.
+    pub forms: Vec<Form>,
+    /// The middle of each character, and then of each vehicle.
+    pub travellers: Vec<Vec3>,
     /// One liquid for each fluid node.
     pub liquids: Vec<Liquid>,
     /// One for each figure node.
     pub figures: Vec<Figure>,
     /// The lines of each layer that has been [asked for](crate::Simulation::show_layers).
     pub lines: Vec<(DebugLayer, Vec<[Vec3; 2]>)>,
+}
+
+impl Frame {
+    /// Those of the soft bodies, and then of the forms.
+    pub fn solid_skins(&self) -> impl Iterator<Item = &Surface> {
+        self.soft_bodies.iter().chain(self.forms.iter().map(|form| &form.surface))
+    }
 }
 
 /// The copies of one body.
@@ -95,6 +108,16 @@ pub struct Surface {
     pub triangles: Vec<[u32; 3]>,
     /// The colour that the scene asks for.
     pub color: Option<Color>,
+}
+
+/// The surface of something that is rigid only in parts. The triangles of debris that has been removed shrink to a point.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Form {
+    /// That of its node: `character`, `body` or `fracture`.
+    pub kind: String,
+    /// Its triangles.
+    pub surface: Surface,
 }
 
 /// A rope.

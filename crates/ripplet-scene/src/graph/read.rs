@@ -7,8 +7,6 @@ use crate::Color;
 use crate::error::{Result, shortened, suggest};
 use crate::slips::{self, Slip};
 
-const UNSUPPORTED: &str = "is not supported by this version";
-
 pub(super) fn node(kind: &'static Kind, item: &Item, path: String) -> Result<Node> {
     let keys = || kind.params.iter().map(|param| param.name);
     let Data::Table(table) = &item.data else {
@@ -34,12 +32,8 @@ pub(super) fn node(kind: &'static Kind, item: &Item, path: String) -> Result<Nod
 
     if let Some((key, item)) = table.iter().find(|(key, _)| keys().all(|known| known != *key)) {
         let (path, key) = (if node.path.is_empty() { kind.name } else { &node.path }, shortened(key));
-        return Err(if kind.unsupported.contains(&key.as_str()) {
-            item.place.error(format!("{path}: `{key}` {UNSUPPORTED}"), "remove it")
-        } else {
-            let help = suggest(&key, &format!("keys of `{}`", kind.name), keys());
-            item.place.error(format!("{path}: unknown key `{key}`"), help)
-        });
+        let help = suggest(&key, &format!("keys of `{}`", kind.name), keys());
+        return Err(item.place.error(format!("{path}: unknown key `{key}`"), help));
     }
 
     match kind.params.iter().find(|param| matches!(param.absent, Absent::Refused) && !node.has(param)) {
@@ -64,7 +58,9 @@ fn value(param: &Param, ty: &'static Type, item: &Item, path: &str) -> Result<Va
     };
     match (ty, &item.data) {
         (Type::Either(types), data) => {
-            value(param, types.iter().find(|ty| resembles(ty, data)).ok_or_else(mismatch)?, item, path)
+            let mut likely = types.iter().filter(|ty| resembles(ty, data));
+            let chosen = likely.clone().find(|ty| starts_like(ty, data)).or_else(|| likely.next());
+            value(param, chosen.ok_or_else(mismatch)?, item, path)
         }
         (Type::Flag, Data::Flag(flag)) => Ok(Value::Flag(*flag)),
         (Type::Version(newest), Data::Number(version)) if *version > f64::from(*newest) => Err(error(
@@ -133,6 +129,16 @@ fn resembles(ty: &Type, data: &Data) -> bool {
         Type::Tuple(..) | Type::List(_) => matches!(data, Data::List(_)),
         Type::Table(_) | Type::Named(_) => matches!(data, Data::Table(_)),
         Type::Either(types) => types.iter().any(|ty| resembles(ty, data)),
+    }
+}
+
+/// Tells two kinds of list apart.
+fn starts_like(ty: &Type, data: &Data) -> bool {
+    match (ty, data) {
+        (Type::Tuple(_, ty) | Type::List(ty), Data::List(items)) => {
+            items.first().is_none_or(|first| resembles(ty, &first.data))
+        }
+        _ => true,
     }
 }
 

@@ -6,13 +6,11 @@ use std::fmt;
 pub(crate) struct Kind {
     pub name: &'static str,
     pub params: &'static [&'static Param],
-    /// Keys of the format that this version cannot simulate.
-    pub unsupported: &'static [&'static str],
 }
 
 impl Kind {
     pub const fn new(name: &'static str, params: &'static [&'static Param]) -> Self {
-        Self { name, params, unsupported: &[] }
+        Self { name, params }
     }
 
     /// This kind and every kind that it can hold, each before those that it holds in turn.

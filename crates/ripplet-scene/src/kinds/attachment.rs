@@ -23,7 +23,7 @@ static OF: Param =
     Param::new("of", Type::Edge(&[&CLOTH, &ROPE, &SOFT_BODY]), "Whose vertices are tied.").required();
 static TO: Param = Param::new(
     "to",
-    Type::Edge(&[&BODY, &FIGURE, &CLOTH, &ROPE, &SOFT_BODY]),
+    Type::Edge(&[&BODY, &super::vehicle::VEHICLE, &FIGURE, &CLOTH, &ROPE, &SOFT_BODY]),
     "A body or the nearest limb of a figure, which holds each vertex where it starts; or a deformable, whose nearest vertex each is drawn to.",
 )
 .required();
@@ -49,6 +49,11 @@ pub(crate) fn attach(
     let (of, to) = (graph.sole_target(node.get(&OF)?)?, graph.sole_target(node.get(&TO)?)?);
     require_ragdoll(node, &TO, to)?;
     let (own, partner, clamp) = (&handles[&of.path], &handles[&to.path], node.get(&CLAMP)?);
+    let chassis = match *partner {
+        Handle::Vehicle(id) => world.vehicle(id).ok().map(|car| Handle::Bodies(vec![car.body()])),
+        _ => None,
+    };
+    let partner = chassis.as_ref().unwrap_or(partner);
     if clamp && !matches!((own, partner), (Handle::Rope(_), Handle::Bodies(_))) {
         return Err(node.error(&CLAMP, "only a rope can be clamped, and only to a body", "remove `clamp`"));
     }

@@ -212,13 +212,16 @@ fn track(body: &Node) -> Result<Option<Track>> {
     Track::of(body, pose(body)?)
 }
 
-pub(super) static CARRIER: Param =
-    Param::new("body", Type::Edge(&[&BODY]), "A body to move with, in whose frame it is then placed.");
+pub(super) static CARRIER: Param = Param::new(
+    "body",
+    Type::Edge(&[&BODY, &super::vehicle::VEHICLE]),
+    "A body to move with, in whose frame it is then placed.",
+);
 
 /// The body that a node moves with, if it names one.
 pub(super) fn carrier<'a>(node: &'a Node, graph: &'a Graph) -> Result<Option<&'a Node>> {
     let Some(edge) = node.optional::<&Edge>(&CARRIER) else { return Ok(None) };
-    let body = graph.target(edge)?;
+    let body = graph.sole_target(edge)?;
     if is_repeated(body)? {
         return Err(node.error(&CARRIER, format!("`{}` has many copies", edge.name), "name a single body"));
     }

@@ -1,6 +1,8 @@
 //! Cameras.
 
+use super::character::CHARACTER;
 use super::figure::FIGURE;
+use super::vehicle::VEHICLE;
 use crate::Camera;
 use crate::error::{Place, Result, suggest};
 use crate::graph::schema::{Kind, POINT, POSITIVE, Param, SIGNED, Type};
@@ -17,8 +19,11 @@ static FIELD_OF_VIEW: Param =
         .default("26");
 static TARGET: Param =
     Param::new("target", POINT, "What it looks at; the middle of the action if left out.").unit("m");
-static FOLLOW: Param =
-    Param::new("follow", Type::Edge(&[&FIGURE]), "In place of `target`: a figure to keep in the middle.");
+static FOLLOW: Param = Param::new(
+    "follow",
+    Type::Edge(&[&FIGURE, &CHARACTER, &VEHICLE]),
+    "In place of `target`: what to keep in the middle.",
+);
 static DISTANCE: Param =
     Param::new("distance", POSITIVE, "From the target; enough to see the action if left out.").unit("m");
 static PLAYBACK: Param =
@@ -63,14 +68,18 @@ pub(crate) fn choose<'a>(graph: &'a Graph, name: Option<&str>) -> Result<Option<
 pub(crate) fn describe(graph: &Graph, name: Option<&str>) -> Result<Camera> {
     let plain = graph.plain(&CAMERA)?;
     let node = choose(graph, name)?.unwrap_or(&plain);
+    let followed = node.optional(&FOLLOW).map(|edge| graph.sole_target(edge)).transpose()?;
     Ok(Camera {
         azimuth: node.get(&AZIMUTH)?,
         elevation: node.get(&ELEVATION)?,
         field_of_view: node.get(&FIELD_OF_VIEW)?,
         target: node.optional(&TARGET),
-        follows: graph
-            .node_at(node, &FOLLOW)
-            .and_then(|followed| graph.nodes(&FIGURE).position(|figure| figure.1.path == followed.path)),
+        follows: followed.and_then(|followed| {
+            [&FIGURE, &CHARACTER, &VEHICLE]
+                .into_iter()
+                .flat_map(|kind| graph.nodes(kind))
+                .position(|own| own.1.path == followed.path)
+        }),
         distance: node.optional(&DISTANCE),
         playback: node.get(&PLAYBACK)?,
         exposure: node.get(&EXPOSURE)?,

@@ -80,17 +80,13 @@ static RAGDOLL_KIND: Kind = Kind::new("ragdoll", &[&MASS, &PHYSICAL, &FALLS_AT, 
 /// Those that a key names, singly or in a list.
 pub(super) fn joints_named(skeleton: &Skeleton, node: &Node, key: &Param) -> Result<Vec<usize>> {
     let names = node.optional::<Vec<&str>>(key).unwrap_or_else(|| node.optional(key).into_iter().collect());
-    let help = |name| {
-        suggest(name, "joints in that model", skeleton.joints().iter().map(|joint| joint.name.as_str()))
-    };
-    names
-        .into_iter()
-        .map(|name| {
-            skeleton
-                .find(name)
-                .ok_or_else(|| node.error(key, format!("the model has no joint `{name}`"), help(name)))
-        })
-        .collect()
+    names.into_iter().map(|name| joint_named(skeleton, node, key, name)).collect()
+}
+
+pub(super) fn joint_named(skeleton: &Skeleton, node: &Node, key: &Param, name: &str) -> Result<usize> {
+    let help =
+        || suggest(name, "joints in that model", skeleton.joints().iter().map(|joint| joint.name.as_str()));
+    skeleton.find(name).ok_or_else(|| node.error(key, format!("the model has no joint `{name}`"), help()))
 }
 
 /// Refuses a key that names a figure with no bodies.
@@ -133,7 +129,7 @@ fn plan(ragdoll: &Node, model: &Model, is_humanoid: bool, scale: f32) -> Ragdoll
         )
     };
     let mass = ragdoll.optional(&MASS).unwrap_or(plan.mass() * scale * scale * scale);
-    let mut plan = plan.weighing(mass);
+    let mut plan = plan.weighing(mass).allowing(&model.skeleton, &model.clips);
     plan.joint_friction *= scale;
     plan
 }
@@ -144,12 +140,20 @@ pub(crate) fn add(
     graph: &Graph,
     files: &mut MeshFiles,
     world: &mut World,
-    parameters: &[f32],
+    (parameters, warnings): (&[f32], &mut Vec<String>),
 ) -> Result<Player> {
     let look = graph.node_at(node, &MODEL).unwrap_or(node);
     let (model, placement) = model::load(look, files)?;
-    let controller = controller(node, Motions { graph, files, model: &model, count: 0 })?;
-    let puppet = Puppet::new(controller.into(), Transform::from(pose(node)?) * placement, parameters);
+    let controller = controller(node, Motions { graph, files, model: &model, count: 0, warnings })?;
+    let placement = Transform::from(pose(node)?) * placement;
+    if node.has(&ROOT) && placement.rotation.rotate(ripplet::Vec3::Y).y < 0.9999 {
+        return Err(node.error(
+            &ROOT,
+            "the figure or its model is tilted",
+            "turn them only about y, or export the model with y up",
+        ));
+    }
+    let puppet = Puppet::new(controller.into(), placement, parameters);
     let feet = joints_named(&model.skeleton, node, &FEET)?;
     let mut puppet = puppet.with_feet(world, &feet).map_err(|error| node.error(&FEET, error, FEET.help()))?;
     let mut falls = None;

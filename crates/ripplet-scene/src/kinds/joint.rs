@@ -18,7 +18,7 @@ static KIND: Param = Param::new(
 .default("\"ball\"");
 static BODIES: Param = Param::new(
     "bodies",
-    Type::Tuple(2, &Type::Edge(&[&BODY])),
+    Type::Tuple(2, &Type::Edge(&[&BODY, &super::vehicle::VEHICLE])),
     "The bodies; a probe reads the force on the second.",
 )
 .required();
@@ -140,7 +140,7 @@ pub(crate) fn describe(node: &Node, graph: &Graph, body_id: impl Fn(&Node) -> Bo
     let kind = node.get(&KIND)?;
     refuse_keys_of_other_kinds(node, kind)?;
     let [first, second] = node.get::<[&Edge; 2]>(&BODIES)?.map(|edge| {
-        let body = graph.target(edge)?;
+        let body = graph.sole_target(edge)?;
         if is_repeated(body)? {
             let help = "give the body to be joined a table of its own";
             return Err(node.error(&BODIES, format!("`{}` has many copies", edge.name), help));

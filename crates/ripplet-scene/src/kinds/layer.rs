@@ -75,6 +75,9 @@ pub(super) fn describe(node: &Node, motions: &mut Motions<'_>) -> Result<Layer> 
         for condition in way.get::<Vec<&Node>>(&WHEN)? {
             let range =
                 condition.optional(&MIN).unwrap_or(f32::MIN)..=condition.optional(&MAX).unwrap_or(f32::MAX);
+            if range.is_empty() {
+                return Err(condition.error(&MAX, "it is under `min`, so this never holds", "swap them"));
+            }
             transition
                 .conditions
                 .push(Condition { parameter: number_of(condition.get(&OF)?, graph)?, range });

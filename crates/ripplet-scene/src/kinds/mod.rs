@@ -5,6 +5,7 @@ mod assembly;
 pub(crate) mod attachment;
 pub(crate) mod body;
 pub(crate) mod camera;
+pub(crate) mod character;
 pub(crate) mod cloth;
 pub(crate) mod deformable;
 pub(crate) mod drain;
@@ -12,6 +13,7 @@ mod drive;
 pub(crate) mod emitter;
 pub(crate) mod figure;
 pub(crate) mod fluid;
+pub(crate) mod fracture;
 pub(crate) mod joint;
 pub(crate) mod keyframes;
 mod layer;
@@ -29,6 +31,7 @@ pub(crate) mod shape;
 pub(crate) mod soft_body;
 pub(crate) mod timed;
 pub(crate) mod trigger;
+pub(crate) mod vehicle;
 
 use crate::error::Result;
 use crate::graph::Node;
@@ -61,9 +64,9 @@ static BROAD_PHASE: Param = Param::new(
 )
 .default("\"bvh\"");
 
-pub(crate) static SCENE: Kind = Kind {
-    name: "scene",
-    params: &[
+pub(crate) static SCENE: Kind = Kind::new(
+    "scene",
+    &[
         &FORMAT,
         &DURATION,
         &RATE,
@@ -86,6 +89,14 @@ pub(crate) static SCENE: Kind = Kind {
         &Param::new("fluid", Type::Named(&fluid::FLUID), "Liquids."),
         &Param::new("emitter", Type::Named(&emitter::EMITTER), "Nozzles that add liquid."),
         &Param::new("drain", Type::Named(&drain::DRAIN), "Regions that remove liquid."),
+        &Param::new("character", Type::Named(&character::CHARACTER), "Capsules that walk."),
+        &Param::new("vehicle", Type::Named(&vehicle::VEHICLE), "Cars."),
+        &Param::new(
+            "fracture",
+            Type::Named(&fracture::FRACTURE),
+            "How bodies break. Their colours and materials are those of the cut faces.",
+        ),
+        &Param::new("explosion", Type::Named(&fracture::EXPLOSION), "Blasts at set times."),
         &Param::new("trigger", Type::Named(&trigger::TRIGGER), "Regions that notice what is in them."),
         &Param::new("probe", Type::Named(&probe::PROBE), "Measurements to write to probes.csv."),
         &Param::new("figure", Type::Named(&figure::FIGURE), "Models that are animated."),
@@ -102,8 +113,7 @@ pub(crate) static SCENE: Kind = Kind {
         &light::SUN,
         &light::SKY,
     ],
-    unsupported: &["character", "vehicle"],
-};
+);
 
 pub(crate) fn broad_method(scene: &Node) -> Result<BroadMethod> {
     Ok(match scene.get(&BROAD_PHASE)? {

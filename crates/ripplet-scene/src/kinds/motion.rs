@@ -1,5 +1,6 @@
 //! Motions: a clip, or a blend of other motions.
 
+use super::figure::joint_named;
 use super::mesh_file::MeshFiles;
 use super::model::{self, ANY_MODEL};
 use super::timed::{ANY_PARAMETER, number_of};
@@ -19,6 +20,11 @@ static FROM: Param = Param::new(
     "from",
     Type::Either(&ANY_MODEL),
     "Another model to take the `clip` from. Joints are paired by name.",
+);
+static PAIRS: Param = Param::new(
+    "pairs",
+    Type::List(&Type::Tuple(2, &Type::Text)),
+    "In place of that: each a joint of the other model, and the figure's own.",
 );
 static TOLERANCE: Param = Param::new(
     "tolerance",
@@ -42,7 +48,8 @@ static SPEED: Param =
 static LOOP: Param =
     Param::new("loop", Type::Flag, "Whether it starts again at its end, unless it is in a blend.")
         .default("true");
-pub(super) static MOTION: Kind = Kind::new("motion", &[&CLIP, &FROM, &TOLERANCE, &BLEND, &BY, &SPEED, &LOOP]);
+pub(super) static MOTION: Kind =
+    Kind::new("motion", &[&CLIP, &FROM, &PAIRS, &TOLERANCE, &BLEND, &BY, &SPEED, &LOOP]);
 
 static AT: Param = Param::new(
     "at",
@@ -59,6 +66,7 @@ pub(super) struct Motions<'a> {
     pub files: &'a mut MeshFiles,
     pub model: &'a Model,
     pub count: usize,
+    pub warnings: &'a mut Vec<String>,
 }
 
 pub(super) fn clip_named<'a>(model: &'a Model, node: &Node, key: &Param) -> Result<&'a Clip> {
@@ -86,7 +94,7 @@ impl Motions<'_> {
                 .error(format!("{}: a figure has over {MOST_MOTIONS} motions", node.path), "blend fewer"));
         }
         let is_clip = node.one_of(&[&CLIP, &BLEND])?.name == CLIP.name;
-        if let Some(stray) = [(&FROM, true), (&TOLERANCE, true), (&BY, false)]
+        if let Some(stray) = [(&FROM, true), (&PAIRS, true), (&TOLERANCE, true), (&BY, false)]
             .into_iter()
             .find(|(key, of_clip)| node.has(key) && *of_clip != is_clip)
         {
@@ -105,16 +113,48 @@ impl Motions<'_> {
             None => clip_named(own, node, &CLIP)?.clone(),
             Some(other) => {
                 let other = model::load(other, self.files)?.0;
-                let retarget = Retarget::by_name(&other.skeleton, &own.skeleton);
-                retarget
-                    .map_err(|error| node.error(&FROM, error, "give their joints the same names"))?
-                    .clip(clip_named(&other, node, &CLIP)?)
+                self.borrowed_clip(node, &other)?
             }
         };
         Ok(match node.optional(&TOLERANCE) {
             Some(bound) => clip.compressed(&own.skeleton, &own.skin, &own.vertices(), bound),
             None => clip,
         })
+    }
+
+    fn borrowed_clip(&mut self, node: &Node, other: &Model) -> Result<Clip> {
+        let (clip, skeletons) = (clip_named(other, node, &CLIP)?, [&other.skeleton, &self.model.skeleton]);
+        let pair = |names: [&str; 2]| {
+            Ok([
+                joint_named(skeletons[0], node, &PAIRS, names[0])?,
+                joint_named(skeletons[1], node, &PAIRS, names[1])?,
+            ])
+        };
+        let retarget = match node.optional::<Vec<[&str; 2]>>(&PAIRS) {
+            Some(pairs) => Retarget::new(
+                skeletons[0],
+                skeletons[1],
+                &pairs.into_iter().map(pair).collect::<Result<Vec<_>>>()?,
+            ),
+            None => Retarget::by_name(skeletons[0], skeletons[1]),
+        };
+        let refusal = |error| node.error(&FROM, error, "give their joints the same names, or list `pairs`");
+        let retarget = retarget.map_err(refusal)?;
+        let unpaired = retarget.unpaired(clip).map_err(refusal)?;
+        if !unpaired.is_empty() && !node.has(&PAIRS) {
+            let names: Vec<&str> = unpaired
+                .iter()
+                .take(8)
+                .filter_map(|&joint| Some(skeletons[0].joints().get(joint)?.name.as_str()))
+                .collect();
+            self.warnings.push(format!(
+                "{}: {} joints of the clip have no partner, such as {}",
+                node.path,
+                unpaired.len(),
+                names.join(", ")
+            ));
+        }
+        Ok(retarget.clip(clip))
     }
 
     fn blend(&mut self, node: &Node) -> Result<Motion> {

@@ -2,11 +2,11 @@
 
 use super::cloth::{self, CLOTH};
 use super::figure::{FIGURE, require_ragdoll};
-use super::placement::{POSITION, ROTATION, pose};
-use super::shape::{ANY_SHAPE, Shapes};
+use super::placement::pose;
+use super::shape::{REGION, REGION_SHAPE, Shapes};
 use super::{
-    body::BODY, drain::DRAIN, emitter::EMITTER, fluid::FLUID, joint::JOINT, rope::ROPE, soft_body::SOFT_BODY,
-    trigger::TRIGGER,
+    body::BODY, character::CHARACTER, drain::DRAIN, emitter::EMITTER, fluid::FLUID, fracture::FRACTURE,
+    joint::JOINT, rope::ROPE, soft_body::SOFT_BODY, trigger::TRIGGER, vehicle::VEHICLE,
 };
 use crate::Handle;
 use crate::error::Result;
@@ -32,13 +32,18 @@ static MEASURE: Param = Param::new(
         "energy",
         "momentum",
         "count",
+        "depth",
+        "load",
     ]),
     "What to measure.",
 )
 .required();
 static OF: Param = Param::new(
     "of",
-    Type::Edge(&[&BODY, &CLOTH, &ROPE, &SOFT_BODY, &FLUID, &EMITTER, &DRAIN, &JOINT, &TRIGGER, &FIGURE]),
+    Type::Edge(&[
+        &BODY, &CLOTH, &ROPE, &SOFT_BODY, &FLUID, &EMITTER, &DRAIN, &JOINT, &TRIGGER, &FIGURE, &CHARACTER,
+        &VEHICLE, &FRACTURE,
+    ]),
     "What to measure it of; none for the whole world.",
 );
 static AT: Param = Param::new("at", POINT, "Where to measure a fluid's pressure or height.").unit("m");
@@ -46,12 +51,10 @@ static WITHIN: Param =
     Param::new("within", Type::Table(&REGION), "Where to measure a fluid's volume; everywhere if left out.");
 pub(crate) static PROBE: Kind = Kind::new("probe", &[&MEASURE, &OF, &AT, &WITHIN]);
 
-static SHAPE: Param = Param::new("shape", Type::Either(&ANY_SHAPE), "A solid or a plane.").required();
-static REGION: Kind = Kind::new("placed shape", &[&SHAPE, &POSITION, &ROTATION]);
-
 const SCALAR: &[&str] = &[""];
 const AXES: &[&str] = &[".x", ".y", ".z"];
 const CORNERS: &[&str] = &[".min.x", ".min.y", ".min.z", ".max.x", ".max.y", ".max.z"];
+const WHEELS: &[&str] = &[".front.left", ".front.right", ".rear.left", ".rear.right"];
 const COORDINATES: &[&str] =
     &[".slide.x", ".slide.y", ".slide.z", ".turn.x", ".turn.y", ".turn.z", ".distance"];
 
@@ -80,17 +83,46 @@ impl Probe {
     fn new<'a>(name: &str, node: &'a Node, graph: &'a Graph, shapes: &mut Shapes<'a>) -> Result<Self> {
         let word = node.get(&MEASURE)?;
         let (kinds, suffixes): (&[&str], _) = match word {
-            "position" => (&["body", "cloth", "rope", "soft_body", "fluid", "joint", "figure"], AXES),
-            "velocity" => (&["body", "cloth", "rope", "soft_body", "fluid", "figure"], AXES),
+            "position" => (
+                &[
+                    "body",
+                    "cloth",
+                    "rope",
+                    "soft_body",
+                    "fluid",
+                    "joint",
+                    "figure",
+                    "character",
+                    "vehicle",
+                    "fracture",
+                ],
+                AXES,
+            ),
+            "velocity" => (
+                &[
+                    "body",
+                    "cloth",
+                    "rope",
+                    "soft_body",
+                    "fluid",
+                    "figure",
+                    "character",
+                    "vehicle",
+                    "fracture",
+                ],
+                AXES,
+            ),
             "force" => (&["body", "joint", "cloth", "rope", "soft_body"], AXES),
-            "angular_velocity" => (&["body"], AXES),
+            "angular_velocity" => (&["body", "vehicle"], AXES),
             "torque" => (&["joint"], AXES),
             "bounds" => (&["cloth", "rope", "soft_body", "fluid"], CORNERS),
             "pressure" => (&["fluid", "cloth"], SCALAR),
             "height" => (&["fluid"], SCALAR),
             "volume" => (&["soft_body", "cloth", "fluid", "emitter", "drain"], SCALAR),
             "tension" => (&["rope"], SCALAR),
-            "count" => (&["trigger"], SCALAR),
+            "count" => (&["trigger", "fracture"], SCALAR),
+            "depth" => (&["character"], SCALAR),
+            "load" => (&["vehicle"], WHEELS),
             "energy" => (&[], SCALAR),
             _ => (&[], AXES),
         };
@@ -119,6 +151,8 @@ impl Probe {
             "volume" => Measure::Volume,
             "tension" => Measure::Tension,
             "count" => Measure::Count,
+            "depth" => Measure::Depth,
+            "load" => Measure::Load,
             "energy" => Measure::Energy,
             _ => Measure::Momentum,
         };
@@ -156,10 +190,10 @@ impl Probe {
 
 fn fluid_volume<'a>(probe: &'a Node, shapes: &mut Shapes<'a>) -> Result<Measure> {
     let Some(region) = probe.optional::<&Node>(&WITHIN) else { return Ok(Measure::Volume) };
-    let shape = shapes.of(region, &SHAPE)?.shape;
+    let shape = shapes.of(region, &REGION_SHAPE)?.shape;
     if !shape.is_solid() {
         return Err(region.error(
-            &SHAPE,
+            &REGION_SHAPE,
             "this shape has no inside",
             "use a solid: not an open mesh or a `hollow` shape",
         ));

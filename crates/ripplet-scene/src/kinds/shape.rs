@@ -300,3 +300,8 @@ impl<'a> Shapes<'a> {
         })
     }
 }
+
+pub(super) static REGION_SHAPE: Param =
+    Param::new("shape", Type::Either(&ANY_SHAPE), "A solid or a plane.").required();
+pub(super) static REGION: Kind =
+    Kind::new("placed shape", &[&REGION_SHAPE, &super::placement::POSITION, &super::placement::ROTATION]);

@@ -24,6 +24,12 @@ pub(super) fn clips(asset: &Asset, morphs: &[Range<usize>], repairs: &mut Vec<St
                 ));
                 continue;
             };
+            if sampler.is_null() {
+                return Err(asset.invalid(&format!(
+                    "clip `{name}` names sampler {}, which it lacks",
+                    channel["sampler"]
+                )));
+            }
             keys = keys.saturating_add(asset.accessor(&sampler["output"])?.count());
             limits::KEYS.check(asset.name(), keys)?;
             let (times, interpolation) = timing(asset, sampler)?;
@@ -44,7 +50,12 @@ fn timing(asset: &Asset, sampler: &Value) -> Result<(Vec<f32>, Interpolation)> {
     let interpolation = match sampler["interpolation"].as_str() {
         Some("STEP") => Interpolation::Step,
         Some("CUBICSPLINE") => Interpolation::Cubic,
-        _ => Interpolation::Linear,
+        Some("LINEAR") | None => Interpolation::Linear,
+        Some(other) => {
+            return Err(
+                asset.invalid(&format!("`{}` is no interpolation of glTF", crate::error::shortened(other)))
+            );
+        }
     };
     Ok((asset.read(&asset.accessor(&sampler["input"])?, |[time]| time as f32)?, interpolation))
 }

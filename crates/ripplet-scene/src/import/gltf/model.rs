@@ -50,7 +50,9 @@ pub(crate) fn model_of(
             let (influences, faults) = match node.skin().filter(|_| !json["attributes"]["JOINTS_0"].is_null())
             {
                 Some(own) => rig::influences(&asset, &json["attributes"], count, skins[own.index()].clone())?,
-                None => (vec![Influence::whole(own_bone); count], 0),
+                None => {
+                    (vec![Influence::whole(own_bone); count], if node.skin().is_some() { count } else { 0 })
+                }
             };
             mended += faults;
             parts.extend((!part.triangles.is_empty()).then_some(Part { influences, ..part }));
