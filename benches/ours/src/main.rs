@@ -2,13 +2,11 @@
 
 mod stages;
 
-use bench_scenes::{
-    Contents, Effort, Frame, Hit, Job, JointKind, Liquid, Result, Rigid, STEP, Simulation, SoftPile,
-};
+use bench_scenes::{Contents, Effort, Frame, Hit, Job, Liquid, Result, Rigid, STEP, Simulation, SoftPile};
 use peak_alloc::PeakAlloc;
 use ripplet::{
-    Body, BodyId, Cloth, DeformableId, Fill, Fluid, Joint, Pins, Quat, Ray, Shape, SimdLevel, SoftBody,
-    StepStats, Vec3, World,
+    Body, BodyId, Cloth, DeformableId, Fill, Fluid, Pins, Ray, Shape, SimdLevel, SoftBody, StepStats, Vec3,
+    World,
 };
 
 #[global_allocator]
@@ -66,38 +64,7 @@ fn main() -> Result<()> {
 
 impl Ripplet {
     fn add_rigid(&mut self, rigid: &Rigid) -> Result<()> {
-        let shapes = rigid.shapes.iter().map(|shape| match *shape {
-            bench_scenes::Shape::Cuboid(size) => Shape::cuboid(size),
-            bench_scenes::Shape::Sphere(radius) => Shape::sphere(radius),
-            bench_scenes::Shape::Capsule { radius, length } => Shape::capsule(radius, length),
-            bench_scenes::Shape::Hull(ref points) => {
-                Shape::convex_hull(&points.iter().map(|&point| point.into()).collect::<Vec<_>>())
-            }
-            bench_scenes::Shape::Mesh { ref vertices, ref triangles } => {
-                Shape::mesh(&vertices.iter().map(|&point| point.into()).collect::<Vec<_>>(), triangles)
-            }
-        });
-        let shapes = shapes.collect::<std::result::Result<Vec<_>, _>>()?;
-        for body in &rigid.bodies {
-            let shape = shapes[body.shape].clone();
-            let made =
-                if body.is_fixed { Body::fixed(shape) } else { Body::dynamic(shape).density(body.density) };
-            let made = made.position(body.position).rotation(body.rotation).friction(rigid.friction);
-            self.bodies.push(self.world.add_body(if body.collides { made } else { made.mask(0) })?);
-        }
-        for joint in &rigid.joints {
-            let [first, second] = joint.bodies.map(|end| self.bodies[end]);
-            let (ball, axis) =
-                (Joint::ball(first, second, joint.anchor), Quat::from(joint.frame).rotate(Vec3::X));
-            let made = match joint.kind {
-                JointKind::Ball => ball,
-                JointKind::ConeTwist { cone, twist } => ball.axis(axis).cone(cone).twist(-twist, twist),
-                JointKind::Hinge { lower, upper } => {
-                    Joint::hinge(first, second, joint.anchor, axis).limits(lower, upper)
-                }
-            };
-            self.world.add_joint(made.collide(false))?;
-        }
+        self.bodies.extend(bench_ours::add_rigid(&mut self.world, rigid)?);
         Ok(())
     }
 

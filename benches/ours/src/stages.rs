@@ -17,7 +17,7 @@ pub fn print_means(steps: &[StepStats]) {
         };
     }
     print_fields!(
-        pairs, contacts, islands, solve, sweep, sleep, events;
+        controllers, pairs, contacts, islands, solve, sweep, sleep, events;
         awake_bodies, awake_joints, near_pairs, touching_pairs, awake_islands, sleeping_islands, substeps
     );
 }
