@@ -45,7 +45,10 @@ fn characters() -> Result<Case> {
     }
     let play = move |world: &mut World, step: u32| {
         for &id in ids.iter().skip(step as usize % 60).step_by(if step == 0 { 1 } else { 60 }) {
-            world.walk(id, Quat::from_axis_angle(Vec3::Y, 6.283 * random.f32()).rotate(Vec3::X * 3.0))?;
+            world.walk(
+                id,
+                Quat::from_axis_angle(Vec3::Y, std::f32::consts::TAU * random.f32()).rotate(Vec3::X * 3.0),
+            )?;
             world.jump(id, if random.u32(..4) == 0 { 4.0 } else { 0.0 })?;
         }
         Ok(())
