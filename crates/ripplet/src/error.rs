@@ -90,6 +90,26 @@ impl Check {
         self.refuse(field, format!("must be finite and within ±{limit:e}, but is {:?}", value.to_array()))
     }
 
+    /// For a list that must have a vector for each of `count` things.
+    pub fn one_each(
+        self,
+        field: &'static str,
+        values: &[Vec3],
+        count: usize,
+        limit: f32,
+    ) -> Result<(), Error> {
+        if values.len() != count {
+            return self.refuse(field, format!("must have {count} entries, but has {}", values.len()));
+        }
+        self.vectors(field, values, limit)
+    }
+
+    pub fn vectors(self, field: &'static str, values: &[Vec3], limit: f32) -> Result<(), Error> {
+        let Some(bad) = values.iter().position(|&value| !is_within(value, limit)) else { return Ok(()) };
+        let value = values[bad].to_array();
+        self.refuse(field, format!("must be finite and within ±{limit:e}, but entry {bad} is {value:?}"))
+    }
+
     pub fn pose(self, position: Vec3, rotation: Quat) -> Result<Pose, Error> {
         if !(1e-6..=1e6).contains(&rotation.length()) {
             let parts = <[f32; 4]>::from(rotation);

@@ -16,6 +16,7 @@ mod description;
 #[cfg(feature = "gpu")]
 mod device;
 mod drain;
+mod edit;
 mod emitter;
 mod fill;
 mod footprint;

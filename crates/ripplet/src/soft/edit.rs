@@ -126,20 +126,26 @@ impl World {
     /// Puts every vertex somewhere else, at rest. It is a jump: nothing on the way is hit.
     pub fn place_vertices(&mut self, id: DeformableId, positions: &[Vec3]) -> Result<(), Error> {
         self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
-        CHECK.points("positions", positions, FURTHEST)?;
-        let (count, given) = (self.deformable(id)?.positions().len(), positions.len());
-        if given != count {
-            return CHECK.refuse(
-                "positions",
-                format!("must have one point for each of {count} vertices, but has {given}"),
-            );
-        }
+        CHECK.one_each("positions", positions, self.deformable(id)?.positions().len(), FURTHEST)?;
         let deformable = self.state.edit_deformable(id)?;
         deformable.leash.iter_mut().for_each(|leash| leash.jump_to(positions));
         deformable.positions.copy_from_slice(positions);
         deformable.velocities.fill(Vec3::ZERO);
         deformable.model.slacken();
         (deformable.load, deformable.frozen) = (None, false);
+        Ok(())
+    }
+
+    /// Sets the velocity of every vertex but the pinned ones.
+    pub fn set_vertex_velocities(&mut self, id: DeformableId, velocities: &[Vec3]) -> Result<(), Error> {
+        self.prepare_edit(Parts::SOFT, Parts::SOFT)?;
+        CHECK.one_each("velocities", velocities, self.deformable(id)?.positions().len(), FASTEST)?;
+        let deformable = self.state.edit_deformable(id)?;
+        for (vertex, &velocity) in velocities.iter().enumerate() {
+            if !deformable.frozen && deformable.structure.inverse_masses[vertex] > 0.0 {
+                deformable.velocities[vertex] = velocity;
+            }
+        }
         Ok(())
     }
 

@@ -107,17 +107,10 @@ impl Check {
     }
 
     pub(super) fn points(self, field: &'static str, points: &[Vec3], limit: f32) -> Result<(), Error> {
-        match points.iter().position(|&point| !crate::error::is_within(point, limit)) {
-            None if points.len() <= MAX_VERTICES => Ok(()),
-            None => self.refuse(field, format!("must have at most {MAX_VERTICES} vertices")),
-            Some(bad) => {
-                let point = points[bad].to_array();
-                self.refuse(
-                    field,
-                    format!("must be finite and within ±{limit:e}, but vertex {bad} is {point:?}"),
-                )
-            }
+        if points.len() > MAX_VERTICES {
+            return self.refuse(field, format!("must have at most {MAX_VERTICES} vertices"));
         }
+        self.vectors(field, points, limit)
     }
 
     pub(super) fn mesh(
