@@ -1,28 +1,19 @@
 //! The command line.
 
-use crate::Failure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use ripplet::{Backend, DebugLayer, SimdLevel};
-use ripplet_render::{FilmFormat, FilmSettings};
+use ripplet_render::{FilmFormat, FilmSettings, Overlay};
 use ripplet_scene::{BuiltIn, Export, Format, Machine, Start, Up};
 use std::path::PathBuf;
 
-const UNSUPPORTED_COMMANDS: [&str; 1] = ["view"];
-/// Each with the engine's layers that it shows.
-const OVERLAYS: [(&str, &[DebugLayer]); 5] = [
-    ("wireframe", &[]),
-    ("contacts", &[DebugLayer::Contacts]),
-    ("joints", &[DebugLayer::Joints]),
-    ("boxes", &[DebugLayer::Tree]),
-    ("sleep", &[DebugLayer::Shapes, DebugLayer::SleepingShapes]),
-];
 const SIMD_LEVELS: [SimdLevel; 5] =
     [SimdLevel::Scalar, SimdLevel::Sse, SimdLevel::Avx2, SimdLevel::Avx512, SimdLevel::Neon];
 
 pub(crate) enum Request {
     List,
     Schema,
+    View(Option<PathBuf>),
     Check(Job),
     Run(Job),
 }
@@ -44,19 +35,17 @@ pub(crate) enum Outputs {
 }
 
 /// Prints help, or an error with exit status 2, where the command line asks for no work.
-pub(crate) fn parse() -> Result<Request, Failure> {
+pub(crate) fn parse() -> Request {
     let matches = command().get_matches();
     match matches.subcommand() {
-        None => Ok(Request::Run(job(&matches, BuiltIn::DEFAULT.name().into(), data(&matches)))),
-        Some(("list", _)) => Ok(Request::List),
-        Some(("schema", _)) => Ok(Request::Schema),
-        Some((name @ ("run" | "check" | "render"), matches)) => {
+        None => Request::Run(job(&matches, BuiltIn::DEFAULT.name().into(), data(&matches))),
+        Some(("list", _)) => Request::List,
+        Some(("schema", _)) => Request::Schema,
+        Some(("view", matches)) => Request::View(matches.get_one("scene").cloned()),
+        Some((name, matches)) => {
             let outputs = if name == "render" { film(matches) } else { data(matches) };
             let job = job(matches, matches.get_one("scene").cloned().unwrap_or_default(), outputs);
-            Ok(if name == "check" { Request::Check(job) } else { Request::Run(job) })
-        }
-        Some((name, _)) => {
-            Err(unsupported(&format!("`ripplet {name}`"), "use run, render, check, list or schema"))
+            if name == "check" { Request::Check(job) } else { Request::Run(job) }
         }
     }
 }
@@ -67,7 +56,6 @@ fn command() -> Command {
         .required(true)
         .value_parser(value_parser!(PathBuf))
         .help("A scene file, or the name of a built-in scene");
-    let anything = Arg::new("rest").num_args(0..).allow_hyphen_values(true).trailing_var_arg(true);
     Command::new("ripplet")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Simulates rigid bodies, cloth, rope, soft bodies and liquid in one world. With no command, it runs the default scene.")
@@ -76,10 +64,10 @@ fn command() -> Command {
         .args_override_self(true)
         .subcommand(Command::new("run").about("Bake a scene to probes.csv, preview.gif and report.json").arg(&scene).args(flags(data_flags())))
         .subcommand(Command::new("render").about("Bake a scene to pictures, a GIF or a video").arg(&scene).args(flags(film_flags())))
-        .subcommand(Command::new("check").about("Find whatever `run` would refuse, and write nothing").arg(scene).args(flags(data_flags())))
+        .subcommand(Command::new("check").about("Find whatever `run` would refuse, and write nothing").arg(&scene).args(flags(data_flags())))
+        .subcommand(Command::new("view").about("Open the editor, to build a scene and watch it run").arg(scene.required(false)))
         .subcommand(Command::new("list").about("List the built-in scenes"))
         .subcommand(Command::new("schema").about("Print the JSON schema of scene files"))
-        .subcommands(UNSUPPORTED_COMMANDS.map(|name| Command::new(name).hide(true).arg(&anything)))
 }
 
 fn valued(name: &'static str, value: &'static str) -> Arg {
@@ -163,7 +151,7 @@ fn film_flags() -> Vec<Arg> {
         valued("overlay", "NAMES")
             .action(ArgAction::Append)
             .value_delimiter(',')
-            .value_parser(OVERLAYS.map(|overlay| overlay.0))
+            .value_parser(Overlay::ALL.map(Overlay::name))
             .help("Lines to draw over the scene"),
     ]
 }
@@ -188,11 +176,12 @@ fn film(matches: &ArgMatches) -> Outputs {
     settings.size = matches.get_one("size").copied().unwrap_or(settings.size);
     settings.samples = matches.get_one("samples").copied().unwrap_or(settings.samples);
     settings.frame_rate = matches.get_one("fps").copied().unwrap_or(settings.frame_rate);
-    (settings.is_still, settings.has_wireframe) = (matches.get_flag("still"), has("overlay", "wireframe"));
-    let layers = OVERLAYS
+    (settings.is_still, settings.has_wireframe) =
+        (matches.get_flag("still"), has("overlay", Overlay::Wireframe.name()));
+    let layers = Overlay::ALL
         .into_iter()
-        .filter(|overlay| has("overlay", overlay.0))
-        .flat_map(|overlay| overlay.1)
+        .filter(|overlay| has("overlay", overlay.name()))
+        .flat_map(Overlay::layers)
         .copied()
         .collect();
     Outputs::Film { settings, camera: matches.get_one("camera").cloned(), layers }
@@ -218,8 +207,4 @@ fn job(matches: &ArgMatches, scene: PathBuf, outputs: Outputs) -> Job {
         outputs,
         start,
     }
-}
-
-fn unsupported(what: &str, help: &str) -> Failure {
-    Failure::BadInput(format!("{what} is not supported by this version\n  help: {help}"))
 }

@@ -2,7 +2,9 @@
 
 use crate::arguments::{Job, Outputs, Request};
 use crate::{Failure, console};
+use ripplet_editor::Editor;
 use ripplet_render::{Film, GifPreview};
+use ripplet_scene::nodes::Catalog;
 use ripplet_scene::{Bake, BuiltIn, FrameSink, Scene, Simulation, Start};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{self, ErrorKind};
@@ -11,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) fn execute(request: Request) -> Result<(), Failure> {
+pub(crate) fn execute(request: Request, catalog: Catalog) -> Result<(), Failure> {
     match request {
         Request::List => {
             BuiltIn::ALL
@@ -20,12 +22,15 @@ pub(crate) fn execute(request: Request) -> Result<(), Failure> {
             Ok(())
         }
         Request::Schema => {
-            console::say(&Scene::json_schema());
+            console::say(&catalog.json_schema());
             Ok(())
         }
+        Request::View(scene) => {
+            Ok(Editor::open(catalog, scene.as_deref())?.run().map_err(io::Error::other)?)
+        }
         Request::Check(job) => {
-            let (bake, _) = prepare(&job)?;
-            if let Err(error) = open(&job)?.appearance(None) {
+            let (bake, _) = prepare(&job, catalog)?;
+            if let Err(error) = open(&job, catalog)?.appearance(None) {
                 console::complain("warning", &format!("`render` would refuse it: {error}"));
             }
             console::say(&format!(
@@ -35,12 +40,12 @@ pub(crate) fn execute(request: Request) -> Result<(), Failure> {
             ));
             Ok(())
         }
-        Request::Run(job) => run(&job),
+        Request::Run(job) => run(&job, catalog),
     }
 }
 
-fn open(job: &Job) -> Result<Scene, Failure> {
-    let mut scene = Scene::open(&job.scene)?;
+fn open(job: &Job, catalog: Catalog) -> Result<Scene, Failure> {
+    let mut scene = catalog.open(&job.scene)?;
     job.overrides.iter().try_for_each(|assignment| scene.set(assignment))?;
     if let Some(seconds) = &job.duration {
         scene.set_duration(seconds)?;
@@ -49,8 +54,8 @@ fn open(job: &Job) -> Result<Scene, Failure> {
 }
 
 /// The bake and its folder. Everything that can be refused is refused here.
-fn prepare(job: &Job) -> Result<(Bake, PathBuf), Failure> {
-    let scene = open(job)?;
+fn prepare(job: &Job, catalog: Catalog) -> Result<(Bake, PathBuf), Failure> {
+    let scene = open(job, catalog)?;
     let folder = job.out.clone().unwrap_or_else(|| Path::new("ripplet-out").join(scene.name()));
     let mut simulation = scene.compile(job.machine)?;
     simulation.warnings().iter().for_each(|warning| console::complain("warning", warning));
@@ -89,8 +94,8 @@ fn sinks(
     }
 }
 
-fn run(job: &Job) -> Result<(), Failure> {
-    let (mut bake, folder) = prepare(job)?;
+fn run(job: &Job, catalog: Catalog) -> Result<(), Failure> {
+    let (mut bake, folder) = prepare(job, catalog)?;
     let warnings_shown = bake.simulation().warnings().len();
     // Until here a signal ends the program at once, which is safe: nothing has been written.
     let stop = Arc::new(AtomicBool::new(false));

@@ -1,4 +1,4 @@
-//! The `ripplet` program.
+//! The `ripplet` program, as a function: a crate with kinds of node of its own calls it from its own `main`.
 
 mod arguments;
 mod commands;
@@ -6,6 +6,7 @@ mod console;
 
 use ripplet_render::RenderError;
 use ripplet_scene::InputError;
+use ripplet_scene::nodes::Catalog;
 use std::io;
 use std::process::ExitCode;
 
@@ -39,8 +40,9 @@ impl From<io::Error> for Failure {
     }
 }
 
-fn main() -> ExitCode {
-    let (message, status) = match arguments::parse().and_then(commands::execute) {
+/// Does what the command line asks, with these kinds of node.
+pub fn main(catalog: Catalog) -> ExitCode {
+    let (message, status) = match commands::execute(arguments::parse(), catalog) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::BadInput(message)) => (message, 2),
         Err(Failure::Io(error)) => (error.to_string(), 1),

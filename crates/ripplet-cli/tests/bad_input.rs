@@ -53,7 +53,7 @@ fn bad_keys_and_values() {
             ("[body.a]\nshape.sphere = 1\nmotion = \"fixd\"", &["did you mean `fixed`?"]),
             ("[body.a]\nshape.sphere = 1\ncolor = \"red\"", &["#rrggbb"]),
             ("[body.a]\nshape.sphere = 1\nrotation = { axis = [0, 0, 0], degrees = 5 }", &["no length"]),
-            ("[body.a]\nshape.sphere = 1\ndensity = 1\nmass = 1", &["also has a `density`"]),
+            ("[body.a]\nshape.sphere = 1\ndensity = 1\nmass = 1", &["also has `density`"]),
             ("\n[body.a]", &["`shape` is missing"]),
             ("[shape.a]\nbox = [1, 1, 1]\nsphere = 1", &["also has `box`"]),
             ("[body.a]\nshape.plane = [0, 1, 0]", &["motion = \"fixed\""]),
@@ -145,11 +145,18 @@ fn the_engine_refuses_before_anything_large_is_built() {
 }
 
 #[test]
-fn what_this_version_lacks_is_named() {
-    const LACKING: &[&str] = &["not supported by this version"];
-    let folder = Folder::with_scene("lacking-flags", FALLING_BALL);
-    let output = folder.command("view scene.toml").output().unwrap();
-    assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(LACKING[0]));
+fn the_editor_says_why_it_cannot_open() {
+    let folder = Folder::with_scene("no-window", FALLING_BALL);
+    let refusal = |command: &mut std::process::Command| {
+        let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+        (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
+    };
+    let (status, text) = refusal(&mut folder.command("view pyramd"));
+    assert!(status == Some(2) && text.contains("did you mean `pyramid`?"), "{text}");
+    if cfg!(target_os = "linux") {
+        let (status, text) = refusal(&mut folder.command("view scene.toml"));
+        assert!(status == Some(1) && text.contains("it needs a display") && !text.contains(".rs"), "{text}");
+    }
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod film;
 mod framing;
 mod gpu;
 mod ground;
+mod overlay;
 mod palette;
 mod passes;
 mod preview;
@@ -33,6 +34,7 @@ mod view;
 pub use error::RenderError;
 pub use film::{Film, FilmFormat, FilmSettings};
 pub use framing::Framing;
+pub use overlay::Overlay;
 pub use preview::GifPreview;
 #[doc(hidden)]
 pub use preview::{HEIGHT, Sketcher, WIDTH};

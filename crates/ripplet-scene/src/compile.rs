@@ -20,10 +20,11 @@ use crate::kinds::shape::{SHAPE, Shapes};
 use crate::kinds::soft_body::{self, SOFT_BODY};
 use crate::kinds::timed::Parameters;
 use crate::kinds::trigger::{self, TRIGGER};
-use crate::kinds::{Clock, GRAVITY, SLEEPING, air, broad_method, camera, character, fracture, vehicle};
+use crate::kinds::{Clock, camera, character, fracture, set_scene_keys, vehicle};
+use crate::plugin::{Plugin, add_liquid_stages};
 use crate::warnings::Warnings;
 use crate::{BodyGroup, Handle, Liquid, Simulation};
-use ripplet::{Backend, BodyId, FluidId, SimdLevel, Vec3, World};
+use ripplet::{Backend, BodyId, FluidId, SimdLevel, World};
 use std::collections::BTreeMap;
 
 /// What to run on. Only the backend changes the result.
@@ -41,6 +42,7 @@ pub struct Machine {
 pub(crate) fn compile(
     name: String,
     graph: &Graph,
+    plugins: &[&Plugin],
     meshes: &mut MeshFiles,
     machine: Machine,
 ) -> Result<Simulation> {
@@ -48,6 +50,7 @@ pub(crate) fn compile(
     let mut simulation = Simulation {
         name,
         fingerprint: 0,
+        files: 0,
         origin: 0,
         clock: Clock::of(&graph.root)?,
         camera: camera::describe(graph, None)?,
@@ -58,6 +61,8 @@ pub(crate) fn compile(
         looks: Vec::new(),
         tracks: Vec::new(),
         script: Default::default(),
+        behaviours: Vec::new(),
+        shapes: BTreeMap::new(),
         players: Vec::new(),
         parameters: Parameters::new(graph)?,
         steps_taken: 0,
@@ -148,9 +153,14 @@ pub(crate) fn compile(
     }
     // Fills come last, so that they skip everything else.
     fluids.iter().zip(fluid_ids).try_for_each(|(plan, id)| simulation.fill(plan, id))?;
+    for plugin in plugins {
+        simulation.behaviours.extend(plugin.behaviours(graph, &simulation.handles)?);
+    }
+    add_liquid_stages(&simulation.behaviours, &mut simulation.world);
+    simulation.shapes = shapes.by_path();
     simulation.looks.extend(simulation.bounds().map(Look::Stage));
     meshes.doubts().chain(meshes.repairs()).for_each(|doubt| simulation.warnings.note(doubt.clone()));
-    simulation.fingerprint = meshes.fingerprint();
+    simulation.files = meshes.fingerprint();
     let place = Place::whole(&format!("--backend {}", machine.backend.name()));
     simulation
         .world
@@ -184,10 +194,7 @@ fn empty_world(scene: &Node, machine: Machine, warnings: &mut Warnings) -> Resul
     {
         warnings.note(format!("this processor lacks {}, so {} is used", level.name(), world.simd().name()));
     }
-    world.set_gravity(scene.get::<Vec3>(&GRAVITY)?).map_err(|error| scene.refusal(&error))?;
-    world.set_sleeping(scene.get(&SLEEPING)?);
-    world.set_broad_phase(broad_method(scene)?);
-    air::set(scene, &mut world)?;
+    set_scene_keys(scene, &mut world)?;
     Ok(world)
 }
 

@@ -52,7 +52,8 @@ impl Place {
             Some((number, text)) => (format!("{}:{number}", self.name), shortened(text.trim())),
             None => (self.name.to_string(), String::new()),
         };
-        InputError { location, excerpt, cause: cause.into(), help: help.into() }
+        let offset = self.text_and_offset.as_ref().map(|(_, offset)| *offset);
+        InputError { location, offset, excerpt, cause: cause.into(), help: help.into() }
     }
 }
 
@@ -60,12 +61,28 @@ impl Place {
 #[derive(Clone, Debug)]
 pub struct InputError {
     location: String,
+    offset: Option<usize>,
     excerpt: String,
     cause: String,
     help: String,
 }
 
 impl InputError {
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+
+    /// The byte of the scene's text at which it is, if it is in that text.
+    pub fn offset(&self) -> Option<usize> {
+        self.offset
+    }
+
     /// This fault of another file, reported at the `place` that names that file.
     pub(crate) fn reached_from(self, place: &Place, path: &str) -> Self {
         let error = place.error(format!("{path}: {}: {}", self.location, self.cause), self.help);

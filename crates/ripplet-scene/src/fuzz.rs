@@ -1,9 +1,7 @@
 //! What the property tests and the targets in `fuzz/` call. It opens no file, and is not a stable API.
 
 use crate::error::Place;
-use crate::graph::Graph;
 use crate::import::{Format, model_of, text};
-use crate::kinds::SCENE;
 use crate::{InputError, Scene};
 use ripplet::{Shape, Vec3};
 use std::path::Path;
@@ -32,6 +30,6 @@ pub fn scene(bytes: &[u8]) -> Result<Scene, InputError> {
     let text = text::decode(bytes);
     let mut scene = Scene::parse("scene.toml", &text)?;
     text.lines().filter_map(|line| line.strip_prefix("#set ")).try_for_each(|line| scene.set(line))?;
-    Graph::read(&scene.document, &SCENE)?;
+    scene.graph()?;
     Ok(scene)
 }

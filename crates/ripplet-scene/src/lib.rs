@@ -15,6 +15,7 @@
 
 mod appearance;
 mod bake;
+mod catalog;
 mod compile;
 mod error;
 mod export;
@@ -25,8 +26,12 @@ mod graph;
 mod import;
 mod kinds;
 mod library;
+mod live;
 mod measure;
+mod moment;
+pub mod nodes;
 mod player;
+mod plugin;
 mod scene;
 mod script;
 mod simulation;
@@ -44,5 +49,9 @@ pub use error::InputError;
 pub use export::{Export, Format, Up};
 pub use frame::{BodyGroup, Color, Creases, Figure, Form, Frame, Liquid, Movement, Strand, Surface};
 pub use library::BuiltIn;
+pub use moment::Moment;
 pub use scene::Scene;
 pub use simulation::{Counts, Handle, Simulation, StepError};
+
+#[doc(hidden)]
+pub use {import::text::decode, scene::read_scene_file};

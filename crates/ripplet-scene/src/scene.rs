@@ -1,54 +1,68 @@
 //! A scene file that has been parsed but not yet checked.
 
+use crate::catalog::Catalog;
 use crate::compile::compile;
-use crate::error::{InputError, Place, suggest};
+use crate::error::{InputError, Place};
+use crate::graph::Graph;
 use crate::graph::document::Item;
-use crate::graph::{Graph, json_schema};
 use crate::import::{LARGEST_SCENE_FILE, file_too_large, read_file, text};
+use crate::kinds::DURATION;
 use crate::kinds::mesh_file::MeshFiles;
-use crate::kinds::{DURATION, SCENE};
 use crate::{Appearance, BuiltIn, Machine, Simulation};
 use std::path::{Path, PathBuf};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 /// A scene file, with any overrides.
 #[derive(Clone, Debug)]
 pub struct Scene {
     path: PathBuf,
     is_built_in: bool,
+    pub(crate) catalog: Catalog,
     pub(crate) document: Item,
 }
 
-impl Scene {
-    /// Opens a file or, if there is no such file, the built-in scene of that name.
-    pub fn open(file_or_name: impl AsRef<Path>) -> Result<Self, InputError> {
+impl Catalog {
+    /// As [`Scene::open`], with these kinds of node.
+    pub fn open(&self, file_or_name: impl AsRef<Path>) -> Result<Scene, InputError> {
         let path = file_or_name.as_ref();
-        if let Some(scene) =
-            BuiltIn::ALL.iter().find(|scene| path == Path::new(scene.name()) && !path.is_file())
-        {
-            return Ok(Self { is_built_in: true, ..Self::parse(path.with_extension("toml"), scene.text())? });
+        match BuiltIn::find(path)? {
+            Some(scene) => {
+                Ok(Scene { is_built_in: true, ..self.parse(path.with_extension("toml"), scene.text())? })
+            }
+            None => self.parse(path, &text::decode(&read_scene_file(path)?)),
         }
-        if !path.exists() && path.extension().is_none() {
-            let name = path.display().to_string();
-            let help = suggest(&name, "built-in scenes", BuiltIn::ALL.iter().map(|scene| scene.name()));
-            return Err(Place::whole(&name).error("no such file or built-in scene", help));
-        }
-        Self::parse(path, &text::decode(&read_file(path, LARGEST_SCENE_FILE)?))
     }
 
-    /// Parses `text` as if it were the file at `path`, which errors name and meshes are relative to.
-    pub fn parse(path: impl Into<PathBuf>, text: &str) -> Result<Self, InputError> {
+    /// As [`Scene::parse`], with these kinds of node.
+    pub fn parse(&self, path: impl Into<PathBuf>, text: &str) -> Result<Scene, InputError> {
         let path = path.into();
         let name = path.display().to_string();
         if text.len() as u64 > LARGEST_SCENE_FILE {
             return Err(file_too_large(&Place::whole(&name), LARGEST_SCENE_FILE));
         }
-        Ok(Self { document: Item::parse(&name, text, &SCENE)?, path, is_built_in: false })
+        Ok(Scene {
+            document: Item::parse(&name, text, self.root())?,
+            path,
+            is_built_in: false,
+            catalog: *self,
+        })
+    }
+}
+
+/// The bytes of a file that is small enough to be a scene.
+pub fn read_scene_file(path: &Path) -> Result<Vec<u8>, InputError> {
+    read_file(path, LARGEST_SCENE_FILE)
+}
+
+impl Scene {
+    /// Opens a file or, if there is no such file, the built-in scene of that name.
+    pub fn open(file_or_name: impl AsRef<Path>) -> Result<Self, InputError> {
+        Catalog::default().open(file_or_name)
     }
 
-    /// The JSON Schema of scene files: every key, with its type, range, default and meaning.
-    pub fn json_schema() -> String {
-        format!("{:#}", json_schema(&SCENE))
+    /// Parses `text` as if it were the file at `path`, which errors name and meshes are relative to.
+    pub fn parse(path: impl Into<PathBuf>, text: &str) -> Result<Self, InputError> {
+        Catalog::default().parse(path, text)
     }
 
     /// The file's name without its extension.
@@ -60,7 +74,7 @@ impl Scene {
 
     /// Overrides one value, as in `body.crate.density=400` or `fluid.water.fill.0.position=[0, 1, 0]`.
     pub fn set(&mut self, assignment: &str) -> Result<(), InputError> {
-        self.document.set(assignment, &Place::whole(&format!("--set {assignment}")), &SCENE)
+        self.document.set(assignment, &Place::whole(&format!("--set {assignment}")), self.catalog.root())
     }
 
     /// Overrides the duration with a number of seconds as the user typed it.
@@ -68,31 +82,46 @@ impl Scene {
         self.document.set(
             &format!("duration={seconds}"),
             &Place::whole(&format!("--duration {seconds}")),
-            &SCENE,
+            self.catalog.root(),
         )
     }
 
-    fn files(&self) -> MeshFiles {
-        let folder = self.path.parent().unwrap_or(Path::new("")).into();
-        MeshFiles::new(folder, self.document.fingerprint_without(DURATION.name))
+    pub(crate) fn graph(&self) -> Result<Graph, InputError> {
+        Graph::read(&self.document, self.catalog.root())
+    }
+
+    /// Of its values but for `duration`, and of files that have this fingerprint.
+    pub(crate) fn fingerprint(&self, files: u128) -> u128 {
+        xxh3_128(
+            [self.document.fingerprint_without(DURATION.name), files].map(u128::to_le_bytes).as_flattened(),
+        )
+    }
+
+    pub(crate) fn files(&self) -> MeshFiles {
+        MeshFiles::new(self.path.parent().unwrap_or(Path::new("")).into())
     }
 
     /// Reads the materials, models and lights, as seen by the camera of that name or else by the usual one.
     pub fn appearance(&self, camera: Option<&str>) -> Result<Appearance, InputError> {
-        crate::appearance::compile(&Graph::read(&self.document, &SCENE)?, &mut self.files(), camera)
+        crate::appearance::compile(&self.graph()?, &mut self.files(), camera)
     }
 
     /// Checks everything and builds the world. Whatever is large is built last, once the rest is known to be sound.
     pub fn compile(&self, machine: Machine) -> Result<Simulation, InputError> {
-        let graph = Graph::read(&self.document, &SCENE)?;
+        let graph = self.graph()?;
         let mut meshes = self.files();
         // A mesh that is a thousand times too large makes other things pass their limits.
-        let simulation = compile(self.name(), &graph, &mut meshes, machine)
+        let simulation = compile(self.name(), &graph, self.catalog.plugins, &mut meshes, machine)
             .map_err(|error| meshes.doubts().take(1).fold(error, |error, doubt| error.noting(doubt)))?;
         // A file may have the name of a built-in scene.
         let whole_path =
             self.path.canonicalize().ok().filter(|_| !self.is_built_in).unwrap_or(self.path.clone());
-        Ok(Simulation { origin: xxh3_64(whole_path.as_os_str().as_encoded_bytes()), ..simulation })
+        let fingerprint = self.fingerprint(simulation.files);
+        Ok(Simulation {
+            origin: xxh3_64(whole_path.as_os_str().as_encoded_bytes()),
+            fingerprint,
+            ..simulation
+        })
     }
 }
 

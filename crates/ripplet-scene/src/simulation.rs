@@ -7,11 +7,12 @@ use crate::kinds::keyframes::Track;
 use crate::kinds::probe::Probe;
 use crate::kinds::timed::Parameters;
 use crate::player::Player;
+use crate::plugin::Behaviour;
 use crate::script::Script;
 use crate::warnings::Warnings;
 use ripplet::{
     BodyId, CharacterId, DeformableId, DrainId, EmitterId, Error, FluidId, FractureId, JointId, Motion, Pose,
-    TriggerId, Vec3, VehicleId, World,
+    Shape, TriggerId, Vec3, VehicleId, World,
 };
 use ripplet_figure::FigureError;
 use std::collections::BTreeMap;
@@ -47,6 +48,11 @@ pub enum Handle {
 }
 
 impl Handle {
+    /// Its bodies, if it is [`Self::Bodies`].
+    pub fn bodies(&self) -> &[BodyId] {
+        if let Self::Bodies(ids) = self { ids } else { &[] }
+    }
+
     /// Its cloth, rope or soft bodies, if it has any.
     pub fn deformables(&self) -> &[DeformableId] {
         match self {
@@ -83,6 +89,8 @@ pub struct Simulation {
     pub(crate) name: String,
     /// Of all that it was compiled from: the scene's values but for `duration`, and the files that it names.
     pub(crate) fingerprint: u128,
+    /// Of those files alone.
+    pub(crate) files: u128,
     /// A hash of where the scene file lies, by which it is known again after an edit.
     pub(crate) origin: u64,
     pub(crate) world: World,
@@ -92,6 +100,8 @@ pub struct Simulation {
     /// Each with the copies that follow it, and their offsets from it.
     pub(crate) tracks: Vec<(Track, Vec<(BodyId, Vec3)>)>,
     pub(crate) script: Script,
+    pub(crate) behaviours: Vec<Box<dyn Behaviour>>,
+    pub(crate) shapes: BTreeMap<String, Shape>,
     pub(crate) players: Vec<Player>,
     pub(crate) parameters: Parameters,
     pub(crate) camera: Camera,
@@ -104,6 +114,21 @@ impl Simulation {
     /// The world.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// The world, to push on or add to. To remove what a node became makes later steps and frames fail.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// What each node became, by its path.
+    pub fn handles(&self) -> impl Iterator<Item = (&str, &Handle)> {
+        self.handles.iter().map(|(path, handle)| (path.as_str(), handle))
+    }
+
+    /// Every shape that it was built from, by a path such as `shape.cow` or `body.tank.shape`.
+    pub fn shapes(&self) -> impl Iterator<Item = (&str, &Shape)> {
+        self.shapes.iter().map(|(path, shape)| (path.as_str(), shape))
     }
 
     /// What the node at a path such as `body.crate` became.
@@ -121,6 +146,16 @@ impl Simulation {
         self.clock.steps
     }
 
+    /// The number that it has taken.
+    pub fn steps_taken(&self) -> u64 {
+        self.steps_taken
+    }
+
+    /// Steps in a second.
+    pub fn rate(&self) -> f64 {
+        self.clock.rate
+    }
+
     /// Seconds simulated so far.
     pub fn time(&self) -> f64 {
         self.steps_taken as f64 / self.clock.rate
@@ -128,6 +163,14 @@ impl Simulation {
 
     /// Takes one step at the scene's rate.
     pub fn step(&mut self) -> Result<(), StepError> {
+        self.step_with(|_| Ok(()))
+    }
+
+    /// The same. `input` is called once the scene has given its own orders, so a player's orders there replace them.
+    pub fn step_with(
+        &mut self,
+        input: impl FnOnce(&mut World) -> Result<(), Error>,
+    ) -> Result<(), StepError> {
         self.aim_keyframed_bodies((self.steps_taken + 1) as f64 / self.clock.rate)?;
         let (dt, parameters) = (self.clock.rate.recip() as f32, self.parameters.at(self.time()));
         let earlier =
@@ -136,6 +179,9 @@ impl Simulation {
             player.before_step(&mut self.world, (earlier.as_deref(), &parameters), dt)
         })?;
         self.script.play(&mut self.world, self.steps_taken, self.clock.rate)?;
+        let start = self.time();
+        self.behaviours.iter().try_for_each(|own| own.before_step(&mut self.world, start, dt))?;
+        input(&mut self.world)?;
         self.world.step(dt)?;
         // Probes and figures read every step.
         self.world.sync()?;

@@ -120,7 +120,7 @@ fn mistaken_keys_are_named() {
             ("soft_body.a = { shape.sphere = 1, cell = 1e-3 }", "raise `cell`"),
             ("soft_body.a.shape.box = [100, 1e-6, 100]", "raise `cell`"),
             ("soft_body.a = { shape.sphere = 1, poissons_ratio = 0.5 }", "above the limit of 0.499"),
-            ("soft_body.a = { shape.sphere = 1, mass = 1, density = 1 }", "also has a `density`"),
+            ("soft_body.a = { shape.sphere = 1, mass = 1, density = 1 }", "also has `density`"),
             ("soft_body.a = { shape.sphere = 0.01, mass = 1e6 }", "a.mass: "),
             (
                 "soft_body.a = { shape.sphere = 1, model = 'shape_matching', yield_stress = 1 }",

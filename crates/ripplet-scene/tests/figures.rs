@@ -134,7 +134,7 @@ fn what_makes_no_sense_is_named() {
         ("clip = 'wlak'", "did you mean `walk`?"),
         ("feet = ['left_fot']", "did you mean `left_foot`?"),
         ("feet = ['chest']", "a knee and a hip"),
-        ("clip = 'walk'\nmotion.clip = 'run'", "also has a `clip`"),
+        ("clip = 'walk'\nmotion.clip = 'run'", "also has `clip`"),
         ("motion = { by = [], blend = [{ at = 0, motion.clip = 'run' }] }", "the 0 parameters"),
         ("motion = 'b'\n[motion.b]\nblend = [{ at = 0, motion = 'b' }]", "a cycle of references"),
         ("[parameter.b]\nvalue = [{ time = 1, value = 0 }, { time = 0, value = 0 }]", "in order of time"),

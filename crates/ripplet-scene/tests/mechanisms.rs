@@ -194,7 +194,7 @@ fn bad_keys_are_refused_at_their_line() {
         (jointed(1.0, "limits = [0, 1]"), "keys of a ball joint: axis, cone, twist"),
         (jointed(1.0, "kind = 'slider'\naxis = [0, 0, 0]"), "j.axis: must have a length"),
         (jointed(1.0, "kind = 'six_axis'\nturn_y.limits = [5, -5]"), "j.turn_y.limits: 5 is above -5"),
-        (jointed(1.0, &format!("kind = 'hinge'\naxis = [0, 0, 1]\n{motors}")), "also has a `velocity_motor`"),
+        (jointed(1.0, &format!("kind = 'hinge'\naxis = [0, 0, 1]\n{motors}")), "also has `velocity_motor`"),
         (body("keyframes = [{ time = 0 }]"), "only a kinematic body"),
         (body("grid = { count = [1, 2, 1], step = [1, 0, 1] }"), "step: it is 0 along y"),
         (lift("keyframes = []"), "the list is empty"),

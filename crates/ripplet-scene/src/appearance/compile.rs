@@ -13,7 +13,8 @@ pub(crate) fn compile(graph: &Graph, files: &mut MeshFiles, camera_name: Option<
     let (camera, sky): (_, &Node) = (camera::describe(graph, camera_name)?, graph.root.get(&light::SKY)?);
     let chosen = camera::choose(graph, camera_name)?;
     let graded = chosen.filter(|node| node.has(&camera::GRADE));
-    let liquids = graph.nodes(&fluid::FLUID).map(|(name, node)| Ok((name.into(), material::look_of(node)?)));
+    let liquids =
+        graph.nodes(&fluid::FLUID).map(|(name, node)| Ok((name.into(), material::look_of(node, graph)?)));
     let mut appearance = Appearance {
         camera,
         camera_name: chosen.and_then(|node| node.path.split_once('.')).map_or("", |(_, name)| name).into(),

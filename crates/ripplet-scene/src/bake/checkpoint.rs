@@ -4,10 +4,7 @@
 
 use super::probe_table::ProbeTable;
 use super::{FrameSink, Mark, PROBES, PendingFile, Progress, work};
-use crate::Simulation;
-use crate::warnings::Repeated;
-use ripplet::Snapshot;
-use ripplet_figure::PuppetState;
+use crate::{Moment, Simulation};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use std::io::{self, Write};
@@ -17,14 +14,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) struct Checkpoint {
     pub progress: Progress,
-    world: Snapshot,
+    moment: Moment,
     output: Output,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Output {
-    warnings: Vec<Repeated>,
-    figures: Vec<PuppetState>,
     probes: Mark,
     sinks: Vec<ByteBuf>,
 }
@@ -38,8 +33,6 @@ impl Checkpoint {
         sinks: &mut [Box<dyn FrameSink>],
     ) -> io::Result<()> {
         let output = Output {
-            warnings: simulation.warnings.events.clone(),
-            figures: simulation.players.iter().map(|player| player.puppet.state().clone()).collect(),
             probes: table.mark()?,
             sinks: sinks
                 .iter_mut()
@@ -47,8 +40,8 @@ impl Checkpoint {
                 .collect::<io::Result<_>>()?,
         };
 
-        let world = ByteBuf::from(simulation.world.save().to_bytes());
-        let bytes = rmp_serde::to_vec(&(progress, world, output)).map_err(io::Error::other)?;
+        let moment = ByteBuf::from(simulation.save().to_bytes());
+        let bytes = rmp_serde::to_vec(&(progress, moment, output)).map_err(io::Error::other)?;
         PendingFile::write_whole(&work::within(folder).join(work::CHECKPOINT), |file| {
             file.write_all(&xxh3_64(&bytes).to_le_bytes())?;
             file.write_all(&bytes)
@@ -65,10 +58,10 @@ impl Checkpoint {
             file.split_first_chunk().filter(|(sum, bytes)| u64::from_le_bytes(**sum) == xxh3_64(bytes));
         let (_, bytes) = whole.ok_or("its checkpoint is damaged")?;
         let decoded =
-            rmp_serde::from_slice::<(_, ByteBuf, _)>(bytes).ok().and_then(|(progress, world, output)| {
+            rmp_serde::from_slice::<(_, ByteBuf, _)>(bytes).ok().and_then(|(progress, moment, output)| {
                 Some(Self {
                     progress,
-                    world: Snapshot::from_bytes(&world).ok().filter(Snapshot::is_exact)?,
+                    moment: Moment::from_bytes(&moment).ok().filter(|moment| moment.snapshot().is_exact())?,
                     output,
                 })
             });
@@ -83,10 +76,7 @@ impl Checkpoint {
     ) -> io::Result<(ProbeTable, Progress)> {
         let first = simulation.frame().map_err(io::Error::other)?;
         sinks.iter_mut().zip(&self.output.sinks).try_for_each(|(sink, saved)| sink.resume(saved, &first))?;
-        simulation.world.restore(&self.world);
-        let mut figures = simulation.players.iter_mut().zip(self.output.figures);
-        figures.try_for_each(|(player, state)| player.puppet.restore(state)).map_err(io::Error::other)?;
-        (simulation.steps_taken, simulation.warnings.events) = (self.progress.steps, self.output.warnings);
+        simulation.restore(&self.moment).map_err(io::Error::other)?;
         Ok((ProbeTable::reopen(&folder.join(PROBES), self.output.probes)?, self.progress))
     }
 }

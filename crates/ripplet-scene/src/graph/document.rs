@@ -99,6 +99,20 @@ impl Item {
         hash.digest128()
     }
 
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.fingerprint_without("") == other.fingerprint_without("")
+    }
+
+    /// Those of a table; none for anything else.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let table = if let Data::Table(table) = &self.data { Some(table) } else { None };
+        table.into_iter().flatten().map(|(key, item)| (key.as_str(), item))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        if let Data::Table(table) = &self.data { table.get(key) } else { None }
+    }
+
     fn feed(&self, hash: &mut Xxh3Default, left_out: Option<&str>) {
         // Tags and lengths keep different trees from giving the same bytes.
         fn tagged(hash: &mut Xxh3Default, tag: u8, bytes: &[u8]) {

@@ -10,7 +10,7 @@ mod read;
 #[cfg(test)]
 mod reference;
 pub(crate) mod schema;
-mod source;
+pub(crate) mod source;
 
 pub(crate) use json_schema::json_schema;
 pub(crate) use node::{Edge, Node, Value};
@@ -56,6 +56,18 @@ impl Graph {
         owner.optional(param).or_else(|| self.target(owner.optional::<&Edge>(param)?).ok())
     }
 
+    /// Those of a key that takes a list, each named or written in place.
+    pub fn nodes_at<'a>(&'a self, owner: &'a Node, param: &Param) -> Result<Vec<&'a Node>> {
+        let Some(value) = owner.optional::<&Value>(param) else { return Ok(Vec::new()) };
+        let items = if let Value::List(items) = value { &items[..] } else { std::slice::from_ref(value) };
+        let found = items.iter().filter_map(|item| match item {
+            Value::Node(in_place) => Some(Ok(&**in_place)),
+            Value::Edge(edge) => Some(self.sole_target(edge)),
+            _ => None,
+        });
+        found.collect()
+    }
+
     /// The nodes that an edge may mean. It names one as `NAME`, or as `KIND.NAME` where kinds share a name.
     pub fn targets<'a>(&'a self, edge: &'a Edge) -> impl Iterator<Item = &'a Node> {
         edge.kinds.iter().filter_map(|kind| {
@@ -68,6 +80,11 @@ impl Graph {
     pub fn target<'a>(&'a self, edge: &'a Edge) -> Result<&'a Node> {
         self.targets(edge).next().ok_or_else(|| {
             let wanted = edge.kinds.iter().map(|kind| kind.name).collect::<Vec<_>>().join(" or ");
+            if edge.name.is_empty() {
+                return edge
+                    .place
+                    .error(format!("{}: the name is empty", edge.path), format!("name a {wanted}"));
+            }
             let other_kind = self.named.iter().find(|(_, nodes)| nodes.contains_key(&edge.name));
             let help = match other_kind {
                 Some((kind, _)) => format!("`{}` is a {kind}; name a {wanted} here", edge.name),

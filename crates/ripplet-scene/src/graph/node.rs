@@ -77,19 +77,13 @@ impl Node {
         self.entry(param.name).is_some()
     }
 
-    /// The one of these keys that it has.
-    pub fn one_of(&self, keys: &[&'static Param]) -> Result<&'static Param> {
-        let help = || {
-            format!("give exactly one of {}", keys.iter().map(|key| key.name).collect::<Vec<_>>().join(", "))
-        };
-        let mut given = keys.iter().filter(|key| self.has(key));
-        match (given.next(), given.next()) {
-            (Some(only), None) => Ok(only),
-            (Some(first), Some(second)) => {
-                Err(self.error(second, format!("the {} also has `{}`", self.kind.name, first.name), help()))
-            }
-            (None, _) => Err(self.place.error(format!("{}: a key is missing", self.path), help())),
-        }
+    /// The one of its kind's alternatives that it has, for a kind that needs one.
+    pub fn alternative(&self) -> Result<&'static Param> {
+        let given = self.entries.iter().find(|entry| self.kind.alternatives.contains(&entry.param.name));
+        let help = || format!("give exactly one of {}", self.kind.alternatives.join(", "));
+        given
+            .map(|entry| entry.param)
+            .ok_or_else(|| self.place.error(format!("{}: a key is missing", self.path), help()))
     }
 
     pub(super) fn missing(&self, param: &Param) -> InputError {
@@ -124,7 +118,7 @@ impl Node {
 
     /// This node, or one written in place inside it, that declares a key.
     fn declaring(&self, name: &str) -> Option<(&Self, &'static Param)> {
-        let own = self.kind.params.iter().find(|param| param.name == name).map(|&param| (self, param));
+        let own = self.kind.param(name).map(|param| (self, param));
         own.or_else(|| {
             self.links().into_iter().filter_map(<&Self>::from_value).find_map(|node| node.declaring(name))
         })
@@ -197,6 +191,12 @@ impl<'a, T: FromValue<'a>> FromValue<'a> for Vec<T> {
 impl<'a, T: FromValue<'a>, const N: usize> FromValue<'a> for [T; N] {
     fn from_value(value: &'a Value) -> Option<Self> {
         Vec::from_value(value)?.try_into().ok()
+    }
+}
+
+impl<'a> FromValue<'a> for &'a Value {
+    fn from_value(value: &'a Value) -> Option<Self> {
+        Some(value)
     }
 }
 

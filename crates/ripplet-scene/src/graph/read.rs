@@ -36,6 +36,16 @@ pub(super) fn node(kind: &'static Kind, item: &Item, path: String) -> Result<Nod
         return Err(item.place.error(format!("{path}: unknown key `{key}`"), help));
     }
 
+    let mut rivals =
+        node.entries.iter().map(|entry| entry.param).filter(|param| kind.alternatives.contains(&param.name));
+    if let (Some(first), Some(second)) = (rivals.next(), rivals.next()) {
+        return Err(node.error(
+            second,
+            format!("the {} also has `{}`", kind.name, first.name),
+            "keep one of them",
+        ));
+    }
+
     match kind.params.iter().find(|param| matches!(param.absent, Absent::Refused) && !node.has(param)) {
         Some(param) => Err(node.missing(param)),
         None => Ok(node),

@@ -3,18 +3,34 @@
 use std::fmt;
 
 /// A kind of node, such as a body.
-pub(crate) struct Kind {
+#[non_exhaustive]
+pub struct Kind {
+    /// As in `[NAME.first]`.
     pub name: &'static str,
+    /// Its keys.
     pub params: &'static [&'static Param],
+    /// Those of its keys of which a node has one at most.
+    pub alternatives: &'static [&'static str],
 }
 
 impl Kind {
+    /// One with these keys.
     pub const fn new(name: &'static str, params: &'static [&'static Param]) -> Self {
-        Self { name, params }
+        Self { name, params, alternatives: &[] }
+    }
+
+    /// Lets a node have only one of these keys.
+    pub const fn alternatives(self, alternatives: &'static [&'static str]) -> Self {
+        Self { alternatives, ..self }
+    }
+
+    /// The key of that name.
+    pub fn param(&self, name: &str) -> Option<&'static Param> {
+        self.params.iter().copied().find(|param| param.name == name)
     }
 
     /// This kind and every kind that it can hold, each before those that it holds in turn.
-    pub fn family(&'static self) -> Vec<&'static Self> {
+    pub(crate) fn family(&'static self) -> Vec<&'static Self> {
         fn collect(ty: &Type, kinds: &mut Vec<&'static Kind>) {
             match *ty {
                 Type::Table(kind) | Type::Named(kind)
@@ -35,35 +51,48 @@ impl Kind {
 }
 
 /// One key of a kind of node.
-pub(crate) struct Param {
+#[non_exhaustive]
+pub struct Param {
+    /// As it is written in a file.
     pub name: &'static str,
+    /// What it takes.
     pub ty: Type,
+    /// Empty for a pure number.
     pub unit: &'static str,
+    /// What happens when it is left out.
     pub absent: Absent,
+    /// What it means, in a sentence.
     pub about: &'static str,
 }
 
 /// What happens when a key is left out.
-pub(crate) enum Absent {
+#[non_exhaustive]
+pub enum Absent {
+    /// The scene is refused.
     Refused,
+    /// The node has no such value.
     Allowed,
     /// It takes this value, written in TOML.
     Default(&'static str),
 }
 
 impl Param {
+    /// One that has no unit, and may be left out.
     pub const fn new(name: &'static str, ty: Type, about: &'static str) -> Self {
         Self { name, ty, unit: "", absent: Absent::Allowed, about }
     }
 
+    /// Gives it a unit.
     pub const fn unit(self, unit: &'static str) -> Self {
         Self { unit, ..self }
     }
 
+    /// Makes it an error to leave it out.
     pub const fn required(self) -> Self {
         Self { absent: Absent::Refused, ..self }
     }
 
+    /// Gives it a value for when it is left out, written in TOML.
     pub const fn default(self, toml: &'static str) -> Self {
         Self { absent: Absent::Default(toml), ..self }
     }
@@ -75,21 +104,30 @@ impl Param {
     }
 }
 
-pub(crate) enum Type {
+/// What a key takes.
+#[non_exhaustive]
+pub enum Type {
+    /// True or false.
     Flag,
     /// From the first bound to the second, both included.
     Number(f64, f64),
     /// Above zero, up to the bound.
     Positive(f64),
+    /// A whole number from the first bound to the second.
     Integer(u32, u32),
     /// A format version, up to this one.
     Version(u32),
+    /// "#rrggbb".
     Color,
+    /// A path, relative to the scene file.
     File,
+    /// Any text.
     Text,
+    /// One of these words.
     Choice(&'static [&'static str]),
     /// Exactly so many values.
     Tuple(usize, &'static Type),
+    /// Any number of values.
     List(&'static Type),
     /// An anonymous node, written in place.
     Table(&'static Kind),

@@ -54,7 +54,7 @@ pub(super) fn check_nesting(text: &str, place: &Place) -> Result<()> {
 
 /// Turns the backslashes of a Windows path in "double quotes" into slashes, so that `\n` and `\t` in
 /// "meshes\new\tank.obj" are not escapes. It touches only keys that take a file, and moves no offset.
-pub(super) fn with_plain_paths<'a>(text: &'a str, root: &'static Kind) -> Cow<'a, str> {
+pub(crate) fn with_plain_paths<'a>(text: &'a str, root: &'static Kind) -> Cow<'a, str> {
     let mut plain = Cow::Borrowed(text);
     if !text.contains('\\') {
         return plain;

@@ -8,17 +8,13 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// The way to every file that a scene names, so that none is left out of its fingerprint.
+#[derive(Default)]
 pub(crate) struct Files {
     fingerprint: u128,
 }
 
 impl Files {
-    /// For the document with this fingerprint.
-    pub fn new(fingerprint: u128) -> Self {
-        Self { fingerprint }
-    }
-
-    /// Of the document and the bytes read so far.
+    /// Of the bytes read so far.
     pub fn fingerprint(&self) -> u128 {
         self.fingerprint
     }

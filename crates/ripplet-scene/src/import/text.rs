@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// Decodes UTF-8 or, by its byte-order mark, UTF-16, and ends every line with `\n`.
 /// Bytes of another encoding become U+FFFD, which is harmless in a comment.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
     };

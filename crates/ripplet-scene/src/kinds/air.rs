@@ -22,7 +22,9 @@ pub(super) static AIR: Param =
     Param::new("air", Type::Table(&AIR_KIND), "Air, which only cloth and ropes feel; none if left out.");
 
 pub(crate) fn set(scene: &Node, world: &mut World) -> Result<()> {
-    let Some(node) = scene.optional::<&Node>(&AIR) else { return Ok(()) };
+    let Some(node) = scene.optional::<&Node>(&AIR) else {
+        return world.set_air(None).map_err(|error| scene.refusal(&error));
+    };
     let air = Air::new(node.get::<Vec3>(&WIND)?).density(node.get(&DENSITY)?).gusts(node.get(&GUSTS)?);
     world.set_air(air).map_err(|error| node.refusal(&error))
 }

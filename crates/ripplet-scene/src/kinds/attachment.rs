@@ -34,9 +34,9 @@ static WITHIN: Param = Param::new("within", REGION, "In place of `vertices`: tho
 static CLAMP: Param =
     Param::new("clamp", Type::Flag, "Whether a rope's direction and twist there turn with the body.")
         .default("false");
-static CHOICES: [&Param; 3] = [&VERTICES, &NEAR, &WITHIN];
 
-pub(crate) static ATTACHMENT: Kind = Kind::new("attachment", &[&OF, &TO, &VERTICES, &NEAR, &WITHIN, &CLAMP]);
+pub(crate) static ATTACHMENT: Kind = Kind::new("attachment", &[&OF, &TO, &VERTICES, &NEAR, &WITHIN, &CLAMP])
+    .alternatives(&["vertices", "near", "within"]);
 
 /// `handles` and `numberings` are by the nodes' paths.
 pub(crate) fn attach(
@@ -64,7 +64,7 @@ pub(crate) fn attach(
     let ties: Vec<(u32, Anchor)> = if let Handle::Bodies(ids) = partner {
         let center = |&id: &BodyId| Ok(world.body(id).map_err(refusal)?.center_of_mass());
         let centers = ids.iter().map(center).collect::<Result<Vec<_>>>()?;
-        let pairs: Vec<(u32, u32)> = if CHOICES.iter().any(|key| node.has(key)) {
+        let pairs: Vec<(u32, u32)> = if node.alternative().is_ok() {
             let with_copy =
                 |vertex| Some((vertex, nearest(&centers, view.positions()[vertex as usize], None)?));
             chosen()?.into_iter().filter_map(with_copy).collect()
@@ -96,7 +96,7 @@ fn sole_copy(node: &Node, key: &Param, handle: &Handle) -> Result<DeformableId> 
 
 /// In the engine's numbers, each once.
 fn chosen_vertices(node: &Node, view: DeformableView<'_>, numbering: &Numbering) -> Result<Vec<u32>> {
-    let key = node.one_of(&CHOICES)?;
+    let key = node.alternative()?;
     let mut vertices = if let Some(point) = node.optional::<Vec3>(&NEAR) {
         vec![view.nearest_vertex(point)]
     } else if let Some(table) = node.optional(&WITHIN) {

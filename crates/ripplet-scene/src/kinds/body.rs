@@ -16,6 +16,8 @@ use crate::graph::{Edge, Graph, Node};
 use ripplet::geometry::ShapeKind;
 use ripplet::{Body, Vec3};
 
+pub(super) const USUAL_DENSITY: f32 = 1000.0;
+
 pub(crate) static SHAPE: Param =
     Param::new("shape", Type::Either(&ANY_SHAPE), "Its shape, such as { box = [1, 1, 1] }.").required();
 static MOTION: Param = Param::new(
@@ -97,7 +99,8 @@ pub(crate) static BODY: Kind = Kind::new(
         &MADE_OF,
         &DRAWN_AS,
     ],
-);
+)
+.alternatives(&["density", "mass"]);
 
 /// A body node, checked but not yet in a world.
 pub(crate) struct BodyPlan<'a> {
@@ -141,32 +144,13 @@ impl<'a> BodyPlan<'a> {
             }
             _ => Body::dynamic(built.shape.clone()),
         };
-        let body = match (node.optional(&DENSITY), node.optional(&MASS)) {
-            (Some(_), Some(_)) => {
-                return Err(node.error(&MASS, "the body also has a `density`", "keep one of them"));
-            }
-            (Some(density), None) => body.density(density),
-            (None, Some(mass)) => body.mass(mass),
-            (None, None) => body,
-        };
+        let body = with_material(body, node)?;
         let track = track(node)?;
         let start = track.as_ref().map_or(pose(node), |track| Ok(track.pose_at(0.0)))?;
         let body = body
             .rotation(start.rotation)
             .velocity(node.get::<Vec3>(&VELOCITY)?)
-            .angular_velocity(node.get::<Vec3>(&ANGULAR_VELOCITY)?)
-            .groups(bits(node, &GROUPS))
-            .mask(bits(node, &MASK))
-            .friction(node.get(&FRICTION)?)
-            .restitution(node.get(&RESTITUTION)?)
-            .rolling_resistance(node.get(&ROLLING_RESISTANCE)?)
-            .slip(node.get(&SLIP)?)
-            .contact_angle(node.get(&CONTACT_ANGLE)?)
-            .linear_damping(node.get(&LINEAR_DAMPING)?)
-            .angular_damping(node.get(&ANGULAR_DAMPING)?)
-            .lock_translation(axes(node, &LOCK_TRANSLATION)?)
-            .lock_rotation(axes(node, &LOCK_ROTATION)?)
-            .continuous(node.get(&CONTINUOUS)?);
+            .angular_velocity(node.get::<Vec3>(&ANGULAR_VELOCITY)?);
         let look = BodyGroup {
             name: String::new(),
             shape: built.shape,
@@ -187,6 +171,27 @@ impl<'a> BodyPlan<'a> {
     pub fn copies(&self) -> impl Iterator<Item = Body> {
         self.offsets().map(|offset| self.body.clone().position(self.position + offset))
     }
+}
+
+/// Gives a body the keys that say neither what shape it has, nor where it starts.
+pub(crate) fn with_material(body: Body, node: &Node) -> Result<Body> {
+    let body = match node.optional(&MASS) {
+        Some(mass) => body.mass(mass),
+        None => body.density(node.optional(&DENSITY).unwrap_or(USUAL_DENSITY)),
+    };
+    Ok(body
+        .groups(bits(node, &GROUPS))
+        .mask(bits(node, &MASK))
+        .friction(node.get(&FRICTION)?)
+        .restitution(node.get(&RESTITUTION)?)
+        .rolling_resistance(node.get(&ROLLING_RESISTANCE)?)
+        .slip(node.get(&SLIP)?)
+        .contact_angle(node.get(&CONTACT_ANGLE)?)
+        .linear_damping(node.get(&LINEAR_DAMPING)?)
+        .angular_damping(node.get(&ANGULAR_DAMPING)?)
+        .lock_translation(axes(node, &LOCK_TRANSLATION)?)
+        .lock_rotation(axes(node, &LOCK_ROTATION)?)
+        .continuous(node.get(&CONTINUOUS)?))
 }
 
 fn axes(body: &Node, param: &Param) -> Result<[bool; 3]> {

@@ -2,6 +2,7 @@
 
 use super::deformable::{
     DeformablePlan, MOST_VERTICES, Numbering, VertexBudget, if_given, with_common_keys, with_common_settings,
+    with_start,
 };
 use super::figure::FIGURE;
 use super::placement::pose;
@@ -125,14 +126,15 @@ pub(crate) static CLOTH: Kind = Kind::new(
         &SLIP,
         &CONTACT_ANGLE,
     ],
-);
+)
+.alternatives(&["grid", "shape"]);
 
 pub(crate) fn plan<'a>(
     node: &'a Node,
     shapes: &mut Shapes<'a>,
     budget: &mut VertexBudget,
 ) -> Result<DeformablePlan<'a>> {
-    let (cloth, numbering) = match node.one_of(&[&GRID, &SHAPE])? {
+    let (cloth, numbering) = match node.alternative()? {
         key if key.name == GRID.name => from_grid(node, budget)?,
         _ => from_shape(node, shapes, budget)?,
     };
@@ -146,6 +148,15 @@ pub(crate) fn plan<'a>(
         Pins::Corners if node.has(&SHAPE) => return refuse_pins("only a `grid` has corners"),
         _ => {}
     }
+    let cloth = with_material(with_start!(cloth, node), node)?.gather(node.get(&GATHER)?).pin(pins);
+    let skin = node.has(&SKIN).then(|| shapes.surface_of(node, &SKIN)).transpose()?;
+    let cloth = if_given(cloth, skin, |cloth, skin| cloth.skin(&skin.vertices, &skin.triangles));
+    Ok(DeformablePlan::new(node, numbering, move |world| {
+        world.add_cloth(cloth).map(Handle::Cloth).map_err(|error| node.refusal(&error))
+    }))
+}
+
+pub(crate) fn with_material(cloth: Cloth, node: &Node) -> Result<Cloth> {
     let [drag, lift] = node.get(&AERODYNAMICS)?;
     let cloth = with_common_settings!(cloth, node)
         .slip(node.get(&SLIP)?)
@@ -153,19 +164,12 @@ pub(crate) fn plan<'a>(
         .area_density(node.get(&AREA_DENSITY)?)
         .stretch_stiffness(node.get(&STRETCH)?)
         .bend_stiffness(node.get(&BEND)?)
-        .aerodynamics(drag, lift)
-        .gather(node.get(&GATHER)?)
-        .pin(pins);
+        .aerodynamics(drag, lift);
     let cloth = if_given(cloth, node.optional(&SHEAR), Cloth::shear_stiffness);
     let cloth = if_given(cloth, node.optional(&THICKNESS), Cloth::thickness);
     let cloth = if_given(cloth, node.optional(&STRENGTH), Cloth::strength);
     let cloth = if_given(cloth, node.optional(&PRESSURE), Cloth::pressure);
-    let cloth = if_given(cloth, node.optional(&AMBIENT_PRESSURE), Cloth::ambient_pressure);
-    let skin = node.has(&SKIN).then(|| shapes.surface_of(node, &SKIN)).transpose()?;
-    let cloth = if_given(cloth, skin, |cloth, skin| cloth.skin(&skin.vertices, &skin.triangles));
-    Ok(DeformablePlan::new(node, numbering, move |world| {
-        world.add_cloth(cloth).map(Handle::Cloth).map_err(|error| node.refusal(&error))
-    }))
+    Ok(if_given(cloth, node.optional(&AMBIENT_PRESSURE), Cloth::ambient_pressure))
 }
 
 fn from_grid(node: &Node, budget: &mut VertexBudget) -> Result<(Cloth, Numbering)> {

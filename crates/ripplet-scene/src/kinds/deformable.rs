@@ -40,16 +40,25 @@ macro_rules! with_common_keys {
 }
 pub(super) use with_common_keys;
 
-/// Gives a description those keys. The engine's three have the same methods, but share no trait.
-macro_rules! with_common_settings {
+/// Gives a description those that say how it starts. The engine's three have the same methods, but share no trait.
+macro_rules! with_start {
     ($description:expr, $node:expr) => {{
         use ripplet::Vec3;
-        use $crate::kinds::{deformable::*, placement::*};
+        use $crate::kinds::placement::*;
         $description
             .position($node.get::<Vec3>(&POSITION)?)
             .rotation(rotation($node)?)
             .velocity($node.get::<Vec3>(&VELOCITY)?)
             .angular_velocity($node.get::<Vec3>(&ANGULAR_VELOCITY)?)
+    }};
+}
+pub(super) use with_start;
+
+/// Gives it the others.
+macro_rules! with_common_settings {
+    ($description:expr, $node:expr) => {{
+        use $crate::kinds::{deformable::*, placement::*};
+        $description
             .friction($node.get(&FRICTION)?)
             .drag($node.get(&DRAG)?)
             .damping($node.get(&DAMPING)?)

@@ -17,7 +17,8 @@ pub(super) static VELOCITY_MOTOR: Param =
 pub(super) static POSITION_MOTOR: Param =
     Param::new("position_motor", Type::Table(&POSITION_KIND), "Drives it to a place, and holds it there.");
 pub(super) static KEYS: [&Param; 5] = [&LIMITS, &SPRING, &FRICTION, &VELOCITY_MOTOR, &POSITION_MOTOR];
-pub(super) static FREE_AXIS: Kind = Kind::new("free axis", &KEYS);
+pub(super) static FREE_AXIS: Kind =
+    Kind::new("free axis", &KEYS).alternatives(&["velocity_motor", "position_motor"]);
 
 static STIFFNESS: Param =
     Param::new("stiffness", LOAD, "Load by displacement.").unit("N/m or N m/rad").default("0");
@@ -68,14 +69,7 @@ pub(super) fn apply(mut joint: Joint, node: &Node, unit: f32) -> Result<Joint> {
         joint = joint.friction(friction);
     }
     Ok(match (node.optional::<&Node>(&VELOCITY_MOTOR), node.optional::<&Node>(&POSITION_MOTOR)) {
-        (Some(_), Some(_)) => {
-            return Err(node.error(
-                &POSITION_MOTOR,
-                "the axis also has a `velocity_motor`",
-                "keep one of them",
-            ));
-        }
-        (Some(motor), None) => joint.velocity_motor(motor.get::<f32>(&SPEED)? * unit, motor.get(&MAX_FORCE)?),
+        (Some(motor), _) => joint.velocity_motor(motor.get::<f32>(&SPEED)? * unit, motor.get(&MAX_FORCE)?),
         (None, Some(motor)) => {
             let max_speed = motor.optional(&MAX_SPEED).unwrap_or(f32::INFINITY);
             joint.position_motor(motor.get::<f32>(&TARGET)? * unit, max_speed * unit, motor.get(&MAX_FORCE)?)

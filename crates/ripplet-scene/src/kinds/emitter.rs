@@ -29,7 +29,8 @@ static SPEED: Param = Param::new(
 .unit("m/s")
 .default("1");
 pub(crate) static EMITTER: Kind =
-    Kind::new("emitter", &[&OF, &DISC, &RECTANGLE, &POSITION, &DIRECTION, &ROTATION, &SPEED, &CARRIER]);
+    Kind::new("emitter", &[&OF, &DISC, &RECTANGLE, &POSITION, &DIRECTION, &ROTATION, &SPEED, &CARRIER])
+        .alternatives(&["disc", "rectangle"]);
 
 static TIME: Param = Param::new("time", NOT_NEGATIVE, "No earlier than the one before.").unit("s").required();
 static VALUE: Param =
@@ -60,7 +61,7 @@ pub(crate) fn describe(
     fluid: FluidId,
     id_of: impl Fn(&Node) -> BodyId,
 ) -> Result<Emitter> {
-    let emitter = match node.one_of(&[&DISC, &RECTANGLE])?.name {
+    let emitter = match node.alternative()?.name {
         "disc" => Emitter::disc(fluid, node.get(&DISC)?),
         _ => Emitter::rectangle(fluid, node.get(&RECTANGLE)?),
     };

@@ -46,7 +46,8 @@ static RAGDOLL: Param = Param::new(
     "Capsules that follow it and push what they meet, and that it can fall with.",
 );
 pub(crate) static FIGURE: Kind =
-    Kind::new("figure", &[&MODEL, &POSITION, &ROTATION, &CLIP, &MOTION, &LAYERS, &ROOT, &FEET, &RAGDOLL]);
+    Kind::new("figure", &[&MODEL, &POSITION, &ROTATION, &CLIP, &MOTION, &LAYERS, &ROOT, &FEET, &RAGDOLL])
+        .alternatives(&["clip", "motion"]);
 
 static MASS: Param = Param::new(
     "mass",
@@ -100,10 +101,7 @@ pub(super) fn require_ragdoll(owner: &Node, key: &Param, named: &Node) -> Result
 fn controller(node: &Node, mut motions: Motions<'_>) -> Result<Controller> {
     let (model, layers): (_, Vec<&Node>) = (motions.model, node.get(&LAYERS)?);
     let base = match (node.has(&CLIP), motions.graph.node_at(node, &MOTION)) {
-        (true, Some(_)) => {
-            return Err(node.error(&MOTION, "the figure also has a `clip`", "keep one of them"));
-        }
-        (true, None) => Some(State::new(clip_named(model, node, &CLIP)?.clone())),
+        (true, _) => Some(State::new(clip_named(model, node, &CLIP)?.clone())),
         (false, Some(motion)) => Some(motions.state(motion)?),
         (false, None) => model.clips.first().filter(|_| layers.is_empty()).cloned().map(State::new),
     };

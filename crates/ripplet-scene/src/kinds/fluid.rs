@@ -47,7 +47,7 @@ pub(super) static NEIGHBOUR_SEARCH: Param = Param::new(
 .default("\"hashed-grid\"");
 static FILLS: Param = Param::new(
     "fill",
-    Type::List(&Type::Table(&FILL)),
+    Type::List(&Type::Either(&[Type::Edge(&[&FILL]), Type::Table(&FILL)])),
     "Where it starts; a fill skips solids, soft bodies, cloth and earlier fills.",
 )
 .default("[]");
@@ -69,7 +69,7 @@ pub(crate) static FLUID: Kind = Kind::new(
 );
 
 static SHAPE: Param = Param::new("shape", Type::Either(&ANY_SHAPE), "The solid shape to fill.").required();
-static FILL: Kind = Kind::new("fill", &[&SHAPE, &POSITION, &ROTATION, &VELOCITY]);
+pub(super) static FILL: Kind = Kind::new("fill", &[&SHAPE, &POSITION, &ROTATION, &VELOCITY]);
 
 static THINNEST: Param =
     Param::new("thinnest", NOT_NEGATIVE, "The viscosity at the fastest shear.").unit("Pa s").default("0");
@@ -84,17 +84,18 @@ static THINNING: Kind = Kind::new("shear_thinning", &[&THINNEST, &TIME, &EXPONEN
 /// Gives the world the methods that all its fluids share.
 pub(crate) fn set_methods(graph: &Graph, world: &mut World) -> Result<()> {
     let mut named = graph.nodes(&FLUID).filter_map(|(_, node)| Some((node, node.optional::<&str>(&SOLVER)?)));
-    if let Some((first, solver)) = named.next() {
-        if let Some((other, _)) = named.find(|(_, word)| *word != solver) {
-            let cause = format!("{} has \"{solver}\", and all fluids share one solver", first.path);
-            return Err(other.error(&SOLVER, cause, "name the same one, or leave it out here"));
-        }
-        world.set_pressure_solver(match solver {
-            "pbf" => PressureSolver::Pbf,
-            "projection" => PressureSolver::Projection,
-            _ => PressureSolver::Dfsph,
-        });
+    let chosen = named.next();
+    if let Some((first, solver)) = chosen
+        && let Some((other, _)) = named.find(|(_, word)| *word != solver)
+    {
+        let cause = format!("{} has \"{solver}\", and all fluids share one solver", first.path);
+        return Err(other.error(&SOLVER, cause, "name the same one, or leave it out here"));
     }
+    world.set_pressure_solver(match chosen {
+        Some((_, "pbf")) => PressureSolver::Pbf,
+        Some((_, "projection")) => PressureSolver::Projection,
+        _ => PressureSolver::Dfsph,
+    });
     world.set_neighbour_search(match graph.root.get(&NEIGHBOUR_SEARCH)? {
         "linear-bvh" => NeighbourSearch::LinearBvh,
         _ => NeighbourSearch::Grid,
@@ -115,8 +116,11 @@ impl<'a> FluidPlan<'a> {
     /// `total` estimates the scene's particles so far.
     pub fn new(node: &'a Node, shapes: &mut Shapes<'a>, total: &mut f64) -> Result<Self> {
         let spacing = node.get(&SPACING)?;
-        let fills =
-            node.get::<Vec<&Node>>(&FILLS)?.into_iter().map(|fill| Ok((fill, describe_fill(fill, shapes)?)));
+        let fills = shapes
+            .graph
+            .nodes_at(node, &FILLS)?
+            .into_iter()
+            .map(|fill| Ok((fill, describe_fill(fill, shapes)?)));
         let fills = fills.collect::<Result<Vec<_>>>()?;
         *total += fills.iter().map(|(_, fill)| fill.particle_estimate(spacing)).sum::<f64>();
         let excess = *total / MAX_PARTICLES as f64;
@@ -134,29 +138,32 @@ impl<'a> FluidPlan<'a> {
                 format!("raise `spacing` to {enough:.1e} or more, or fill less"),
             ));
         }
-        let density = node.get(&DENSITY)?;
-        let mut fluid = Fluid::new(spacing)
-            .density(density)
-            .viscosity(node.get(&VISCOSITY)?)
-            .surface_tension(node.get(&SURFACE_TENSION)?);
-        if let Some(word) = node.optional::<&str>(&VISCOSITY_MODEL) {
-            fluid = fluid.viscosity_model(if word == "xsph" {
-                ViscosityModel::Xsph
-            } else {
-                ViscosityModel::Implicit
-            });
-        }
-        if let Some(law) = node.optional::<&Node>(&SHEAR_THINNING) {
-            fluid = fluid.shear_thinning(law.get(&THINNEST)?, law.get(&TIME)?, law.get(&EXPONENT)?);
-        }
         Ok(Self {
             node,
-            fluid: fluid.groups(bits(node, &GROUPS)),
-            density,
+            fluid: describe(node)?,
+            density: node.get(&DENSITY)?,
             fills,
             color: node.optional(&COLOR),
         })
     }
+}
+
+pub(crate) fn describe(node: &Node) -> Result<Fluid> {
+    let mut fluid = Fluid::new(node.get(&SPACING)?)
+        .density(node.get(&DENSITY)?)
+        .viscosity(node.get(&VISCOSITY)?)
+        .surface_tension(node.get(&SURFACE_TENSION)?);
+    if let Some(word) = node.optional::<&str>(&VISCOSITY_MODEL) {
+        fluid = fluid.viscosity_model(if word == "xsph" {
+            ViscosityModel::Xsph
+        } else {
+            ViscosityModel::Implicit
+        });
+    }
+    if let Some(law) = node.optional::<&Node>(&SHEAR_THINNING) {
+        fluid = fluid.shear_thinning(law.get(&THINNEST)?, law.get(&TIME)?, law.get(&EXPONENT)?);
+    }
+    Ok(fluid.groups(bits(node, &GROUPS)))
 }
 
 fn describe_fill<'a>(node: &'a Node, shapes: &mut Shapes<'a>) -> Result<Fill> {

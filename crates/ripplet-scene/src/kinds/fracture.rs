@@ -15,7 +15,7 @@ use ripplet::{Chunks, Fracture};
 
 const MASONRY: Color = [176, 120, 96];
 
-static OF: Param =
+pub(crate) static OF: Param =
     Param::new("body", Type::Edge(&[&BODY]), "What breaks: a convex solid or a closed mesh.").required();
 static CHUNKS: Param = Param::new(
     "chunks",

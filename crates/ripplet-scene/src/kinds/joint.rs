@@ -109,7 +109,8 @@ pub(crate) static JOINT: Kind = Kind::new(
         &BREAK_TORQUE,
         &COLLIDE,
     ],
-);
+)
+.alternatives(&["velocity_motor", "position_motor"]);
 
 fn refuse_keys_of_other_kinds(node: &Node, kind: &str) -> Result<()> {
     let own: Vec<&Param> = match kind {
@@ -161,7 +162,13 @@ pub(crate) fn describe(node: &Node, graph: &Graph, body_id: impl Fn(&Node) -> Bo
         }
         _ => Joint::fixed(first, second, anchor),
     };
-    let mut joint = drive::apply(joint, node, if matches!(kind, "ball" | "hinge") { DEGREE } else { METRE })?;
+    with_drives(joint, node)
+}
+
+/// Gives a joint the keys that do not say where it is.
+pub(crate) fn with_drives(joint: Joint, node: &Node) -> Result<Joint> {
+    let mut joint =
+        drive::apply(joint, node, if matches!(node.get(&KIND)?, "ball" | "hinge") { DEGREE } else { METRE })?;
     for (key, axis, unit) in AXIS_TABLES {
         if let Some(table) = node.optional(key) {
             joint = drive::apply(joint.on(axis), table, unit)?;

@@ -70,7 +70,8 @@ pub(crate) static FLOOR: Param = Param::new(
 )
 .default("true");
 static SKY_KIND: Kind =
-    Kind::new("sky", &[&PICTURE, &EVEN, &LUMINANCE, &ROTATION, &HAZE, &CLOUDS, &FOG, &FLOOR]);
+    Kind::new("sky", &[&PICTURE, &EVEN, &LUMINANCE, &ROTATION, &HAZE, &CLOUDS, &FOG, &FLOOR])
+        .alternatives(&["picture", "color"]);
 pub(crate) static SKY: Param =
     Param::new("sky", Type::Table(&SKY_KIND), "What surrounds the scene in a render.").default("{}");
 
@@ -107,10 +108,7 @@ pub(crate) fn lamps(graph: &Graph) -> Result<Vec<Lamp>> {
 pub(crate) fn sky(node: &Node, files: &mut MeshFiles) -> Result<Sky> {
     let luminance: f32 = node.get(&LUMINANCE)?;
     Ok(match (files.image(node, &PICTURE)?, node.optional(&EVEN)) {
-        (Some(_), Some(_)) => {
-            return Err(node.error(&EVEN, "the sky also has a `picture`", "keep one of them"));
-        }
-        (Some(image), None) => Sky::Picture { image, luminance, rotation: node.get(&ROTATION)? },
+        (Some(image), _) => Sky::Picture { image, luminance, rotation: node.get(&ROTATION)? },
         (None, Some(color)) => Sky::Even(linear(color) * luminance),
         (None, None) => Sky::Air { haze: node.get(&HAZE)?, clouds: node.get(&CLOUDS)? },
     })

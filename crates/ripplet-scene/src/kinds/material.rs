@@ -78,10 +78,14 @@ static FOAM: Param = Param::new(
 );
 static REFRACTIVE_INDEX: Param =
     Param::new("refractive_index", Type::Number(1.0, 3.0), "Against air.").default("1.33");
-static LOOK_KIND: Kind =
+pub(super) static LOOK_KIND: Kind =
     Kind::new("look", &[&FORM, &COLOR_BY, &COLOR_RANGE, &CLARITY, &CLOUDINESS, &FOAM, &REFRACTIVE_INDEX]);
-pub(super) static LOOK: Param =
-    Param::new("look", Type::Table(&LOOK_KIND), "How a render draws it.").default("{}");
+pub(super) static LOOK: Param = Param::new(
+    "look",
+    Type::Either(&[Type::Edge(&[&LOOK_KIND]), Type::Table(&LOOK_KIND)]),
+    "How a render draws it.",
+)
+.default("{}");
 
 /// A node's own colour, or else its material's.
 pub(crate) fn color_of(owner: &Node, graph: &Graph) -> Option<Color> {
@@ -126,8 +130,8 @@ fn describe(node: &Node, color: Option<Color>, files: &mut MeshFiles) -> Result<
     })
 }
 
-pub(crate) fn look_of(fluid: &Node) -> Result<LiquidLook> {
-    let node: &Node = fluid.get(&LOOK)?;
+pub(crate) fn look_of(fluid: &Node, graph: &Graph) -> Result<LiquidLook> {
+    let node = graph.nodes_at(fluid, &LOOK)?[0];
     let color_by = node.optional(&COLOR_BY).map(|word| match word {
         "speed" => Quantity::Speed,
         "pressure" => Quantity::Pressure,

@@ -71,9 +71,9 @@ pub(crate) struct MeshFiles {
 }
 
 impl MeshFiles {
-    /// For a scene in `folder`, whose document has this fingerprint.
-    pub fn new(folder: PathBuf, fingerprint: u128) -> Self {
-        let folder = Folder { path: folder, files: Files::new(fingerprint) };
+    /// For a scene in `folder`.
+    pub fn new(folder: PathBuf) -> Self {
+        let folder = Folder { path: folder, files: Files::default() };
         Self {
             folder,
             models: BTreeMap::new(),

@@ -13,6 +13,7 @@ mod drive;
 pub(crate) mod emitter;
 pub(crate) mod figure;
 pub(crate) mod fluid;
+pub(crate) mod force;
 pub(crate) mod fracture;
 pub(crate) mod joint;
 pub(crate) mod keyframes;
@@ -36,7 +37,7 @@ pub(crate) mod vehicle;
 use crate::error::Result;
 use crate::graph::Node;
 use crate::graph::schema::{Kind, Param, Type};
-use ripplet::BroadMethod;
+use ripplet::{BroadMethod, Vec3, World};
 
 const MOST_STEPS: f64 = 1e9;
 
@@ -51,11 +52,11 @@ static RATE: Param = Param::new(
 )
 .unit("1/s")
 .default("60");
-pub(crate) static GRAVITY: Param =
+static GRAVITY: Param =
     Param::new("gravity", Type::Tuple(3, &Type::Number(-1e4, 1e4)), "The acceleration of free fall.")
         .unit("m/s²")
         .default("[0, -9.81, 0]");
-pub(crate) static SLEEPING: Param =
+static SLEEPING: Param =
     Param::new("sleeping", Type::Flag, "Whether bodies at rest may sleep.").default("true");
 static BROAD_PHASE: Param = Param::new(
     "broad_phase",
@@ -87,8 +88,14 @@ pub(crate) static SCENE: Kind = Kind::new(
             "Ties from cloth, ropes and soft bodies.",
         ),
         &Param::new("fluid", Type::Named(&fluid::FLUID), "Liquids."),
+        &Param::new(
+            "fill",
+            Type::Named(&fluid::FILL),
+            "Shapes sampled into particles, which fluids use by name.",
+        ),
         &Param::new("emitter", Type::Named(&emitter::EMITTER), "Nozzles that add liquid."),
         &Param::new("drain", Type::Named(&drain::DRAIN), "Regions that remove liquid."),
+        &Param::new("force", Type::Named(&force::FORCE.kind), force::FORCE.about),
         &Param::new("character", Type::Named(&character::CHARACTER), "Capsules that walk."),
         &Param::new("vehicle", Type::Named(&vehicle::VEHICLE), "Cars."),
         &Param::new(
@@ -108,6 +115,11 @@ pub(crate) static SCENE: Kind = Kind::new(
             "Where it is seen from: by `main`, or else by the first.",
         ),
         &Param::new("material", Type::Named(&material::MATERIAL), "Materials that other nodes use by name."),
+        &Param::new(
+            "look",
+            Type::Named(&material::LOOK_KIND),
+            "Ways to draw a liquid, which fluids use by name.",
+        ),
         &Param::new("model", Type::Named(&model::MODEL), "Models that other nodes use by name."),
         &Param::new("light", Type::Named(&light::LIGHT), "Points of light."),
         &light::SUN,
@@ -115,7 +127,15 @@ pub(crate) static SCENE: Kind = Kind::new(
     ],
 );
 
-pub(crate) fn broad_method(scene: &Node) -> Result<BroadMethod> {
+/// Gives the world what the scene's own keys say.
+pub(crate) fn set_scene_keys(scene: &Node, world: &mut World) -> Result<()> {
+    world.set_gravity(scene.get::<Vec3>(&GRAVITY)?).map_err(|error| scene.refusal(&error))?;
+    world.set_sleeping(scene.get(&SLEEPING)?);
+    world.set_broad_phase(broad_method(scene)?);
+    air::set(scene, world)
+}
+
+fn broad_method(scene: &Node) -> Result<BroadMethod> {
     Ok(match scene.get(&BROAD_PHASE)? {
         "linear-bvh" => BroadMethod::LinearBvh,
         "sweep-and-prune" => BroadMethod::SweepAndPrune,

@@ -19,7 +19,8 @@ static HUMANOID: Param = Param::new(
 )
 .unit("m");
 static SCALE: Param = Param::new("scale", Type::Number(1e-6, 1e6), "Multiplies its size.").default("1");
-pub(super) static MODEL: Kind = Kind::new("model", &[&FILE, &HUMANOID, &SCALE, &POSITION, &ROTATION]);
+pub(super) static MODEL: Kind =
+    Kind::new("model", &[&FILE, &HUMANOID, &SCALE, &POSITION, &ROTATION]).alternatives(&["file", "humanoid"]);
 pub(super) static ANY_MODEL: [Type; 2] = [Type::Edge(&[&MODEL]), Type::Table(&MODEL)];
 
 pub(super) fn is_humanoid(node: &Node) -> bool {
@@ -28,7 +29,7 @@ pub(super) fn is_humanoid(node: &Node) -> bool {
 
 /// With its place in what it is the model of.
 pub(crate) fn load(node: &Node, files: &mut MeshFiles) -> Result<(Arc<Model>, Transform)> {
-    node.one_of(&[&FILE, &HUMANOID])?;
+    node.alternative()?;
     let (model, size) = match node.optional::<f32>(&HUMANOID) {
         Some(height) => (mannequin(), height / humanoid::HEIGHT),
         None => (files.model(node, &FILE)?, 1.0),

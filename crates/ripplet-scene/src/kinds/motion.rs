@@ -49,7 +49,8 @@ static LOOP: Param =
     Param::new("loop", Type::Flag, "Whether it starts again at its end, unless it is in a blend.")
         .default("true");
 pub(super) static MOTION: Kind =
-    Kind::new("motion", &[&CLIP, &FROM, &PAIRS, &TOLERANCE, &BLEND, &BY, &SPEED, &LOOP]);
+    Kind::new("motion", &[&CLIP, &FROM, &PAIRS, &TOLERANCE, &BLEND, &BY, &SPEED, &LOOP])
+        .alternatives(&["clip", "blend"]);
 
 static AT: Param = Param::new(
     "at",
@@ -93,7 +94,7 @@ impl Motions<'_> {
                 .place
                 .error(format!("{}: a figure has over {MOST_MOTIONS} motions", node.path), "blend fewer"));
         }
-        let is_clip = node.one_of(&[&CLIP, &BLEND])?.name == CLIP.name;
+        let is_clip = node.alternative()?.name == CLIP.name;
         if let Some(stray) = [(&FROM, true), (&PAIRS, true), (&TOLERANCE, true), (&BY, false)]
             .into_iter()
             .find(|(key, of_clip)| node.has(key) && *of_clip != is_clip)

@@ -1,7 +1,7 @@
 //! Ropes and rods.
 
 use super::deformable::{
-    DeformablePlan, Numbering, VertexBudget, if_given, with_common_keys, with_common_settings,
+    DeformablePlan, Numbering, VertexBudget, if_given, with_common_keys, with_common_settings, with_start,
 };
 use super::selection::{NUMBERS, REGION, pins};
 use crate::Handle;
@@ -89,17 +89,21 @@ pub(crate) fn plan<'a>(node: &'a Node, budget: &mut VertexBudget) -> Result<Defo
     let vertices = segments.map_or(points.len(), |segments| segments as usize + 1);
     budget.spend(vertices as f64, node, &SEGMENTS, "use fewer `segments`")?;
     let numbering = Numbering::Direct(vertices);
-    let rope = with_common_settings!(Rope::through(&points), node)
-        .linear_density(node.get(&LINEAR_DENSITY)?)
-        .stretch_stiffness(node.get(&STRETCH)?)
-        .bend_stiffness(node.get(&BEND)?)
+    let rope = with_material(with_start!(Rope::through(&points), node), node)?
         .keep_shape(node.get(&KEEP_SHAPE)?)
         .pin(pins(node, &PIN, &numbering)?);
     let rope = if_given(rope, segments, Rope::segments);
-    let rope = if_given(rope, node.optional(&LENGTH), Rope::length);
-    let rope = if_given(rope, node.optional(&RADIUS), Rope::radius);
-    let rope = if_given(rope, node.optional(&TWIST), Rope::twist_stiffness);
     Ok(DeformablePlan::new(node, numbering, move |world| {
         world.add_rope(rope).map(Handle::Rope).map_err(|error| node.refusal(&error))
     }))
+}
+
+pub(crate) fn with_material(rope: Rope, node: &Node) -> Result<Rope> {
+    let rope = with_common_settings!(rope, node)
+        .linear_density(node.get(&LINEAR_DENSITY)?)
+        .stretch_stiffness(node.get(&STRETCH)?)
+        .bend_stiffness(node.get(&BEND)?);
+    let rope = if_given(rope, node.optional(&LENGTH), Rope::length);
+    let rope = if_given(rope, node.optional(&RADIUS), Rope::radius);
+    Ok(if_given(rope, node.optional(&TWIST), Rope::twist_stiffness))
 }

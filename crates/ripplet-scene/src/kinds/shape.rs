@@ -42,7 +42,6 @@ static SCALE: Param = Param::new(
 static HOLLOW: Param =
     Param::new("hollow", Type::Flag, "A shell of no thickness; false if left out, or as the `base` is.");
 
-/// All but the last four say what the shape is.
 static KEYS: [&Param; 16] = [
     &BOX,
     &SPHERE,
@@ -61,7 +60,20 @@ static KEYS: [&Param; 16] = [
     &UNIT,
     &UP,
 ];
-pub(crate) static SHAPE: Kind = Kind::new("shape", &KEYS);
+pub(crate) static SHAPE: Kind = Kind::new("shape", &KEYS).alternatives(&[
+    "box",
+    "sphere",
+    "capsule",
+    "cylinder",
+    "plane",
+    "tetrahedron",
+    "hull",
+    "mesh",
+    "height_field",
+    "compound",
+    "field",
+    "base",
+]);
 
 static RADIUS: Param = Param::new("radius", LENGTH, "The radius.").unit("m").required();
 static CAPSULE_LENGTH: Param = Param::new("length", LENGTH, "Between the two centres.").unit("m").required();
@@ -182,7 +194,7 @@ pub(crate) fn own_model(
 pub(crate) struct Shapes<'a> {
     pub(super) graph: &'a Graph,
     meshes: &'a mut MeshFiles,
-    built: BTreeMap<*const Node, BuiltShape>,
+    built: BTreeMap<*const Node, (&'a str, BuiltShape)>,
 }
 
 impl<'a> Shapes<'a> {
@@ -192,6 +204,11 @@ impl<'a> Shapes<'a> {
 
     pub fn files(&mut self) -> &mut MeshFiles {
         self.meshes
+    }
+
+    /// All that have been built, by the paths of their nodes.
+    pub fn by_path(&self) -> BTreeMap<String, Shape> {
+        self.built.values().map(|(path, built)| ((*path).to_owned(), built.shape.clone())).collect()
     }
 
     /// The shape that a key names or holds.
@@ -227,10 +244,10 @@ impl<'a> Shapes<'a> {
     }
 
     pub fn build(&mut self, node: &'a Node) -> Result<BuiltShape> {
-        if let Some(built) = self.built.get(&std::ptr::from_ref(node)) {
+        if let Some((_, built)) = self.built.get(&std::ptr::from_ref(node)) {
             return Ok(built.clone());
         }
-        let key = node.one_of(&KEYS[..KEYS.len() - 4])?;
+        let key = node.alternative()?;
         mesh_file::check_keys(node)?;
         let (form, base_scale, base_hollow) = if node.has(&BASE) {
             let base = self.of(node, &BASE)?;
@@ -259,7 +276,7 @@ impl<'a> Shapes<'a> {
         }
         self.judge_size(node, &shape);
         let built = BuiltShape { shape, hollow, form, scale };
-        self.built.insert(node, built.clone());
+        self.built.insert(node, (&node.path, built.clone()));
         Ok(built)
     }
 

@@ -1,7 +1,8 @@
 //! Soft bodies.
 
+use super::body::USUAL_DENSITY;
 use super::deformable::{
-    DeformablePlan, Numbering, VertexBudget, if_given, with_common_keys, with_common_settings,
+    DeformablePlan, Numbering, VertexBudget, if_given, with_common_keys, with_common_settings, with_start,
 };
 use super::placement::POSITION;
 use super::placement::{CONTACT_ANGLE, SLIP};
@@ -15,7 +16,6 @@ use crate::graph::schema::{Kind, Param, Type};
 use crate::soup::Soup;
 use ripplet::{Error, Pose, Shape, SoftBody, SoftModel, Vec3, World};
 
-const USUAL_DENSITY: f32 = 1000.0;
 /// About how many cells the engine puts along a cube that is given no `cell`.
 const USUAL_CELLS: f32 = 6.0;
 /// The most vertices that are added to a skin so that it bends.
@@ -80,7 +80,8 @@ pub(crate) static SOFT_BODY: Kind = Kind::new(
         &SLIP,
         &CONTACT_ANGLE,
     ],
-);
+)
+.alternatives(&["density", "mass"]);
 
 pub(crate) fn plan<'a>(
     node: &'a Node,
@@ -96,9 +97,6 @@ pub(crate) fn plan<'a>(
     budget.spend(each, node, &CELL, "raise `cell`")?;
     let copies_key = if node.has(&GRID) { &GRID } else { &PYRAMID };
     budget.spend(each * (repeat.count() - 1.0), node, copies_key, "make fewer copies, or raise `cell`")?;
-    if node.has(&MASS) && node.has(&DENSITY) {
-        return Err(node.error(&MASS, "the soft body also has a `density`", "keep one of them"));
-    }
     let model = match node.get(&MODEL)? {
         "shape_matching" if node.has(&YIELD_STRESS) => {
             return Err(node.error(
@@ -112,17 +110,12 @@ pub(crate) fn plan<'a>(
     };
     let skin = shapes.surface_of(node, if node.has(&SKIN) { &SKIN } else { &SHAPE })?;
     let skin = pliable(skin, likely_cell, MOST_ADDED / repeat.count().sqrt());
-    let body = with_common_settings!(SoftBody::new(shape), node)
-        .slip(node.get(&SLIP)?)
-        .contact_angle(node.get(&CONTACT_ANGLE)?)
+    let body = with_material(with_start!(SoftBody::new(shape), node), node)?
         .model(model)
         .density(node.optional(&DENSITY).unwrap_or(USUAL_DENSITY))
-        .youngs_modulus(node.get(&YOUNGS_MODULUS)?)
-        .poissons_ratio(node.get(&POISSONS_RATIO)?)
         .pin(pins(node, &PIN, &Numbering::Generated)?)
         .skin(&skin.vertices, &skin.triangles);
     let body = if_given(body, cell, SoftBody::cell);
-    let body = if_given(body, node.optional(&YIELD_STRESS), SoftBody::yield_stress);
     let position: Vec3 = node.get(&POSITION)?;
     Ok(DeformablePlan::new(node, Numbering::Generated, move |world| {
         let positions = repeat.offsets().map(|offset| position + offset);
@@ -146,6 +139,15 @@ fn pliable(skin: Soup, cell: f32, most_added: f64) -> Soup {
         longest *= 2.0;
     }
     skin.refined(longest)
+}
+
+pub(crate) fn with_material(body: SoftBody, node: &Node) -> Result<SoftBody> {
+    let body = with_common_settings!(body, node)
+        .slip(node.get(&SLIP)?)
+        .contact_angle(node.get(&CONTACT_ANGLE)?)
+        .youngs_modulus(node.get(&YOUNGS_MODULUS)?)
+        .poissons_ratio(node.get(&POISSONS_RATIO)?);
+    Ok(if_given(body, node.optional(&YIELD_STRESS), SoftBody::yield_stress))
 }
 
 fn add_copies(
