@@ -5,6 +5,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use ripplet::{Backend, DebugLayer, SimdLevel};
 use ripplet_render::{FilmFormat, FilmSettings, Overlay};
 use ripplet_scene::{BuiltIn, Export, Format, Machine, Start, Up};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 const SIMD_LEVELS: [SimdLevel; 5] =
@@ -34,10 +35,10 @@ pub(crate) enum Outputs {
     Film { settings: FilmSettings, camera: Option<String>, layers: Vec<DebugLayer> },
 }
 
-/// Prints help, or an error with exit status 2, where the command line asks for no work.
-pub(crate) fn parse() -> Request {
-    let matches = command().get_matches();
-    match matches.subcommand() {
+/// The error may be a request for help.
+pub(crate) fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Request, clap::Error> {
+    let matches = command().try_get_matches_from(arguments)?;
+    Ok(match matches.subcommand() {
         None => Request::Run(job(&matches, BuiltIn::DEFAULT.name().into(), data(&matches))),
         Some(("list", _)) => Request::List,
         Some(("schema", _)) => Request::Schema,
@@ -47,7 +48,7 @@ pub(crate) fn parse() -> Request {
             let job = job(matches, matches.get_one("scene").cloned().unwrap_or_default(), outputs);
             if name == "check" { Request::Check(job) } else { Request::Run(job) }
         }
-    }
+    })
 }
 
 fn command() -> Command {

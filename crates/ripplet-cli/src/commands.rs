@@ -29,8 +29,8 @@ pub(crate) fn execute(request: Request, catalog: Catalog) -> Result<(), Failure>
             Ok(Editor::open(catalog, scene.as_deref())?.run().map_err(io::Error::other)?)
         }
         Request::Check(job) => {
-            let (bake, _) = prepare(&job, catalog)?;
-            if let Err(error) = open(&job, catalog)?.appearance(None) {
+            let (bake, _) = prepare(&job, catalog.open(&job.scene)?, &mut warn)?;
+            if let Err(error) = overridden(catalog.open(&job.scene)?, &job)?.appearance(None) {
                 console::complain("warning", &format!("`render` would refuse it: {error}"));
             }
             console::say(&format!(
@@ -44,8 +44,11 @@ pub(crate) fn execute(request: Request, catalog: Catalog) -> Result<(), Failure>
     }
 }
 
-fn open(job: &Job, catalog: Catalog) -> Result<Scene, Failure> {
-    let mut scene = catalog.open(&job.scene)?;
+fn warn(warning: &str) {
+    console::complain("warning", warning);
+}
+
+fn overridden(mut scene: Scene, job: &Job) -> Result<Scene, Failure> {
     job.overrides.iter().try_for_each(|assignment| scene.set(assignment))?;
     if let Some(seconds) = &job.duration {
         scene.set_duration(seconds)?;
@@ -54,14 +57,18 @@ fn open(job: &Job, catalog: Catalog) -> Result<Scene, Failure> {
 }
 
 /// The bake and its folder. Everything that can be refused is refused here.
-fn prepare(job: &Job, catalog: Catalog) -> Result<(Bake, PathBuf), Failure> {
-    let scene = open(job, catalog)?;
+pub(crate) fn prepare(
+    job: &Job,
+    scene: Scene,
+    warn: &mut dyn FnMut(&str),
+) -> Result<(Bake, PathBuf), Failure> {
+    let scene = overridden(scene, job)?;
     let folder = job.out.clone().unwrap_or_else(|| Path::new("ripplet-out").join(scene.name()));
     let mut simulation = scene.compile(job.machine)?;
-    simulation.warnings().iter().for_each(|warning| console::complain("warning", warning));
-    let sinks = sinks(&job.outputs, &scene, &mut simulation, &folder)?;
+    simulation.warnings().iter().for_each(|warning| warn(warning));
+    let sinks = sinks(&job.outputs, &scene, &mut simulation, &folder, warn)?;
     let bake = Bake::plan(simulation, &folder, sinks, job.start)?;
-    bake.warnings().iter().for_each(|warning| console::complain("warning", warning));
+    bake.warnings().iter().for_each(|warning| warn(warning));
     Ok((bake, folder))
 }
 
@@ -70,6 +77,7 @@ fn sinks(
     scene: &Scene,
     simulation: &mut Simulation,
     folder: &Path,
+    warn: &mut dyn FnMut(&str),
 ) -> Result<Vec<Box<dyn FrameSink>>, Failure> {
     match outputs {
         Outputs::Data { preview, export } => {
@@ -86,7 +94,7 @@ fn sinks(
                 .warnings
                 .iter()
                 .filter(|warning| !shown.contains(warning))
-                .for_each(|warning| console::complain("warning", warning));
+                .for_each(|warning| warn(warning));
             simulation.show_layers(layers);
             let first = simulation.detailed_frame().map_err(io::Error::other)?;
             Ok(vec![Box::new(Film::new(folder, *settings, appearance, &first)?)])
@@ -95,7 +103,7 @@ fn sinks(
 }
 
 fn run(job: &Job, catalog: Catalog) -> Result<(), Failure> {
-    let (mut bake, folder) = prepare(job, catalog)?;
+    let (mut bake, folder) = prepare(job, catalog.open(&job.scene)?, &mut warn)?;
     let warnings_shown = bake.simulation().warnings().len();
     // Until here a signal ends the program at once, which is safe: nothing has been written.
     let stop = Arc::new(AtomicBool::new(false));
@@ -113,7 +121,7 @@ fn run(job: &Job, catalog: Catalog) -> Result<(), Failure> {
         None => {}
     }
 
-    let bar = console::Bar::new(bake.simulation().steps());
+    let bar = console::Bar::new(bake.simulation().total_steps());
     let report = bake.run(|progress| {
         bar.show(progress);
         if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

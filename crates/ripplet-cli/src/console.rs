@@ -22,8 +22,11 @@ pub(crate) fn contents(simulation: &Simulation) -> String {
         (counts.soft_body_vertices as u64, "soft-body vertex", "soft-body vertices"),
         (counts.particles as u64, "particle", "particles"),
     ];
-    let listed =
-        amounts.into_iter().filter(|&(count, ..)| count > 0).chain([(simulation.steps(), "step", "steps")]);
+    let listed = amounts.into_iter().filter(|&(count, ..)| count > 0).chain([(
+        simulation.total_steps(),
+        "step",
+        "steps",
+    )]);
     listed
         .map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }))
         .collect::<Vec<_>>()

@@ -23,7 +23,7 @@ fn run(name: &str, text: &str, mut observe: impl FnMut(&Simulation)) -> Simulati
     let mut simulation = compile(text).unwrap_or_else(|error| panic!("{error}"));
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.gif"));
     let mut preview = GifPreview::new(path.clone(), simulation.camera(), simulation.world().threads());
-    for step in 0..simulation.steps() {
+    for step in 0..simulation.total_steps() {
         if step % 3 == 0 {
             preview.accept(0, &simulation.frame().unwrap()).unwrap();
         }

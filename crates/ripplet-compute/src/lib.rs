@@ -9,6 +9,7 @@ mod colour;
 mod crew;
 mod dispatch;
 #[cfg(feature = "gpu")]
+#[doc(hidden)]
 pub mod gpu;
 mod lanes;
 mod pose;
@@ -24,26 +25,30 @@ mod symmetric;
 mod team;
 mod vector;
 
-pub use colour::{Colouring, NO_NODE};
-#[doc(hidden)]
-pub use dispatch::Token;
-pub use dispatch::{Dispatcher, SimdLevel};
-pub use fearless_simd::Simd;
-pub use lanes::{LANES, Lanes, Mask, Wide, set_lanes};
+pub use dispatch::SimdLevel;
 pub use pose::Pose;
 pub use quat::Quat;
-pub use real::Real;
-pub use records::{Record, WideRecord, gather, gather_all, scatter, scatter_all, transpose_indices};
-pub use scan::exclusive_scan;
-pub use shared::SharedSlice;
-pub use sort::{Keyed, RadixSorter};
-pub use sparse::{SparseLanes, gather_at, prefetch, prefetch_bytes};
 pub use symmetric::Sym3;
-pub use team::{Pool, Team};
 pub use vector::{Vec3, vec3};
+
+#[doc(hidden)]
+pub use {
+    colour::{Colouring, NO_NODE},
+    dispatch::{Dispatcher, Token},
+    fearless_simd::Simd,
+    lanes::{LANES, Lanes, Mask, Wide, set_lanes},
+    real::Real,
+    records::{Record, WideRecord, gather, gather_all, scatter, scatter_all, transpose_indices},
+    scan::exclusive_scan,
+    shared::SharedSlice,
+    sort::{Keyed, RadixSorter},
+    sparse::{SparseLanes, gather_at, prefetch, prefetch_bytes},
+    team::{Pool, Team},
+};
 
 /// Without the feature `gpu`, a shader declares nothing.
 #[cfg(not(feature = "gpu"))]
+#[doc(hidden)]
 #[macro_export]
 macro_rules! shader {
     ($($ignored:tt)*) => {};

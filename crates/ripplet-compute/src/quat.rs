@@ -64,6 +64,7 @@ impl<T: Real> Quat<T> {
 impl Quat<Lanes> {
     /// Into registers.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn load<S: Simd>(&self, simd: S) -> Quat<Wide<S>> {
         Quat { xyz: self.xyz.load(simd), w: self.w.load(simd) }
     }
@@ -78,6 +79,7 @@ impl Default for Quat<Lanes> {
 impl<S: Simd> Quat<Wide<S>> {
     /// Out of registers.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn store(self) -> Quat<Lanes> {
         Quat { xyz: self.xyz.store(), w: self.w.store() }
     }

@@ -7,6 +7,7 @@ ripplet_compute::shader!("closest.wgsl");
 
 /// The point of a surface that is closest to another point.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SurfacePoint {
     /// Where it is.
     pub point: Vec3,

@@ -7,6 +7,7 @@ use std::f64::consts::PI;
 /// How a shape's mass is spread, at a density of one: per unit volume for a solid, and per unit
 /// area for a sheet or a shell.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct MassProperties {
     /// The volume of a solid, or the area of a sheet or a shell.
     pub mass: f32,

@@ -32,6 +32,7 @@ mod moment;
 pub mod nodes;
 mod player;
 mod plugin;
+mod portable;
 mod scene;
 mod script;
 mod simulation;
@@ -41,17 +42,29 @@ mod warnings;
 
 pub use appearance::{
     Appearance, Camera, ColorTable, Fog, Image, Lamp, LiquidForm, LiquidLook, Material, Model, MorphTarget,
-    Part, Quantity, Sky, Sun, Texture, Wrap, linear,
+    Part, Quantity, Sky, Sun, Texture, Wrap,
 };
-pub use bake::{Bake, FrameSink, Mark, PendingFile, Progress, Report, Spool, Start, numbered};
+pub use bake::{Bake, FrameSink, Progress, Report, Start};
 pub use compile::Machine;
 pub use error::InputError;
 pub use export::{Export, Format, Up};
-pub use frame::{BodyGroup, Color, Creases, Figure, Form, Frame, Liquid, Movement, Strand, Surface};
+pub use frame::{BodyGroup, Color, Figure, Form, Frame, Liquid, Movement, Strand, Surface};
+pub use import::load_shape;
 pub use library::BuiltIn;
 pub use moment::Moment;
 pub use scene::Scene;
 pub use simulation::{Counts, Handle, Simulation, StepError};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tutorials/game.md")]
+struct GameTutorial;
+
+// For the other crates of Ripplet alone.
 #[doc(hidden)]
-pub use {import::text::decode, scene::read_scene_file};
+pub use {
+    appearance::linear,
+    bake::{Mark, PendingFile, Spool, numbered},
+    frame::Creases,
+    import::text::decode,
+    scene::read_scene_file,
+};

@@ -22,6 +22,9 @@ const USED_BY_NAME: &[&str] = &["shape", "fill", "model", "motion"];
 /// Their keys are laid over the old ones, so one that is taken away would stay.
 const OVERLAID: &[&str] = &["joint", "cloth", "rope", "soft_body"];
 
+/// They only watch.
+const ONLOOKERS: &[&str] = &["probe", "camera", "material", "look", "light", "sun", "sky", "duration"];
+
 const PAINT: &[&str] = &["color", "material"];
 const SURFACE: &[&str] = &["slip", "contact_angle"];
 const DEFORMABLE: &[&str] = &["friction", "drag", "damping", "self_collision", "effort", "groups"];
@@ -80,7 +83,40 @@ impl Catalog {
     }
 }
 
+/// Whether all the keys of two tables are `alike`, each with its value or none.
+fn all_keys(old: &Item, new: &Item, alike: impl Fn(&str, Option<&Item>, Option<&Item>) -> bool) -> bool {
+    old.entries().chain(new.entries()).all(|(key, _)| alike(key, old.get(key), new.get(key)))
+}
+
+fn are_alike(old: Option<&Item>, new: Option<&Item>) -> bool {
+    old.zip(new).is_some_and(|(old, new)| old.is_like(new))
+}
+
+/// Whether two versions of a node differ in their looks alone.
+fn moves_alike(kind: &str, old: &Item, new: &Item) -> bool {
+    let is_a_look = |key: &str| {
+        PAINT.contains(&key) || matches!((kind, key), ("fluid", "look") | ("body" | "vehicle", "model"))
+    };
+    let is_built_in = LIVE_KEYS.iter().any(|(name, _)| *name == kind);
+    all_keys(old, new, |key, old, new| is_built_in && is_a_look(key) || are_alike(old, new))
+}
+
 impl Scene {
+    /// Whether it differs from another only in what is drawn and measured, and in its duration.
+    #[doc(hidden)]
+    pub fn moves_like(&self, other: &Self) -> bool {
+        all_keys(&self.document, &other.document, |key, old, new| {
+            let nodes_alike = |(old, new)| {
+                all_keys(old, new, |_, old, new| {
+                    old.zip(new).is_some_and(|(old, new)| moves_alike(key, old, new))
+                })
+            };
+            let holds_nodes = self.catalog.kinds().any(|(kind, _)| kind.name == key);
+            ONLOOKERS.contains(&key)
+                || if holds_nodes { old.zip(new).is_some_and(nodes_alike) } else { are_alike(old, new) }
+        })
+    }
+
     /// Makes a `simulation` that has just been compiled from it go on from a `moment` of an `earlier` version of it, if
     /// the two differ only in [live](Catalog::is_live) keys. If they differ in more, the simulation stays at its start.
     pub fn resume(&self, mut simulation: Simulation, earlier: &Self, moment: &Moment) -> Result<Simulation> {
@@ -123,7 +159,7 @@ impl Scene {
             let is_optional = catalog.is_outside_the_world(kind) || USED_BY_NAME.contains(&kind.name);
             for (name, _) in olds.into_iter().chain(news).flat_map(Item::entries) {
                 match [olds, news].map(|nodes| nodes?.get(name)) {
-                    [Some(old), Some(new)] if old.is_like(new) => {}
+                    [Some(old), Some(new)] if moves_alike(kind.name, old, new) => {}
                     [Some(old), Some(new)] if catalog.differs_live(kind, old, new) => {
                         changed.push(format!("{}.{name}", kind.name));
                     }
@@ -132,12 +168,10 @@ impl Scene {
                 }
             }
         }
-        let differs = |key: &str| match (before.get(key), now.get(key)) {
-            (Some(old), Some(new)) => !old.is_like(new),
-            (old, new) => old.is_some() != new.is_some(),
-        };
-        changed
-            .extend(["gravity", "sleeping", "broad_phase", "air"].into_iter().any(differs).then(String::new));
+        let is_of_the_world = |key: &str| ["gravity", "sleeping", "broad_phase", "air"].contains(&key);
+        let is_same_world =
+            all_keys(before, now, |key, old, new| !is_of_the_world(key) || are_alike(old, new));
+        changed.extend((!is_same_world).then(String::new));
         catalog.differs_live(catalog.root(), before, now).then_some(changed)
     }
 }

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 /// A scene file, with any overrides.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     is_built_in: bool,
     pub(crate) catalog: Catalog,
     pub(crate) document: Item,
@@ -74,10 +74,17 @@ impl Scene {
 
     /// Overrides one value, as in `body.crate.density=400` or `fluid.water.fill.0.position=[0, 1, 0]`.
     pub fn set(&mut self, assignment: &str) -> Result<(), InputError> {
-        self.document.set(assignment, &Place::whole(&format!("--set {assignment}")), self.catalog.root())
+        self.set_from(&format!("--set {assignment}"), assignment)
+    }
+
+    /// The same. Errors in the value name `origin` as their place.
+    #[doc(hidden)]
+    pub fn set_from(&mut self, origin: &str, assignment: &str) -> Result<(), InputError> {
+        self.document.set(assignment, &Place::whole(origin), self.catalog.root())
     }
 
     /// Overrides the duration with a number of seconds as the user typed it.
+    #[doc(hidden)]
     pub fn set_duration(&mut self, seconds: &str) -> Result<(), InputError> {
         self.document.set(
             &format!("duration={seconds}"),

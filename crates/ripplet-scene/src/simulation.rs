@@ -142,7 +142,7 @@ impl Simulation {
     }
 
     /// The number of steps in the scene's duration.
-    pub fn steps(&self) -> u64 {
+    pub fn total_steps(&self) -> u64 {
         self.clock.steps
     }
 

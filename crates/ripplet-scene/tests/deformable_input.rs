@@ -123,7 +123,7 @@ fn mistaken_keys_are_named() {
             ("soft_body.a = { shape.sphere = 1, mass = 1, density = 1 }", "also has `density`"),
             ("soft_body.a = { shape.sphere = 0.01, mass = 1e6 }", "a.mass: "),
             (
-                "soft_body.a = { shape.sphere = 1, model = 'shape_matching', yield_stress = 1 }",
+                "soft_body.a = { shape.sphere = 1, elastic_model = 'shape_matching', yield_stress = 1 }",
                 "cannot yield",
             ),
             ("air.gusts = 2", "air.gusts: 2 is above the limit of 1"),

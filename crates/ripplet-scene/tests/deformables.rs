@@ -112,7 +112,7 @@ fn copies_of_a_soft_body_have_the_stated_mass_in_either_model() {
             "duration = 0.2
             [soft_body.balls]
             shape.sphere = 0.1
-            model = '{model}'
+            elastic_model = '{model}'
             mass = 3
             velocity = [2, 0, 0]
             grid = {{ count = [1, 1, 2], step = [0, 0, 1] }}

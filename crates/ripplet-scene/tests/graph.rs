@@ -104,7 +104,7 @@ fn overrides_reach_into_tables_and_lists() {
     let simulation = try_compile(text, &overrides).unwrap();
     let body = &bodies(&simulation, "body.a.b")[0];
     assert_eq!((body.center_of_mass(), body.motion()), (vec3(0.0, 2.0, 0.5), ripplet::Motion::Fixed));
-    assert_eq!(simulation.steps(), 40);
+    assert_eq!(simulation.total_steps(), 40);
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn every_broad_phase_gives_the_same_bits() {
 #[test]
 fn rounding_adds_no_step() {
     for (duration, rate, steps) in [(0.9, 60, 54), (1.1, 100, 110), (0.001, 60, 1), (0.0, 60, 0)] {
-        assert_eq!(compile(&format!("duration = {duration:?}\nrate = {rate}")).steps(), steps);
+        assert_eq!(compile(&format!("duration = {duration:?}\nrate = {rate}")).total_steps(), steps);
     }
 }
 

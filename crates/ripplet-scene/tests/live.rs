@@ -46,6 +46,7 @@ fn every_material_feels_a_force_alike() {
     for (keys, expected) in [
         ("acceleration = [0, 2, 0]", all(Vec3::Y)),
         ("acceleration = [0, 2, 0], rotation = { axis = [1, 0, 0], degrees = 90 }", all(Vec3::Z)),
+        ("attraction = 2, on = []", all(Vec3::ZERO)),
         ("attraction = 2", all(-Vec3::X)),
         ("swirl = 0.2", all(-Vec3::Z * 0.1)),
         ("acceleration = [0, 2, 0], drag = 20", all(Vec3::Y * terminal)),

@@ -61,7 +61,7 @@ fn a_joint_that_breaks_is_named() {
     // The ball weighs 19.6 N, on an arm of 1 m.
     for (key, strength, breaks) in [("force", 15, true), ("torque", 15, true), ("force", 40, false)] {
         let mut simulation = compile(&jointed(0.5, &format!("kind = 'fixed'\nbreak_{key} = {strength}")));
-        (0..simulation.steps()).for_each(|_| simulation.step().unwrap());
+        (0..simulation.total_steps()).for_each(|_| simulation.step().unwrap());
         let named = simulation.warnings().iter().any(|line| line.starts_with("joint.j: the joint broke"));
         assert_eq!([named, read(&simulation)["ball.y"] < -0.1], [breaks; 2], "{key} {strength}");
     }
@@ -74,7 +74,7 @@ fn a_frame_shows_ropes_and_rods_until_they_break() {
         let mut simulation =
             compile(&jointed(1.0, &format!("kind = '{kind}'\nsecond_anchor = [1, 0, 0]\nbreak_force = 10")));
         assert_eq!(simulation.frame().unwrap().tethers, [Some(ends)]);
-        (0..simulation.steps()).for_each(|_| simulation.step().unwrap());
+        (0..simulation.total_steps()).for_each(|_| simulation.step().unwrap());
         assert_eq!(simulation.frame().unwrap().tethers, [None]);
     }
     assert_eq!(compile(&jointed(1.0, "kind = 'ball'")).frame().unwrap().tethers, []);
@@ -83,7 +83,7 @@ fn a_frame_shows_ropes_and_rods_until_they_break() {
 #[test]
 fn the_machine_keeps_its_pace_and_delivers_a_box_in_each_turn() {
     let mut simulation = compile(include_str!("../scenes/machine.toml"));
-    for _ in 0..simulation.steps() {
+    for _ in 0..simulation.total_steps() {
         simulation.step().unwrap();
         // A crank of 0.25 m and a rod of 1.2 m, at 120° a second.
         let (sin, cos) = (120.0 * simulation.time()).to_radians().sin_cos();
@@ -172,7 +172,7 @@ fn copies_follow_their_keyframes() {
             keyframes = [{{ time = 1 }}, {{ time = 3, position = [0, 9, 0], rotation = {{ axis = [0, 0, 1], degrees = 240 }} }}, {{ time = 4 }}]
             {keys}"
         ));
-        (0..simulation.steps()).for_each(|_| simulation.step().unwrap());
+        (0..simulation.total_steps()).for_each(|_| simulation.step().unwrap());
         let Some(Handle::Bodies(ids)) = simulation.handle("body.lift") else { panic!() };
         let tip = simulation.world().body(ids[1]).unwrap().pose().to_world(ripplet::Vec3::X);
         let (sin, cos) = (-120f32 * share).to_radians().sin_cos();
@@ -219,7 +219,7 @@ fn bad_keys_are_refused_at_their_line() {
 fn the_wave_lifts_its_crates_and_loads_its_cloth() {
     let mut simulation = compile(BuiltIn::DEFAULT.text());
     let (start, mut highest) = (read(&simulation)["stack.y"], f64::MIN);
-    for _ in 0..simulation.steps() {
+    for _ in 0..simulation.total_steps() {
         simulation.step().unwrap();
         highest = highest.max(read(&simulation)["stack.y"]);
     }

@@ -15,6 +15,7 @@ pub enum Event {
     /// A deformable ran away or turned non-finite. It now stays in its last good shape.
     DeformableFrozen(DeformableId),
     /// A cloth tore, and has more vertices than before.
+    #[non_exhaustive]
     ClothTore {
         /// The cloth.
         cloth: DeformableId,
@@ -24,16 +25,19 @@ pub enum Event {
     /// A user's constraint on this deformable returned an error.
     ConstraintFailed(DeformableId),
     /// Particles ran away or turned non-finite. They were stopped where they were.
+    #[non_exhaustive]
     ParticlesFrozen {
         /// How many times a particle was stopped.
         count: usize,
     },
     /// The pressure solver used all its iterations without reaching its tolerance, or the liquid is compressed by over 5%.
+    #[non_exhaustive]
     LiquidCompressed {
         /// The mean compression that it left, as a fraction of the rest density.
         compression: f32,
     },
     /// The viscous solver used all its iterations without reaching its tolerance.
+    #[non_exhaustive]
     ViscosityUnresolved {
         /// The force that it left unbalanced, as a fraction of the viscous force.
         error: f32,
@@ -51,6 +55,7 @@ pub enum Event {
     /// Two such bodies parted.
     ContactEnded([BodyId; 2]),
     /// An object began to overlap a trigger.
+    #[non_exhaustive]
     TriggerEntered {
         /// The trigger.
         trigger: TriggerId,
@@ -58,6 +63,7 @@ pub enum Event {
         object: Object,
     },
     /// An object that was in a trigger no longer is.
+    #[non_exhaustive]
     TriggerLeft {
         /// The trigger.
         trigger: TriggerId,
@@ -65,6 +71,7 @@ pub enum Event {
         object: Object,
     },
     /// A character ran into a body, or landed on one. It is reported in every step that it presses on.
+    #[non_exhaustive]
     CharacterHit {
         /// The character.
         character: CharacterId,
@@ -78,6 +85,7 @@ pub enum Event {
         speed: f32,
     },
     /// A bond between two chunks broke, or one to an anchor.
+    #[non_exhaustive]
     BondBroke {
         /// Whose it was.
         fracture: FractureId,
@@ -87,6 +95,7 @@ pub enum Event {
         point: Vec3,
     },
     /// Some chunks came off a body, and are now one of their own.
+    #[non_exhaustive]
     FragmentMade {
         /// Whose they are.
         fracture: FractureId,
@@ -96,6 +105,7 @@ pub enum Event {
         from: BodyId,
     },
     /// A fragment was removed, to keep to the budget for debris.
+    #[non_exhaustive]
     FragmentRemoved {
         /// Whose it was.
         fracture: FractureId,

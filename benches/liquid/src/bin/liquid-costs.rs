@@ -29,7 +29,7 @@ struct Wave {
 const PLAIN: Wave = Wave {
     width: 1.0,
     solver: PressureSolver::Dfsph,
-    search: NeighbourSearch::Grid,
+    search: NeighbourSearch::HashedGrid,
     has_stray: false,
     floor: [12.0, 6.0],
 };

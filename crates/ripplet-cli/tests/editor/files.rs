@@ -14,19 +14,17 @@ fn every_built_in_scene_survives_being_opened_inspected_and_saved() {
         let path = folder.0.join(scene.name()).with_extension("toml");
         fs::write(&path, scene.text()).unwrap();
         window.drop_file(path.clone());
-        window.0.run_steps(2);
+        window.settle();
         // One node of each kind, whose keys the inspector then shows.
         let mut nodes: Vec<String> =
             window.texts().into_iter().filter(|text| text.starts_with("Node ")).collect();
         nodes.dedup_by_key(|node| node.split('.').next().unwrap().to_owned());
         for node in nodes {
             [true, false].into_iter().for_each(|pressed| window.press(window.place(&node), pressed));
+            window.0.step();
+            assert!(!window.has(": unknown") && !window.has("Reset "), "{}: {node}", scene.name());
         }
-        assert!(
-            !window.has("Error") && !window.has(": unknown") && !window.has("Reset body"),
-            "{}",
-            scene.name()
-        );
+        assert!(!window.has("Error"), "{}", scene.name());
         // So that the text can only have come from the editor.
         fs::remove_file(&path).unwrap();
         window.command(Key::S);
@@ -81,6 +79,8 @@ fn it_follows_the_file_unless_both_have_changed() {
     fs::write(&path, &theirs).unwrap();
     window.command(Key::S);
     assert!(window.has("Another program has changed") && folder.read("scene.toml") == theirs);
+    window.command(Key::Q);
+    window.click("Save changes");
     window.click("Load theirs");
     assert!(window.has("Node body.orb"));
     window.command(Key::Z);
@@ -115,4 +115,35 @@ fn a_dropped_mesh_becomes_a_boundary() {
     window.command(Key::S);
     assert!(folder.read("scene.toml").contains("mesh = \"my funnel.OBJ\""));
     assert!(String::from_utf8_lossy(&folder.succeed("check scene.toml").stdout).contains("2 bodies"));
+}
+
+#[test]
+fn what_is_still_being_typed_is_saved_unless_it_was_escaped() {
+    let folder = Folder::with_scene("editor-typing", FALLING_BALL);
+    let mut window = Window::open(folder.0.join("scene.toml"));
+    let mut type_then = |text: &str, modifiers, key| {
+        window.click("duration");
+        window.command(Key::A);
+        window.0.event(egui::Event::Text(text.into()));
+        window.0.key_press_modifiers(modifiers, key);
+        window.settle();
+    };
+    type_then("7", egui::Modifiers::COMMAND, Key::S);
+    type_then("8", egui::Modifiers::NONE, Key::Escape);
+    assert_eq!(window.source(), FALLING_BALL.replace("0.5", "7"));
+    assert_eq!(folder.read("scene.toml"), window.source());
+
+    window.choose("File", "Save as…");
+    window.enter("copy");
+    assert_eq!(folder.read("copy.toml"), folder.read("scene.toml"));
+}
+
+#[test]
+fn a_reset_finds_a_mesh_that_was_missing() {
+    let folder = Folder::with_scene("editor-missing", "body.a = { motion = 'fixed', shape.mesh = 'a.obj' }");
+    let mut window = Window::open(folder.0.join("scene.toml"));
+    assert!(window.has("Error at body.a"));
+    fs::write(folder.0.join("a.obj"), crate::FUNNEL).unwrap();
+    window.click("Reset");
+    assert!(!window.has("Error") && window.has("step 0"));
 }

@@ -167,3 +167,19 @@ fn it_plots_times_bakes_and_draws() {
     assert!(folder.read("ripplet-out/scene/report.json").contains(&hash));
     assert_eq!(folder.files_in("ripplet-out/scene"), ["preview.gif", "probes.csv", "report.json", "vtk"]);
 }
+
+#[test]
+fn a_key_drives_a_character() {
+    let scene = "body.ground = { motion = 'fixed', shape.plane = [0, 1, 0] }\ncharacter.hero = {}";
+    let folder = Folder::with_scene("editor-drive", scene);
+    let mut window = Window::open(folder.0.join("scene.toml"));
+    window.click("Drive hero");
+    window.wait(|window| !window.has("step 0"));
+    window.click("Pause");
+    let still = window.hash();
+    window.click("Step");
+    assert_eq!(window.hash(), still);
+    window.0.key_down(Key::W);
+    window.click("Step");
+    assert_ne!(window.hash(), still);
+}

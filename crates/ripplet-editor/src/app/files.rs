@@ -76,6 +76,7 @@ impl Editor {
         self.files = Files { file, baseline: text, ..Files::default() };
         (self.chosen, self.graph, self.opened_at) = (NodeRef::SCENE, Graph::new(), self.document.revision());
         self.view.clear();
+        self.baking.forget_scene();
         if self.runner.has_died() {
             self.runner = Runner::new();
         }
@@ -103,10 +104,13 @@ impl Editor {
 
     pub(super) fn save(&mut self) {
         let Some(file) = &mut self.files.file else { return self.ask_for(Errand::SaveAs) };
-        self.files.rival = file.changed(true).filter(|now| now.text().is_some());
-        if self.files.rival.is_none() {
-            let path = file.path.clone();
-            self.save_as(&path);
+        let path = file.path.clone();
+        match SceneFile::read(&path) {
+            Ok(now) if now.text().is_none() || now.is_like(file) => self.save_as(&path),
+            Ok(now) => (self.files.rival, self.files.waiting) = (Some(now), None),
+            Err(error) => {
+                self.tell(format!("Not saved, since what is in the file now is unknown: {}", error.cause()))
+            }
         }
     }
 
@@ -170,19 +174,17 @@ impl Editor {
     }
 
     pub(super) fn tend_files(&mut self, context: &Context) {
-        if context.input(|input| input.viewport().close_requested())
-            && self.is_changed()
-            && !self.files.may_close
-        {
+        let may_lose = self.is_changed() || context.text_edit_focused();
+        if context.input(|input| input.viewport().close_requested()) && may_lose && !self.files.may_close {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.files.waiting = Some(Successor::Nothing);
+            self.order(context, super::menus::Command::Quit);
         }
         for file in context.input(|input| input.raw.dropped_files.clone()) {
             self.take_file(context, file.path());
         }
         self.watch(context);
         self.run_dialog(context);
-        if self.files.dialog.is_none() && self.files.rival.is_none() {
+        if self.files.dialog.is_none() {
             self.ask_before_leaving(context);
         }
     }
@@ -194,8 +196,12 @@ impl Editor {
             return;
         }
         self.files.polled = Some(Instant::now());
-        match file.changed(false) {
-            Some(now) if now.text().is_none() => (self.files.file, self.files.is_lost) = (Some(now), true),
+        match file.touched() {
+            Some(now) if now.is_like(file) => self.files.rival = None,
+            Some(now) if now.text().is_none() => {
+                self.tell(format!("{} has been removed. Save to make it again.", now.path.display()));
+                (self.files.file, self.files.is_lost, self.files.rival) = (Some(now), true, None);
+            }
             Some(now) if self.document.text() != self.files.baseline => self.files.rival = Some(now),
             Some(now) => self.reload(now),
             None => {}
@@ -240,7 +246,15 @@ impl Editor {
             (None, _) => {}
             (Some(path), Errand::Open) => self.leave_for(context, Successor::File(path)),
             (Some(path), Errand::Mesh) => self.take_file(context, &path),
-            (Some(path), Errand::SaveAs) => self.save_as(&path),
+            (Some(path), Errand::SaveAs) => {
+                let with_extension = path.with_added_extension("toml");
+                // The dialog has asked only about replacing the name as it was typed.
+                self.save_as(if path.extension().is_none() && !with_extension.exists() {
+                    &with_extension
+                } else {
+                    &path
+                });
+            }
             (Some(path), Errand::Browse(key)) => {
                 let reference = Value::Text(self.document.reference_to(&path));
                 self.document.edit(|root| root.set_at(&key, reference));

@@ -3,10 +3,11 @@
 use super::Editor;
 use super::files::{Errand, Successor};
 use crate::document::NodeRef;
+use crate::panels::source;
 use eframe::egui::{Button, Context, Key, KeyboardShortcut, MenuBar, Modifiers, Ui};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Command {
+pub(super) enum Command {
     New,
     Open,
     AddMesh,
@@ -47,7 +48,7 @@ impl Editor {
                             .shortcut_text(ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)));
                         if crate::widgets::named(ui.add_enabled(self.allows(command), button), name).clicked()
                         {
-                            self.carry_out(ui.ctx(), command);
+                            self.order(ui.ctx(), command);
                         }
                     }
                 });
@@ -60,8 +61,11 @@ impl Editor {
     }
 
     pub(super) fn shortcuts(&mut self, context: &Context) {
+        if let Some(command) = self.postponed.take() {
+            self.carry_out(context, command);
+        }
         // The scene's text is undone with everything else, but any other field has its own history.
-        let is_in_source = context.memory(|memory| memory.has_focus(crate::panels::source::id()));
+        let is_in_source = context.memory(|memory| memory.has_focus(source::id()));
         let is_theirs = |command| match command {
             Command::Undo | Command::Redo => context.text_edit_focused() && !is_in_source,
             Command::Delete | Command::Duplicate => context.text_edit_focused(),
@@ -75,16 +79,32 @@ impl Editor {
                 && context.input_mut(|input| input.consume_key(modifiers, key))
                 && self.allows(command)
             {
-                self.carry_out(context, command);
+                self.order(context, command);
             }
+        }
+    }
+
+    /// A field takes what was typed into it when it loses the focus, so a command waits one frame for that.
+    pub(super) fn order(&mut self, context: &Context, command: Command) {
+        match context.memory(|memory| memory.focused()).filter(|id| *id != source::id()) {
+            Some(field) => {
+                context.memory_mut(|memory| memory.surrender_focus(field));
+                context.request_repaint();
+                self.postponed = Some(command);
+            }
+            None => self.carry_out(context, command),
         }
     }
 
     fn allows(&self, command: Command) -> bool {
         match command {
+            // A drag goes on from the values that it began with.
+            Command::Undo | Command::Redo if self.view.is_gripping() => false,
             Command::Undo => self.document.can_undo(),
             Command::Redo => self.document.can_redo(),
-            Command::Duplicate | Command::Delete => self.chosen.is_named() && self.document.is_editable(),
+            Command::Duplicate | Command::Delete => {
+                self.chosen.is_named() && self.document.is_editable() && !self.shows_bench
+            }
             _ => true,
         }
     }

@@ -35,6 +35,9 @@ pub struct Editor {
     fault: Option<(u64, Fault)>,
     chosen: NodeRef,
     notice: Option<(String, Instant)>,
+    postponed: Option<menus::Command>,
+    /// The last revision that was said to have started the run again.
+    restarted: u64,
     title: String,
     view: View,
     bench: Bench,
@@ -68,6 +71,8 @@ impl Editor {
             fault: None,
             chosen: NodeRef::SCENE,
             notice: None,
+            postponed: None,
+            restarted: 0,
             title: String::new(),
             view: View::default(),
             bench: Bench::new(),
@@ -109,13 +114,19 @@ impl Editor {
         }
         let mut status = self.runner.status();
         status.sight.take_if(|_| status.revision < self.opened_at);
+        if std::mem::replace(&mut self.restarted, status.restarted) < status.restarted {
+            self.tell("That change cannot apply while it runs, so it starts again.".into());
+        }
         // Until the runner has answered, the last error stays, so that it does not flicker during a drag.
         let error = match self.document.scene() {
             Err(error) => Some(error),
             Ok(_) if status.revision == revision => status.error.as_ref(),
             Ok(_) => return status,
         };
-        if error.is_none() || self.fault.as_ref().is_none_or(|(of, _)| *of != revision) {
+        let is_known = |(of, fault): &(u64, Fault)| {
+            *of == revision && Some(fault.error.cause()) == error.map(InputError::cause)
+        };
+        if !self.fault.as_ref().is_some_and(is_known) {
             self.fault = error.map(|error| (revision, self.document.locate(error)));
         }
         status
@@ -129,10 +140,10 @@ impl Editor {
             crate::widgets::set_style(&context);
         }
         self.runner.wake(&context);
-        self.tend_files(&context);
         if !self.is_asking() {
             self.shortcuts(&context);
         }
+        self.tend_files(&context);
         let status = self.exchange();
         let fault =
             self.fault.as_ref().filter(|(of, _)| *of >= self.opened_at).map(|(_, fault)| fault.clone());
@@ -146,14 +157,14 @@ impl Editor {
         Panel::bottom("status").show(ui, |ui| self.status_bar(ui, &status, fault.as_ref()));
         Panel::right("inspector")
             .default_size(370.0)
-            .min_size(260.0)
+            .size_range(260.0..=(0.36 * ui.available_width()).max(260.0))
             .show(ui, |ui| self.side(ui, &status, fault.as_ref()));
         if !self.shows_bench {
             let height = 0.36 * ui.available_height();
             let lower = Panel::bottom("lower")
                 .resizable(true)
                 .default_size(height)
-                .min_size(120.0)
+                .size_range(120.0..=(ui.available_height() - 150.0).max(120.0))
                 .frame(Frame::NONE);
             lower.show(ui, |ui| self.lower(ui, &status, fault.as_ref()));
         }
@@ -230,24 +241,27 @@ impl Editor {
     }
 
     fn lower(&mut self, ui: &mut Ui, status: &Status, fault: Option<&Fault>) {
-        Panel::right("readings").default_size(0.3 * ui.available_width()).min_size(180.0).show(ui, |ui| {
-            ui.add_space(6.0);
-            ui.horizontal(|ui| tabs(ui, &mut self.shows_timings, ["Plots", "Timings"]));
-            match (&status.sight, self.shows_timings) {
-                (Some(sight), true) => {
-                    self.timings.show(ui, sight, self.runner.is_playing(), self.view.drawing_time())
+        Panel::right("readings")
+            .default_size(0.3 * ui.available_width())
+            .size_range(150.0..=(ui.available_width() - 330.0).max(150.0))
+            .show(ui, |ui| {
+                ui.add_space(6.0);
+                ui.horizontal(|ui| tabs(ui, &mut self.shows_timings, ["Plots", "Timings"]));
+                match (&status.sight, self.shows_timings) {
+                    (Some(sight), true) => {
+                        self.timings.show(ui, sight, self.runner.is_playing(), self.view.drawing_time())
+                    }
+                    (Some(sight), false) => self.plots.show(
+                        ui,
+                        &self.document,
+                        &self.chosen,
+                        &self.runner.records(),
+                        sight.frame.time,
+                    ),
+                    (None, _) => {}
                 }
-                (Some(sight), false) => self.plots.show(
-                    ui,
-                    &self.document,
-                    &self.chosen,
-                    &self.runner.records(),
-                    sight.frame.time,
-                ),
-                (None, _) => {}
-            }
-            ui.take_available_space();
-        });
+                ui.take_available_space();
+            });
         CentralPanel::default().show(ui, |ui| {
             // Text that is not TOML has no graph.
             self.shows_text |= !self.document.is_editable();

@@ -33,14 +33,15 @@ impl SceneFile {
         self.text.as_deref()
     }
 
-    /// The file as it is now, if another program has changed it. Unless `is_thorough`, its time and size tell.
-    pub fn changed(&mut self, is_thorough: bool) -> Option<Self> {
-        if !is_thorough && stamp(&self.path) == self.stamp {
-            return None;
-        }
-        let now = Self::read(&self.path).ok()?;
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+
+    /// The file as it is now, if its time or its size has changed since the last look.
+    pub fn touched(&mut self) -> Option<Self> {
+        let now = (stamp(&self.path) != self.stamp).then(|| Self::read(&self.path).ok())??;
         self.stamp = now.stamp;
-        (now.bytes != self.bytes).then_some(now)
+        Some(now)
     }
 
     /// Writes all of the text or nothing, in the encoding and with the line endings of the file that it is `like`.

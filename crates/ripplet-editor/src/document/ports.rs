@@ -133,7 +133,10 @@ impl Port {
             None => root.remove_at(&self.path),
         }
         let list = &self.path[..self.path.len() - 1];
-        if matches!(root.at(list), Some(Value::List(items)) if items.iter().all(|item| item.text() == Some("")))
+        // A list that has no default may mean more by its absence than by being empty.
+        let may_go = self.fixed_length.is_some() || super::declared::default_of(self.param).is_some();
+        if may_go
+            && matches!(root.at(list), Some(Value::List(items)) if items.iter().all(|item| item.text() == Some("")))
         {
             root.remove_at(list);
         }

@@ -163,7 +163,9 @@ impl Graph {
         fault: Option<&Fault>,
     ) -> Option<String> {
         let (view, mut notice) = (ui.available_rect_before_wrap(), None);
-        self.view = Some(view);
+        // The nodes go with their panel.
+        let shift = self.view.replace(view).map_or(egui::Vec2::ZERO, |before| view.min - before.min);
+        self.transform.translation += shift;
         if std::mem::replace(&mut self.revision, document.revision()) != document.revision() {
             self.follow(document);
         }
@@ -190,7 +192,7 @@ impl Graph {
             menu,
             notice: &mut notice,
             transform,
-            is_refitted,
+            is_refitted: is_refitted || shift != egui::Vec2::ZERO,
             press,
             marks: marks.clone(),
         };

@@ -3,6 +3,7 @@
 use crate::document::declared::{default_of, form_of, forms, is_required, sample, set_key};
 use crate::document::value::{below, figure, spelled};
 use crate::document::{Document, Fault, NodeRef, Step, Value};
+use crate::graph::presets::presets;
 use crate::widgets::{FAULT, LIVE, choice, line_edit, named};
 use eframe::egui::{self, Align, Color32, DragValue, Id, Layout, RichText, Ui, vec2};
 use ripplet_scene::nodes::{Kind, Param, Type};
@@ -201,6 +202,11 @@ impl Fields<'_> {
     fn first_value(&self, param: &Param, ty: &'static Type) -> Value {
         match ty {
             Type::Edge(kinds) => Value::Text(self.candidates(kinds).into_iter().next().unwrap_or_default()),
+            Type::Either([Type::Edge(_), Type::Table(kind)]) if kind.name == "fill" => {
+                let preset =
+                    presets(self.document.catalog).into_iter().find(|preset| preset.kind.name == kind.name);
+                preset.map_or(Value::EMPTY, |preset| preset.keys)
+            }
             _ => sample(param, ty),
         }
     }

@@ -26,7 +26,10 @@ pub(crate) fn show(
     chosen: &mut NodeRef,
     fault: Option<&Fault>,
 ) -> Outcome {
-    let mut outcome = Outcome::default();
+    let (mut outcome, frame) = (Outcome::default(), ui.ctx().cumulative_frame_nr());
+    if ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+        ui.data_mut(|data| data.insert_temp(Id::new("escape"), frame));
+    }
     heading(ui, document, chosen, &mut outcome);
     if let Some(fault) = fault.filter(|fault| fault.node == *chosen) {
         show_fault(ui, fault);
@@ -47,7 +50,7 @@ pub(crate) fn show(
             [RichText::new("•").color(LIVE), RichText::new("applies while it runs").weak()]
                 .map(|text| ui.label(text))
         });
-        if keys != *before {
+        if keys != *before && !is_escaping(ui) {
             let solver = keys
                 .get(SOLVER)
                 .filter(|new| chosen.kind == FLUID.name && before.get(SOLVER) != Some(new))
@@ -57,6 +60,12 @@ pub(crate) fn show(
         }
     });
     outcome
+}
+
+/// Whether Escape was pressed in this frame or the last. A number's field takes its text up to a frame after it loses the focus.
+fn is_escaping(ui: &Ui) -> bool {
+    let pressed = ui.data(|data| data.get_temp::<u64>(Id::new("escape")));
+    pressed.is_some_and(|frame| ui.ctx().cumulative_frame_nr() <= frame + 1)
 }
 
 fn heading(ui: &mut Ui, document: &mut Document, chosen: &mut NodeRef, outcome: &mut Outcome) {

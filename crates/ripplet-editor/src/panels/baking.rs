@@ -13,6 +13,9 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+/// What to tell the user.
+type Outcome = Result<String, String>;
+
 const NO_FILM: &str = "none";
 
 #[derive(Clone, Default)]
@@ -34,9 +37,11 @@ struct Shared {
 #[derive(Default)]
 pub(crate) struct Baking {
     is_open: bool,
+    /// The one that the folder was chosen for.
+    scene: PathBuf,
     settings: Settings,
-    job: Option<(Arc<Shared>, JoinHandle<Result<String, String>>)>,
-    outcome: Option<Result<String, String>>,
+    job: Option<(Arc<Shared>, JoinHandle<Outcome>)>,
+    outcome: Option<Outcome>,
 }
 
 fn bake(scene: &Scene, settings: &Settings, shared: &Shared) -> Result<String, Box<dyn Error>> {
@@ -59,7 +64,7 @@ fn bake(scene: &Scene, settings: &Settings, shared: &Shared) -> Result<String, B
             &simulation.detailed_frame()?,
         )?));
     }
-    let steps = simulation.steps();
+    let steps = simulation.total_steps();
     let mut bake = Bake::plan(simulation, &folder, sinks, settings.start)?;
     let report = bake.run(|progress| {
         *locked(&shared.progress) = (progress, steps);
@@ -87,12 +92,17 @@ fn bake(scene: &Scene, settings: &Settings, shared: &Shared) -> Result<String, B
 impl Baking {
     /// For the scene at this path. Its bakes go beside it.
     pub fn open(&mut self, scene: &Path) {
-        if !self.is_open && self.job.is_none() {
+        if self.job.is_none() && std::mem::replace(&mut self.scene, scene.into()) != scene {
             let folder = scene.with_file_name("ripplet-out").join(scene.file_stem().unwrap_or_default());
             self.settings.has_preview |= self.settings.folder.is_empty();
             (self.settings.folder, self.outcome) = (folder.display().to_string(), None);
         }
         self.is_open = true;
+    }
+
+    /// A bake that is under way goes on.
+    pub fn forget_scene(&mut self) {
+        self.is_open &= self.job.is_some();
     }
 
     /// `scene` is `None` while it has an error.

@@ -17,29 +17,32 @@ impl Transport {
     pub fn show(&mut self, ui: &mut Ui, runner: &mut Runner, sight: Option<&Sight>, has_keys: bool) {
         let has_keys = has_keys && !ui.ctx().egui_wants_keyboard_input();
         let step = sight.map_or(0, |sight| sight.step);
-        ui.add_enabled_ui(sight.is_some(), |ui| {
-            ui.horizontal(|ui| {
-                let mut button = |name: &str, key: Key| {
-                    let button =
-                        ui.add(Button::new(name).min_size(vec2(46.0, 0.0))).on_hover_text(key.name());
-                    button.clicked() || has_keys && ui.input(|input| input.key_pressed(key))
-                };
-                if button(if runner.is_playing() { "Pause" } else { "Play" }, Key::Space) {
-                    runner.play(!runner.is_playing());
+        ui.horizontal(|ui| {
+            let mut button = |name: &str, key: Key| {
+                // A reset tries the scene again, since a file that it lacked may have come.
+                let is_on = sight.is_some() || name == "Reset";
+                let button = ui
+                    .add_enabled(is_on, Button::new(name).min_size(vec2(46.0, 0.0)))
+                    .on_hover_text(key.name());
+                button.clicked() || is_on && has_keys && ui.input(|input| input.key_pressed(key))
+            };
+            if button(if runner.is_playing() { "Pause" } else { "Play" }, Key::Space) {
+                runner.play(!runner.is_playing());
+            }
+            let orders = [
+                ("Back", Key::Comma, Order::Seek(step.saturating_sub(1))),
+                ("Step", Key::Period, Order::Step),
+                ("Reset", Key::Home, Order::Reset),
+            ];
+            for (name, key, order) in orders {
+                if button(name, key) {
+                    runner.play(false);
+                    runner.send(order);
                 }
-                let orders = [
-                    ("Back", Key::Comma, Order::Seek(step.saturating_sub(1))),
-                    ("Step", Key::Period, Order::Step),
-                    ("Reset", Key::Home, Order::Reset),
-                ];
-                for (name, key, order) in orders {
-                    if button(name, key) {
-                        runner.play(false);
-                        runner.send(order);
-                    }
-                }
-                let Some(sight) = sight else { return };
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            }
+            let Some(sight) = sight else { return };
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.available_width() > 420.0 {
                     let budget = ui.add(
                         DragValue::new(&mut self.budget)
                             .range(1..=65536)
@@ -63,12 +66,12 @@ impl Transport {
                         ),
                     )
                     .on_hover_text(format!("{count} snapshots"));
-                    ui.add_sized(
-                        [120.0, 18.0],
-                        egui::Label::new(format!("{:.2} s, step {step}", sight.frame.time)),
-                    );
-                    timeline(ui, runner, sight);
-                });
+                }
+                ui.add_sized(
+                    [120.0, 18.0],
+                    egui::Label::new(format!("{:.2} s, step {step}", sight.frame.time)),
+                );
+                timeline(ui, runner, sight);
             });
         });
     }

@@ -78,6 +78,8 @@ pub(crate) struct Status {
     /// The last revision that has been looked at, and what is wrong with that.
     pub revision: u64,
     pub error: Option<InputError>,
+    /// The last revision that a run could not take over.
+    pub restarted: u64,
     /// Why the run has stopped short.
     pub failure: Option<String>,
     /// Of the last version that was sound.

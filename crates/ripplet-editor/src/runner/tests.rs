@@ -53,6 +53,11 @@ fn scrubbing_back_and_going_on_gives_the_bits_of_a_plain_run() {
     assert_eq!(rig.steps(30).hash, hashes[30]);
     let back = rig.order(Order::Seek(17));
     assert!(back.step <= 17 && back.hash == hashes[back.step as usize] && back.last_step == 30);
+    let painted = rig.load(&format!(
+        "{}\ncamera.main.azimuth = 9",
+        text.replace("sphere = 0.1,", "sphere = 0.1, color = '#ff0000',")
+    ));
+    assert!((painted.step, painted.last_step, painted.is_touched) == (back.step, 30, false));
     assert_eq!(rig.order(Order::Seek(99)).hash, hashes[30]);
     let back = rig.order(Order::Seek(17));
     assert_eq!(rig.steps(40 - back.step as u32).hash, hashes[40]);

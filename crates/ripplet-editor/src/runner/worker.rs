@@ -37,6 +37,10 @@ struct Worker {
     shared: Arc<Shared>,
     status: Status,
     run: Option<Run>,
+    /// The last version that it was given, sound or not.
+    latest: Option<Arc<Scene>>,
+    /// When to take the next step.
+    due: Instant,
     timeline: Timeline<Origin>,
     next_snapshot: Instant,
     layers: Vec<DebugLayer>,
@@ -50,16 +54,21 @@ pub(super) fn work(inbox: &Receiver<Order>, shared: Arc<Shared>) {
         shared,
         status: Status::default(),
         run: None,
+        latest: None,
+        due: Instant::now(),
         timeline: Timeline::new(USUAL_BUDGET << 20),
         next_snapshot: Instant::now(),
         layers: Vec::new(),
         target: Vec3::ZERO,
         steering: None,
     };
-    let (mut due, mut shown) = (Instant::now(), Instant::now());
+    let mut shown = Instant::now();
     loop {
-        let wait =
-            if worker.is_playing() { due.saturating_duration_since(Instant::now()) } else { Duration::MAX };
+        let wait = if worker.is_playing() {
+            worker.due.saturating_duration_since(Instant::now())
+        } else {
+            Duration::MAX
+        };
         let first = match inbox.recv_timeout(wait) {
             Err(RecvTimeoutError::Disconnected) => return,
             other => other.ok(),
@@ -67,11 +76,12 @@ pub(super) fn work(inbox: &Receiver<Order>, shared: Arc<Shared>) {
         let orders: Vec<Order> = first.into_iter().chain(inbox.try_iter()).collect();
         worker.obey(orders);
         let mut is_at_end = false;
-        if let Some(run) = worker.run.as_ref().filter(|_| worker.is_playing() && Instant::now() >= due) {
+        if let Some(run) = worker.run.as_ref().filter(|_| worker.is_playing() && Instant::now() >= worker.due)
+        {
             let interval =
                 Duration::from_secs_f64((run.stage.rate * run.stage.appearance.camera.playback).recip());
             // A little lateness is made up for, but a slow scene builds up no debt.
-            due = due.max(Instant::now() - SHOWN_EVERY) + interval;
+            worker.due = worker.due.max(Instant::now() - SHOWN_EVERY) + interval;
             is_at_end = run.simulation.steps_taken() + 1 == run.stage.steps && !worker.is_held();
             let outcome = worker.step();
             worker.note(outcome);
@@ -117,18 +127,21 @@ impl Worker {
     fn carry_out(&mut self, order: Order) -> Outcome {
         match order {
             Order::Close => {
-                (self.run, self.steering, self.status.failure) = (None, None, None);
+                (self.run, self.latest, self.steering, self.status.failure) = (None, None, None, None);
                 self.timeline.clear();
                 locked(&self.shared.records).0.clear();
             }
             Order::Load(scene, revision) => {
-                (self.status.revision, self.status.error) = (revision, self.load(scene).err());
+                (self.status.revision, self.latest) = (revision, Some(scene.clone()));
+                self.status.error = self.load(scene).err();
             }
-            Order::Wake => {}
+            Order::Wake => self.due = Instant::now(),
             Order::Step => self.step()?,
             Order::Reset => {
-                let scene = self.run.as_ref().map(|run| run.origin.scene.clone());
-                scene.map_or(Ok(()), |scene| self.start(scene, None))?;
+                self.status.error = self.latest.clone().and_then(|scene| self.start(scene, None).err());
+                if self.status.error.is_some() {
+                    self.seek(0)?;
+                }
             }
             Order::Seek(step) => self.seek(step)?,
             Order::Layers(layers) => self.layers = layers,
@@ -143,13 +156,15 @@ impl Worker {
 
     fn load(&mut self, scene: Arc<Scene>) -> Result<(), InputError> {
         self.release();
-        let running = self.run.as_ref().filter(|run| run.simulation.steps_taken() > 0);
-        let past = running.map(|run| (run.origin.scene.clone(), run.simulation.save()));
+        let past = self
+            .run
+            .as_ref()
+            .map(|run| (run.origin.clone(), run.simulation.steps_taken(), run.simulation.save()));
         self.start(scene, past)
     }
 
     /// Goes on from the `past` if it can. A scene that can run but not be drawn runs in plain colours, and is an error too.
-    fn start(&mut self, scene: Arc<Scene>, past: Option<(Arc<Scene>, Moment)>) -> Result<(), InputError> {
+    fn start(&mut self, scene: Arc<Scene>, past: Option<(Origin, u64, Moment)>) -> Result<(), InputError> {
         let fresh = scene.compile(Machine::default())?;
         let appearance = scene.appearance(None);
         let stage = Arc::new(Stage {
@@ -157,22 +172,29 @@ impl Worker {
             first: fresh.detailed_frame().unwrap_or_default(),
             shapes: fresh.shapes().map(|(path, shape)| (path.into(), shape.clone())).collect(),
             rate: fresh.rate(),
-            steps: fresh.steps(),
+            steps: fresh.total_steps(),
         });
         let simulation = match &past {
-            Some((earlier, moment)) => scene.resume(fresh, earlier, moment)?,
-            None => fresh,
+            Some((earlier, 1.., moment)) => scene.resume(fresh, &earlier.scene, moment)?,
+            _ => fresh,
         };
         let step = simulation.steps_taken();
-        self.run =
-            Some(Run { simulation, origin: Origin { scene, hand: None, is_touched: step > 0 }, stage });
-        self.status.failure = None;
-        if step == 0 {
+        if past.as_ref().is_some_and(|past| past.1 > step) {
+            self.status.restarted = self.status.revision;
+        }
+        // A change to its looks alone leaves all that has been recorded true.
+        let same = past.filter(|(earlier, before, _)| *before == step && scene.moves_like(&earlier.scene));
+        let is_touched = same.as_ref().map_or(step > 0, |(earlier, ..)| earlier.is_touched);
+        self.run = Some(Run { simulation, origin: Origin { scene, hand: None, is_touched }, stage });
+        (self.status.failure, self.due) = (None, Instant::now());
+        if same.is_none() && step == 0 {
             self.timeline.clear();
             self.snapshot();
         }
-        self.timeline.forget_after(step);
-        self.record();
+        if same.is_none() || self.timeline.last_step() <= Some(step) {
+            self.timeline.forget_after(step);
+            self.record();
+        }
         appearance.map(drop)
     }
 
@@ -230,7 +252,8 @@ impl Worker {
         }
         let is_past = run.simulation.steps_taken() > 0;
         let hand = entry.origin.hand.filter(|_| is_past);
-        run.origin = Origin { scene, hand, is_touched: is_past && (entry.origin.is_touched || !is_current) };
+        let is_touched = is_past && (entry.origin.is_touched || !scene.moves_like(&entry.origin.scene));
+        run.origin = Origin { scene, hand, is_touched };
         self.status.failure = None;
         self.release();
         Ok(())

@@ -68,6 +68,10 @@ impl View {
         self.driving.node.is_some()
     }
 
+    pub fn is_gripping(&self) -> bool {
+        self.gizmo.is_held()
+    }
+
     /// Of the last picture while things moved.
     pub fn drawing_time(&self) -> Option<Duration> {
         self.darkroom.as_ref().map(|darkroom| darkroom.last_time)

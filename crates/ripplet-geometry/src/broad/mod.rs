@@ -87,6 +87,7 @@ struct Flags {
 
 /// Keeps the list of overlapping pairs among boxes that move. Ids are small and dense.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct BroadPhase {
     boxes: Boxes,
     method: BroadMethod,

@@ -47,6 +47,7 @@ impl TriangleMesh {
     }
 
     /// If it is a height field, its cells along x and z. The corners of those are its first vertices, row by row along x.
+    #[doc(hidden)]
     pub fn height_cells(&self) -> Option<[usize; 2]> {
         self.cells
     }

@@ -88,6 +88,7 @@ impl TriangleMesh {
 
     /// The edges of a triangle that stick out: borders, and folds that are convex or that are on a sheet, not a
     /// `solid`. An edge is given by only one of its triangles.
+    #[doc(hidden)]
     pub fn ridges(&self, triangle: u32, solid: bool) -> impl Iterator<Item = [u32; 2]> {
         let edges =
             sides(self.triangles[triangle as usize]).into_iter().zip(self.adjacency().sides(triangle));

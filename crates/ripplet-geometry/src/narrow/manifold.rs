@@ -13,6 +13,7 @@ const NEARNESS: f32 = 4.0;
 
 /// A place where two shapes touch, or soon may.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct ContactPoint {
     /// Midway between the surfaces, on the world's axes, from the position of the first shape.
     pub position: Vec3,

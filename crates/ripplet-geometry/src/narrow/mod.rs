@@ -76,6 +76,7 @@ impl NarrowPhase {
     }
 
     /// How far apart the shapes of the last call are at least. It may be zero whatever their distance.
+    #[doc(hidden)]
     pub fn gap(&self) -> f32 {
         if self.manifolds.is_empty() { self.contacts.gap } else { 0.0 }
     }

@@ -254,6 +254,7 @@ impl Shape {
     }
 
     /// Whether they were made from the same numbers, as a shape and its copy from a snapshot file were.
+    #[doc(hidden)]
     pub fn is_same_as(&self, other: &Self) -> bool {
         use ShapeKind::*;
         let are_alike = || match (self.kind(), other.kind()) {
@@ -301,6 +302,7 @@ impl Shape {
 
     /// A mesh's surface without the detail that is finer than `cell` metres. Its vertices are some of the mesh's own. There is
     /// none if that would not halve the triangles. The last answer is kept.
+    #[doc(hidden)]
     pub fn coarse_surface(&self, cell: f32) -> Option<Arc<TriangleMesh>> {
         let (Form::Mesh(mesh), true) = (&self.0.form, cell > 0.0) else { return None };
         let mut last = self.0.coarse.lock().unwrap_or_else(PoisonError::into_inner);

@@ -9,6 +9,17 @@ const RED: Color = [255, 0, 0];
 const GREEN: Color = [0, 255, 0];
 const MIDDLE: usize = HEIGHT / 2 * WIDTH + WIDTH / 2;
 
+/// A value with some fields set, for types that may gain more.
+macro_rules! made {
+    ($base:expr; $($field:ident $(: $value:expr)?),*) => {{
+        let mut made = $base;
+        $(made.$field = made!(@$field $($value)?);)*
+        made
+    }};
+    (@$field:ident) => { $field };
+    (@$field:ident $value:expr) => { $value };
+}
+
 fn camera(keys: &str) -> Camera {
     Scene::parse("test.toml", &format!("camera.main = {{ {keys} }}"))
         .unwrap()
@@ -23,19 +34,11 @@ fn head_on() -> Camera {
 }
 
 fn body(shape: Shape, position: [f32; 3], color: Color) -> BodyGroup {
-    BodyGroup {
-        name: String::new(),
-        hollow: !shape.is_solid(),
-        shape,
-        poses: vec![Pose::at(position)],
-        movements: Vec::new(),
-        fixed: false,
-        color: Some(color),
-    }
+    made!(BodyGroup::new(shape.clone(), vec![Pose::at(position)]); hollow: !shape.is_solid(), color: Some(color))
 }
 
 fn frame_of(bodies: Vec<BodyGroup>) -> Frame {
-    Frame { bodies, gravity: vec3(0.0, -9.81, 0.0), ..Frame::default() }
+    made!(Frame::default(); bodies, gravity: vec3(0.0, -9.81, 0.0))
 }
 
 fn picture(camera: Camera, frame: &Frame) -> Vec<Color> {
@@ -84,7 +87,7 @@ fn a_hollow_body_shows_what_is_inside() {
 fn a_tether_is_a_line_between_its_anchors_that_a_nearer_body_hides() {
     let bare = frame_of(vec![body(Shape::cuboid([1.6, 1.6, 2.0]).unwrap(), [0.0, 0.0, 1.0], RED)]);
     let tethers = vec![Some([vec3(-3.0, -0.025, 0.0), vec3(2.0, -0.025, 0.0)]), None];
-    let [bare, tied] = [bare.clone(), Frame { tethers, ..bare }].map(|frame| picture(head_on(), &frame));
+    let [bare, tied] = [bare.clone(), made!(bare; tethers)].map(|frame| picture(head_on(), &frame));
     // A metre is 20 pixels, and the box covers 20 on each side of the middle.
     let line = (MIDDLE - 60..MIDDLE - 20).chain(MIDDLE + 20..MIDDLE + 40);
     assert_eq!(
@@ -105,22 +108,17 @@ fn a_floor_that_passes_under_the_camera_is_clipped() {
 fn cloth_shows_from_both_sides() {
     for triangle in [[0, 1, 2], [0, 2, 1]] {
         let positions = vec![vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), Vec3::Y];
-        let cloths =
-            vec![Surface { positions, triangles: vec![triangle], color: Some(RED), ..Surface::default() }];
-        assert!(is_red(picture(head_on(), &Frame { cloths, ..Frame::default() })[MIDDLE]));
+        let cloths = vec![made!(Surface::default(); positions, triangles: vec![triangle], color: Some(RED))];
+        assert!(is_red(picture(head_on(), &made!(Frame::default(); cloths))[MIDDLE]));
     }
 }
 
 fn soft_body(shape: &Shape, rotation: Quat) -> Frame {
     let mesh = shape.surface().unwrap();
     let positions = mesh.vertices().iter().map(|&vertex| rotation.rotate(vertex)).collect();
-    let soft_bodies = vec![Surface {
-        positions,
-        triangles: mesh.triangles().to_vec(),
-        color: Some(RED),
-        ..Surface::default()
-    }];
-    Frame { soft_bodies, ..Frame::default() }
+    let soft_bodies =
+        vec![made!(Surface::default(); positions, triangles: mesh.triangles().to_vec(), color: Some(RED))];
+    made!(Frame::default(); soft_bodies)
 }
 
 #[test]
@@ -144,15 +142,7 @@ fn a_soft_cube_has_flat_faces_and_a_soft_ball_has_no_facets() {
 #[test]
 fn a_cloth_that_tears_shows_the_gap() {
     let [left, right, low, high] = [-Vec3::X, Vec3::X, -Vec3::Y, Vec3::Y].map(|corner| corner * 4.0);
-    let cloth = |positions: &[Vec3], triangles: &[[u32; 3]]| Frame {
-        cloths: vec![Surface {
-            positions: positions.to_vec(),
-            triangles: triangles.to_vec(),
-            color: Some(RED),
-            ..Surface::default()
-        }],
-        ..Frame::default()
-    };
+    let cloth = |positions: &[Vec3], triangles: &[[u32; 3]]| made!(Frame::default(); cloths: vec![made!(Surface::default(); positions: positions.to_vec(), triangles: triangles.to_vec(), color: Some(RED))]);
     let whole = cloth(&[left, right, low, high], &[[0, 2, 3], [1, 3, 2]]);
     let parted = [left, right, low - Vec3::X, high - Vec3::X, low + Vec3::X, high + Vec3::X];
     let mut renderer = Sketcher::new(head_on(), &whole, 1);
@@ -169,10 +159,7 @@ fn a_rope_is_as_wide_as_its_radius_says_but_never_vanishes() {
         let points = (-4..=4).map(|step| vec3(step as f32, 0.31 * step as f32, 0.0)).collect();
         picture(
             head_on(),
-            &Frame {
-                ropes: vec![Strand { points, radius, color: Some(RED), ..Strand::default() }],
-                ..Frame::default()
-            },
+            &made!(Frame::default(); ropes: vec![made!(Strand::default(); points, radius, color: Some(RED))]),
         )
     };
     // A metre is 20 pixels, and the rope's slope makes a column through it 5% longer.
@@ -189,15 +176,15 @@ fn a_rope_is_as_wide_as_its_radius_says_but_never_vanishes() {
 #[test]
 fn liquid_is_blue_when_still_and_pale_when_fast() {
     let (positions, velocities) = (vec![Vec3::X * -2.0, Vec3::X * 2.0], vec![Vec3::ZERO, Vec3::Y * 5.0]);
-    let liquids = vec![Liquid { spacing: 1.0, positions, velocities, ..Liquid::default() }];
-    let picture = picture(head_on(), &Frame { liquids, ..Frame::default() });
+    let liquids = vec![made!(Liquid::default(); spacing: 1.0, positions, velocities)];
+    let picture = picture(head_on(), &made!(Frame::default(); liquids));
     let ([red, _, blue], fast) = (picture[MIDDLE - 40], picture[MIDDLE + 40]);
     assert!(blue / 2 > red && fast.iter().all(|&channel| channel > 160), "{red} {blue} {fast:?}");
 }
 
 #[test]
 fn the_camera_keeps_a_thrown_ball_in_the_picture() {
-    let ground = BodyGroup { fixed: true, ..body(Shape::plane(Vec3::Y).unwrap(), [0.0; 3], GREEN) };
+    let ground = made!(body(Shape::plane(Vec3::Y).unwrap(), [0.0; 3], GREEN); fixed: true);
     let at = |time: f32| {
         let position = [6.0 * time, (2.0 - 4.9 * time * time).max(0.2), 0.0];
         frame_of(vec![ground.clone(), body(Shape::sphere(0.2).unwrap(), position, RED)])

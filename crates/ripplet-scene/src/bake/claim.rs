@@ -55,7 +55,7 @@ impl Claim {
             scene: simulation.name.clone(),
             origin: format!("{:016x}", simulation.origin),
             fingerprint: format!("{:032x}", simulation.fingerprint),
-            steps: simulation.steps(),
+            steps: simulation.total_steps(),
             is_on_gpu: simulation.world().backend() == ripplet::Backend::Gpu,
             sinks: described.collect(),
             written: own.clone(),

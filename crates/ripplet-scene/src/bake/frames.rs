@@ -50,7 +50,7 @@ pub(super) fn count_before(step: u64, simulation: &Simulation, sink: &dyn FrameS
 
 /// How many frames a sink has in a whole bake.
 pub(super) fn count(simulation: &Simulation, sink: &dyn FrameSink) -> u64 {
-    Schedule::of(sink, simulation).through(simulation.steps(), true)
+    Schedule::of(sink, simulation).through(simulation.total_steps(), true)
 }
 
 /// Hands over the frames that fall on the present step.

@@ -108,7 +108,7 @@ impl Bake {
         let (wall_before, mut pace) = (progress.wall, Pace::new());
         loop {
             progress.wall = wall_before + started.elapsed();
-            let is_complete = simulation.steps_taken >= simulation.steps();
+            let is_complete = simulation.steps_taken >= simulation.total_steps();
             let is_stopped = !is_complete && watch(progress).is_break();
             // Before this step's output, since a last step has frames that it would not have otherwise.
             if is_stopped || pace.is_due() {
@@ -126,7 +126,7 @@ impl Bake {
         frames::finish(simulation, sinks)?;
 
         progress.wall = wall_before + started.elapsed();
-        let report = Report { progress, interrupted: simulation.steps_taken < simulation.steps() };
+        let report = Report { progress, interrupted: simulation.steps_taken < simulation.total_steps() };
         report.write(simulation, claim.record(), &folder.join(REPORT))?;
         if !report.interrupted {
             work.remove()?;

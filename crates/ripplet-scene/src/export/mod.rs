@@ -65,6 +65,7 @@ impl Format {
 
 /// The axis that points up in the files. Both are right-handed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Up {
     /// As in the scene.
     #[default]
@@ -148,7 +149,7 @@ impl Export {
             let help = format!("give a number from {} to {:e}", RATES.start(), RATES.end());
             return Err(flag.error("not a frame rate", help));
         }
-        let frames = (simulation.steps() as f64 / simulation.clock.rate * rate).floor();
+        let frames = (simulation.total_steps() as f64 / simulation.clock.rate * rate).floor();
         if frames > MOST_FRAMES {
             let cause = format!("{frames:e} frames are over the limit of {MOST_FRAMES:e}");
             return Err(flag.error(cause, "lower --fps or `duration`"));

@@ -22,6 +22,7 @@ pub type Color = [u8; 3];
 ///
 /// The lists marked as detail are empty unless it is a [detailed frame](crate::Simulation::detailed_frame).
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Frame {
     /// Seconds since the start.
     pub time: f64,
@@ -60,6 +61,7 @@ impl Frame {
 
 /// The copies of one body.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct BodyGroup {
     /// The name of their node.
     pub name: String,
@@ -77,8 +79,24 @@ pub struct BodyGroup {
     pub color: Option<Color>,
 }
 
+impl BodyGroup {
+    /// Bodies that can move, with no name and no colour.
+    pub fn new(shape: Shape, poses: Vec<Pose>) -> Self {
+        Self {
+            name: String::new(),
+            shape,
+            poses,
+            movements: Vec::new(),
+            fixed: false,
+            hollow: false,
+            color: None,
+        }
+    }
+}
+
 /// How a body moves, along the axes of the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Movement {
     /// Its centre of mass.
     pub center: Vec3,
@@ -97,6 +115,7 @@ impl Movement {
 
 /// The skin of a cloth or a soft body. A tear changes its vertices and triangles.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Surface {
     /// The name of its node, which its copies share.
     pub name: String,
@@ -122,6 +141,7 @@ pub struct Form {
 
 /// A rope.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Strand {
     /// The name of its node.
     pub name: String,
@@ -139,6 +159,7 @@ pub struct Strand {
 
 /// The particles of one fluid.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Liquid {
     /// The name of its node.
     pub name: String,

@@ -6,7 +6,7 @@
 pub(crate) mod document;
 mod json_schema;
 mod node;
-mod read;
+pub(crate) mod read;
 #[cfg(test)]
 mod reference;
 pub(crate) mod schema;

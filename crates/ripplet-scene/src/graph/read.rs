@@ -127,7 +127,7 @@ fn slip(ty: &Type, item: &Item) -> Option<Slip> {
 }
 
 /// Whether the data is of the TOML type that `ty` is written in.
-fn resembles(ty: &Type, data: &Data) -> bool {
+pub(crate) fn resembles(ty: &Type, data: &Data) -> bool {
     match ty {
         Type::Flag => matches!(data, Data::Flag(_)),
         Type::Number(..) | Type::Positive(_) | Type::Integer(..) | Type::Version(_) => {

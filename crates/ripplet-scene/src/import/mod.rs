@@ -131,3 +131,23 @@ impl TextFile<'_> {
         Ok(Vec3::from([next()?, next()?, next()?]))
     }
 }
+
+/// The triangles of an OBJ, STL, PLY or glTF file as a shape, mended as a scene's would be. `scale` is the metres in one
+/// of the file's units.
+///
+/// ```no_run
+/// let level = ripplet::Body::fixed(ripplet_scene::load_shape("level.glb", 1.0)?);
+/// # Ok::<(), ripplet_scene::InputError>(())
+/// ```
+pub fn load_shape(path: impl AsRef<Path>, scale: f32) -> Result<ripplet::Shape> {
+    let place = Place::whole(&path.as_ref().display().to_string());
+    if !(scale.is_finite() && scale > 0.0) {
+        return Err(place.error(
+            format!("a `scale` of {scale} is not positive"),
+            "give 1 for metres, or 0.001 for millimetres",
+        ));
+    }
+    let soup = read_mesh(path.as_ref(), &mut Files::default())?;
+    soup.shape(ripplet::Vec3::splat(scale))
+        .map_err(|error| place.error(error.to_string(), "check the mesh, and its scale"))
+}

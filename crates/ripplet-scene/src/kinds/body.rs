@@ -152,13 +152,10 @@ impl<'a> BodyPlan<'a> {
             .velocity(node.get::<Vec3>(&VELOCITY)?)
             .angular_velocity(node.get::<Vec3>(&ANGULAR_VELOCITY)?);
         let look = BodyGroup {
-            name: String::new(),
-            shape: built.shape,
-            poses: Vec::new(),
-            movements: Vec::new(),
             fixed: motion == "fixed",
             hollow: built.hollow,
             color: color_of(node, shapes.graph),
+            ..BodyGroup::new(built.shape, Vec::new())
         };
         Ok(Self { node, look, track, body, position: start.position, repeat })
     }

@@ -98,7 +98,7 @@ pub(crate) fn set_methods(graph: &Graph, world: &mut World) -> Result<()> {
     });
     world.set_neighbour_search(match graph.root.get(&NEIGHBOUR_SEARCH)? {
         "linear-bvh" => NeighbourSearch::LinearBvh,
-        _ => NeighbourSearch::Grid,
+        _ => NeighbourSearch::HashedGrid,
     });
     Ok(())
 }

@@ -16,9 +16,8 @@ const STRENGTH: Type = Type::Number(-STRONGEST as f64, STRONGEST as f64);
 static ON: Param = Param::new(
     "on",
     Type::List(&Type::Edge(&[&BODY, &VEHICLE, &CLOTH, &ROPE, &SOFT_BODY, &FLUID])),
-    "What feels it; everything that can move, if the list is empty.",
-)
-.default("[]");
+    "What feels it; everything that can move, if left out.",
+);
 static ACCELERATION: Param =
     Param::new("acceleration", Type::Tuple(3, &STRENGTH), "An even push, before its `rotation`.")
         .unit("m/s²")
@@ -61,8 +60,8 @@ struct Field {
     drag: f32,
     radius: f32,
     factor: Timed,
-    /// Empty for everything.
     on: Vec<Handle>,
+    is_on_everything: bool,
     reaches_liquid: bool,
 }
 
@@ -82,8 +81,9 @@ fn build(keys: &Keys<'_>) -> Result<Box<dyn Behaviour>> {
         radius: node.optional(&RADIUS).unwrap_or(f32::INFINITY),
         factor: Timed::of(node, &FACTOR, 0.0..=STRONGEST)?,
         reaches_liquid: on.iter().any(|handle| matches!(handle, Handle::Fluid(_)))
-            || (on.is_empty() && keys.graph.nodes(&FLUID).next().is_some()),
+            || (!node.has(&ON) && keys.graph.nodes(&FLUID).next().is_some()),
         on: on.into_iter().cloned().collect(),
+        is_on_everything: !node.has(&ON),
     }))))
 }
 
@@ -100,7 +100,7 @@ impl Field {
     }
 
     fn bodies(&self, world: &World) -> Vec<BodyId> {
-        if self.on.is_empty() {
+        if self.is_on_everything {
             return world.bodies().map(|(id, _)| id).collect();
         }
         let chassis = |handle: &Handle| match *handle {
@@ -111,7 +111,7 @@ impl Field {
     }
 
     fn deformables(&self, world: &World) -> Vec<DeformableId> {
-        if self.on.is_empty() {
+        if self.is_on_everything {
             return world.deformables().map(|(id, _)| id).collect();
         }
         self.on.iter().flat_map(Handle::deformables).copied().collect()
@@ -152,7 +152,7 @@ impl LiquidStage for Force {
         let is_chosen =
             |particle| particles.fluid(particle).is_some_and(|id| field.on.contains(&Handle::Fluid(id)));
         for (particle, acceleration) in accelerations.iter_mut().enumerate() {
-            if field.on.is_empty() || is_chosen(particle) {
+            if field.is_on_everything || is_chosen(particle) {
                 let (position, velocity) =
                     (particles.positions()[particle], particles.velocities()[particle]);
                 *acceleration += field.at(position, velocity, factor, particles.substep());

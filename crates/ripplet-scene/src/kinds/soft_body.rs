@@ -30,7 +30,7 @@ static CELL: Param = Param::new(
 )
 .unit("m");
 static MODEL: Param = Param::new(
-    "model",
+    "elastic_model",
     Type::Choice(&["neo_hookean", "shape_matching"]),
     "A true elastic solid, or a cheap surface that is drawn back to its shape and does not bend or bulge.",
 )
@@ -102,7 +102,7 @@ pub(crate) fn plan<'a>(
             return Err(node.error(
                 &YIELD_STRESS,
                 "shape matching cannot yield",
-                "use model = \"neo_hookean\"",
+                "use elastic_model = \"neo_hookean\"",
             ));
         }
         "shape_matching" => SoftModel::ShapeMatching,

@@ -217,12 +217,8 @@ pub(crate) fn add<'a>(
         world.vehicle(id).map(|view| (view.body(), view.wheels()[0].radius)).map_err(refusal)?;
     let group = |name: String, shape: Shape, color: Color| BodyGroup {
         name,
-        shape,
-        poses: Vec::new(),
-        movements: Vec::new(),
-        fixed: false,
-        hollow: false,
         color: Some(color),
+        ..BodyGroup::new(shape, Vec::new())
     };
     let chassis = world.body(body).map_err(refusal)?.shape().clone();
     simulation.looks.extend([

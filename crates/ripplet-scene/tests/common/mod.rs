@@ -22,7 +22,7 @@ pub fn read(simulation: &Simulation) -> BTreeMap<String, f64> {
 #[allow(dead_code, reason = "not every test file uses it")]
 pub fn run(text: &str) -> BTreeMap<String, f64> {
     let mut simulation = compile(text);
-    (0..simulation.steps()).for_each(|_| simulation.step().unwrap());
+    (0..simulation.total_steps()).for_each(|_| simulation.step().unwrap());
     read(&simulation)
 }
 

@@ -10,7 +10,7 @@ fn encodings_line_ends_and_integers_change_no_bit() {
     let hash = |name: &str, bytes: &[u8]| {
         let mut simulation = folder.compile(bytes).unwrap_or_else(|error| panic!("{name}: {error}"));
         (0..3).for_each(|_| simulation.step().unwrap());
-        (simulation.world().state_hash(), simulation.steps(), simulation.probe_values().unwrap())
+        (simulation.world().state_hash(), simulation.total_steps(), simulation.probe_values().unwrap())
     };
     let text = format!("{SCENE}\n[body.\"水箱\"] # 注释\nshape.sphere = 0.1\nposition = [0.0, 3.0, 0.0]\n");
     let clean = hash("clean", text.as_bytes());

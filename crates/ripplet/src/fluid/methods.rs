@@ -22,7 +22,7 @@ pub enum PressureSolver {
 pub enum NeighbourSearch {
     /// A uniform grid that stores only the cells that are occupied.
     #[default]
-    Grid,
+    HashedGrid,
     /// A radix tree of Morton codes, rebuilt in every substep.
     LinearBvh,
 }

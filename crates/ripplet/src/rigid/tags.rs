@@ -81,8 +81,8 @@ impl Body {
     }
 
     /// Makes an [`Event`](crate::Event) of each contact with another body that begins or ends.
-    pub fn report_contacts(mut self) -> Self {
-        self.tags.reports_contacts = true;
+    pub fn report_contacts(mut self, reports: bool) -> Self {
+        self.tags.reports_contacts = reports;
         self
     }
 }

@@ -55,7 +55,7 @@ fn it_slides_along_a_wall_and_reports_it() {
     walk(&mut world, id, [speed, 0.0, speed], 3.0);
     assert_within_percent("slide", feet(&world, id).z, 3.0 * speed, 0.1);
     assert_near("distance from the wall", feet(&world, id).x, 0.0, 1e-3);
-    let [Event::CharacterHit { character, body, normal, speed: closing, point }] = *world.events() else {
+    let [Event::CharacterHit { character, body, normal, speed: closing, point, .. }] = *world.events() else {
         panic!("{:?}", world.events())
     };
     assert_eq!((character, body, normal), (id, walls[10], -Vec3::X));

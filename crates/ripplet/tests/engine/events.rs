@@ -13,6 +13,15 @@ fn events(world: &mut World, seconds: f32) -> Vec<(f32, Event)> {
     all
 }
 
+/// Whether it is an entry, and of what into what.
+fn crossing(event: Event) -> (bool, ripplet::TriggerId, Object) {
+    match event {
+        Event::TriggerEntered { trigger, object, .. } => (true, trigger, object),
+        Event::TriggerLeft { trigger, object, .. } => (false, trigger, object),
+        other => panic!("{other}"),
+    }
+}
+
 #[test]
 fn a_ball_a_cloth_and_a_drop_each_enter_and_leave_a_trigger_once_and_fall_freely_through_it() {
     let mut world = new_world();
@@ -29,10 +38,8 @@ fn a_ball_a_cloth_and_a_drop_each_enter_and_leave_a_trigger_once_and_fall_freely
     all.extend(events(&mut world, 0.5));
     assert_eq!(all.len(), 6);
     for (object, reach) in [(Object::from(ball), 0.1), (cloth.into(), 0.0), (drop.into(), 0.027)] {
-        let (entered, left) =
-            (Event::TriggerEntered { trigger, object }, Event::TriggerLeft { trigger, object });
-        for (event, fall) in [(entered, 1.0 - reach), (left, 2.0 + reach)] {
-            let time = all.iter().find(|found| found.1 == event).unwrap().0;
+        for (enters, fall) in [(true, 1.0 - reach), (false, 2.0 + reach)] {
+            let time = all.iter().find(|found| crossing(found.1) == (enters, trigger, object)).unwrap().0;
             assert_near("time", time, (2.0f32 * fall / G).sqrt(), DT);
         }
     }
@@ -46,10 +53,10 @@ fn a_trigger_rides_on_its_body_and_can_be_moved_and_removed() {
     let trigger =
         world.add_trigger(Trigger::new(sphere(0.5)).position(Vec3::Y).attached_to(carrier)).unwrap();
     let [(time, entered)] = events(&mut world, 2.0)[..] else { panic!() };
-    assert_eq!(entered, Event::TriggerEntered { trigger, object });
+    assert_eq!(crossing(entered), (true, trigger, object));
     assert_near("time", time, 1.25 + 0.5 * DT, 0.6 * DT);
     world.move_trigger(trigger, -Vec3::Y).unwrap();
-    assert_eq!(events(&mut world, DT)[0].1, Event::TriggerLeft { trigger, object });
+    assert_eq!(crossing(events(&mut world, DT)[0].1), (false, trigger, object));
     assert_eq!(world.move_trigger(trigger, [f32::NAN; 3]).unwrap_err().field(), Some("position"));
     world.remove_trigger(trigger).unwrap();
     assert!(matches!(world.trigger_contents(trigger), Err(Error::StaleHandle { .. })));
@@ -59,7 +66,7 @@ fn a_trigger_rides_on_its_body_and_can_be_moved_and_removed() {
 fn a_collision_begins_and_ends_once_with_the_impulse_that_momentum_demands() {
     let mut world = weightless_world();
     let bullet = Body::dynamic(sphere(0.1)).mass(1.0).restitution(0.5).velocity([4.0, 0.0, 0.0]);
-    let bullet = world.add_body(bullet.report_contacts()).unwrap();
+    let bullet = world.add_body(bullet.report_contacts(true)).unwrap();
     let target = world.add_body(Body::dynamic(sphere(0.2)).mass(3.0).position([1.0, 0.0, 0.0])).unwrap();
     let [(_, Event::ContactBegan(contact)), (_, ended)] = events(&mut world, 0.5)[..] else { panic!() };
     assert_eq!((contact.bodies, ended), ([bullet, target], Event::ContactEnded([bullet, target])));
@@ -74,7 +81,7 @@ fn a_crate_that_lands_and_sleeps_stays_in_one_contact_that_carries_its_weight() 
     let mut world = new_world();
     let floor = world.add_body(ground()).unwrap();
     let lander = Body::dynamic(cuboid([1.0; 3])).mass(10.0).position([2.0, 1.0, 0.0]);
-    let lander = world.add_body(lander.report_contacts()).unwrap();
+    let lander = world.add_body(lander.report_contacts(true)).unwrap();
     world.add_body(Body::dynamic(sphere(0.5)).position([-2.0, 1.0, 0.0])).unwrap();
     let [(time, Event::ContactBegan(landing))] = events(&mut world, 2.0)[..] else { panic!() };
     assert_eq!(landing.bodies, [floor, lander]);
@@ -94,7 +101,7 @@ fn a_crate_that_lands_and_sleeps_stays_in_one_contact_that_carries_its_weight() 
 fn a_contact_outlasts_sleep_and_waking_and_ends_once_when_a_sleeping_end_goes() {
     for removed in 0..2 {
         let mut world = new_world();
-        let cube = Body::dynamic(cuboid([1.0; 3])).position([0.0, 0.5, 0.0]).report_contacts();
+        let cube = Body::dynamic(cuboid([1.0; 3])).position([0.0, 0.5, 0.0]).report_contacts(true);
         let pair = [ground(), cube].map(|body| world.add_body(body).unwrap());
         assert_eq!(events(&mut world, 1.0).len(), 1);
         world.wake(pair[1]).unwrap();

@@ -87,7 +87,7 @@ fn a_tank_of_water_weighs_the_same_and_floats_a_raft_with_every_solver() {
 
 #[test]
 fn both_searches_give_the_same_bits() {
-    let hashes = [NeighbourSearch::Grid, NeighbourSearch::LinearBvh].map(|search| {
+    let hashes = [NeighbourSearch::HashedGrid, NeighbourSearch::LinearBvh].map(|search| {
         let mut world = new_world();
         world.set_neighbour_search(search);
         add_tank(&mut world, 0.4);

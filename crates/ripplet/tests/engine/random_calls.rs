@@ -58,7 +58,7 @@ impl Monkey {
             8 => body.lock_rotation([(); 3].map(|()| self.rng.bool())),
             9 => body.mask(self.rng.u32(..4)).groups(self.rng.u32(..4)),
             10 => body.continuous(true),
-            _ => body.report_contacts(),
+            _ => body.report_contacts(true),
         }
     }
 

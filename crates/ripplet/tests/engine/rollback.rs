@@ -16,7 +16,7 @@ fn scene() -> Result<World, Error> {
     for index in 0..125_u8 {
         let site = Vec3::from([index % 5, index / 25, index / 5 % 5].map(f32::from));
         world.add_body(
-            Body::dynamic(cube.clone()).report_contacts().position(site * 0.3 + vec3(-0.6, 0.15, -0.6)),
+            Body::dynamic(cube.clone()).report_contacts(true).position(site * 0.3 + vec3(-0.6, 0.15, -0.6)),
         )?;
     }
     world.add_cloth(Cloth::grid([1.8; 2], [31, 31]).position([0.0, 1.55, 0.0]))?;
@@ -33,7 +33,9 @@ fn play(world: &mut World, frame: u32) -> String {
         let (cube, _) = world.bodies().nth(40).unwrap();
         world.remove_body(cube).unwrap();
     } else if frame == 110 {
-        world.add_body(Body::dynamic(cuboid([0.3; 3])).report_contacts().position([0.5, 2.0, 0.3])).unwrap();
+        world
+            .add_body(Body::dynamic(cuboid([0.3; 3])).report_contacts(true).position([0.5, 2.0, 0.3]))
+            .unwrap();
     }
     world.step(DT).unwrap();
     format!("{frame} {:x} {:?}", world.state_hash(), world.events())

@@ -41,7 +41,7 @@ fn a_step_looks_only_at_the_island_that_is_awake() {
 fn sleepers_add_nothing_to_the_cost_of_contact_events_triggers_and_forces() {
     let [small, large] = [200, 20_000].map(|count| {
         let mut world = new_world();
-        world.add_body(ground().report_contacts()).unwrap();
+        world.add_body(ground().report_contacts(true)).unwrap();
         let restless = add_cube(&mut world, [-5.0, 0.25, 0.0]);
         world.add_trigger(Trigger::new(sphere(1.0)).position([-5.0, 0.0, 0.0])).unwrap();
         for index in 0..count {

@@ -32,7 +32,7 @@ fn add_every_shape(world: &mut World) -> Result<Vec<BodyId>, Error> {
         Body::fixed(Shape::height_field(&[0.0, 0.02, 0.03, 0.0], 2, [1.0; 2])?).position(Vec3::X),
     )?;
     let body = |(shape, index): (Shape, u8)| {
-        world.add_body(Body::dynamic(shape).mass(1.0).report_contacts().position([
+        world.add_body(Body::dynamic(shape).mass(1.0).report_contacts(true).position([
             0.3 * f32::from(index),
             0.08,
             0.0,
