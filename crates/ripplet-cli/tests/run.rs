@@ -138,3 +138,15 @@ fn a_run_on_the_gpu_says_so_and_its_probes_follow_every_step() {
         );
     }
 }
+
+#[test]
+fn every_released_flag_is_still_there() {
+    const SHARED: &str = "out duration set threads simd backend resume overwrite";
+    let (data, film) = ("no-preview export fps up", "format size samples fps still camera overlay");
+    let folder = Folder::with_scene("released-flags", "");
+    for (command, own) in [("", data), ("run", data), ("check", data), ("render", film)] {
+        let help = String::from_utf8(folder.succeed(&format!("{command} --help")).stdout).unwrap();
+        let words: Vec<&str> = help.split_whitespace().filter_map(|word| word.strip_prefix("--")).collect();
+        assert!(SHARED.split(' ').chain(own.split(' ')).all(|flag| words.contains(&flag)), "{help}");
+    }
+}

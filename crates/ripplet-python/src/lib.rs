@@ -8,6 +8,7 @@ mod scene;
 mod world;
 
 use pyo3::prelude::*;
+use ripplet_scene::nodes::{Absent, Catalog, Kind, Param, Type};
 use std::ffi::OsString;
 
 /// Runs the program, and returns its exit status.
@@ -21,21 +22,31 @@ fn built_in_scenes() -> Vec<(&'static str, &'static str)> {
     ripplet_scene::BuiltIn::ALL.iter().map(|scene| (scene.name(), scene.summary())).collect()
 }
 
-/// Each kind that has named nodes, with a sentence about it and a line for each key. The scene's own is first.
+/// Each kind, with a sentence about it and a line for each key. The scene's own is first, and those that are only ever
+/// written in place have no sentence.
 #[pyfunction]
 fn kinds() -> Vec<(&'static str, &'static str, Vec<String>)> {
-    use ripplet_scene::nodes::{Absent, Catalog, Param, Type};
-    let line = |param: &&Param| match param.absent {
-        Absent::Default(value) => format!("{} Default: {value}.", param.help()),
-        Absent::Refused => format!("{} Required.", param.help()),
-        _ => param.help(),
+    let catalog = Catalog::default();
+    let about = |kind: &Kind| match catalog.kinds().find(|(named, _)| named.name == kind.name) {
+        None if kind.name == catalog.root().name => "What holds for everything.",
+        found => found.map_or("", |(_, about)| about),
     };
-    let all = [(Catalog::default().root(), "What holds for everything.")]
-        .into_iter()
-        .chain(Catalog::default().kinds());
-    let is_key = |param: &&&Param| !matches!(param.ty, Type::Named(_));
-    all.map(|(kind, about)| (kind.name, about, kind.params.iter().filter(is_key).map(line).collect()))
-        .collect()
+    let line = |kind: &Kind, param: &Param| {
+        let absence = match param.absent {
+            Absent::Default(value) => format!(" Default: {value}."),
+            Absent::Refused => " Required.".into(),
+            _ => String::new(),
+        };
+        format!("{}{absence}{}", param.help(), if catalog.is_live(kind, param.name) { " Live." } else { "" })
+    };
+    let lines = |kind: &Kind| {
+        kind.params
+            .iter()
+            .filter(|param| !matches!(param.ty, Type::Named(_)))
+            .map(|param| line(kind, param))
+            .collect()
+    };
+    catalog.root().family().into_iter().map(|kind| (kind.name, about(kind), lines(kind))).collect()
 }
 
 #[pymodule]

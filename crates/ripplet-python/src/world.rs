@@ -9,7 +9,7 @@ use ripplet_render::{Framing, Renderer, Shot};
 use ripplet_scene::{Camera, Handle, Machine, Simulation};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 /// It becomes `bytes`.
@@ -19,13 +19,22 @@ type Bytes = Cow<'static, [u8]>;
 const RAYS_AT_ONCE: usize = 1 << 16;
 
 #[pyclass(frozen, module = "ripplet._native")]
-pub(crate) struct Moment(ripplet_scene::Moment);
+pub(crate) struct Moment(ripplet_scene::Moment, Option<Setting>);
+
+/// What a world had beside its state when it was saved. Bytes do not hold it.
+struct Setting {
+    world: Arc<()>,
+    scene: ripplet_scene::Scene,
+    orders: BTreeMap<String, Order>,
+}
 
 #[pymethods]
 impl Moment {
     #[staticmethod]
     fn from_bytes(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        py.detach(|| ripplet_scene::Moment::from_bytes(bytes).map(Self).map_err(bad_input))
+        py.detach(|| {
+            ripplet_scene::Moment::from_bytes(bytes).map(|moment| Self(moment, None)).map_err(bad_input)
+        })
     }
 
     fn to_bytes(&self, py: Python<'_>) -> Bytes {
@@ -50,6 +59,8 @@ impl Order {
 }
 
 struct Run {
+    /// Tells its own snapshots from those of other worlds.
+    identity: Arc<()>,
     scene: ripplet_scene::Scene,
     machine: Machine,
     simulation: Simulation,
@@ -122,6 +133,7 @@ impl World {
         let machine = machine(threads, simd, backend)?;
         let simulation = py.detach(|| scene.0.compile(machine)).map_err(bad_input)?;
         Ok(Self(Mutex::new(Run {
+            identity: Arc::new(()),
             scene: scene.0.clone(),
             machine,
             simulation,
@@ -233,7 +245,8 @@ impl World {
                 .compile(run.machine)
                 .and_then(|fresh| scene.0.resume(fresh, &run.scene, &run.simulation.save()));
             let simulation = resumed.map_err(bad_input)?;
-            if simulation.steps_taken() != run.simulation.steps_taken() {
+            let state = |own: &Simulation| (own.steps_taken(), own.world().state_hash());
+            if state(&simulation) != state(&run.simulation) {
                 return Ok(false);
             }
             (run.scene, run.simulation, run.renderer) = (scene.0.clone(), simulation, None);
@@ -283,11 +296,27 @@ impl World {
     }
 
     fn save(&self, py: Python<'_>) -> Moment {
-        self.with(py, |run| Moment(run.simulation.save()))
+        self.with(py, |run| {
+            let setting =
+                Setting { world: run.identity.clone(), scene: run.scene.clone(), orders: run.orders.clone() };
+            Moment(run.simulation.save(), Some(setting))
+        })
     }
 
     fn restore(&self, py: Python<'_>, moment: &Moment) -> PyResult<()> {
-        self.with(py, |run| run.simulation.restore(&moment.0).map_err(bad_input))
+        self.with(py, |run| {
+            let Moment(moment, setting) = moment;
+            if let Err(error) = run.simulation.restore(moment) {
+                // If it is this world's own, keys have been set since then, and they go back too.
+                let own = setting.as_ref().filter(|own| Arc::ptr_eq(&own.world, &run.identity));
+                let scene = &own.ok_or_else(|| bad_input(error))?.scene;
+                let mut simulation = scene.compile(run.machine).map_err(bad_input)?;
+                simulation.restore(moment).map_err(bad_input)?;
+                (run.scene, run.simulation, run.renderer) = (scene.clone(), simulation, None);
+            }
+            run.orders = setting.as_ref().map(|own| own.orders.clone()).unwrap_or_default();
+            Ok(())
+        })
     }
 
     fn render(

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import ripplet
-import tomllib
 from numpy.testing import assert_allclose
 
 
@@ -31,12 +30,16 @@ def test_the_package_is_documented_and_its_example_runs():
         item = getattr(ripplet, name)
         members = [own for key, own in vars(item).items() if not key.startswith("_")]
         assert all(inspect.getdoc(own) for own in [item, *members]), name
-    assert "kg/m³" in ripplet.describe("fluid") and "wave" in ripplet.built_in_scenes()
+    assert (
+        "degrees" in ripplet.describe("rotation")
+        and "kg/m³" in ripplet.describe("fluid")
+        and "wave" in ripplet.built_in_scenes()
+    )
 
 
 def test_a_scene_with_every_kind_of_node_is_the_same_loaded_built_or_written(root, tmp_path):
     path = root / "crates/ripplet-scene/tests/format-1/scene.toml"
-    values = tomllib.loads(path.read_text())
+    values = pytest.importorskip("tomllib").loads(path.read_text())
     kinds = {line.partition(":")[0] for line in ripplet.describe().splitlines()} - {"scene"}
     values["shape"]["wedge"]["mesh"] = path.parent / values["shape"]["wedge"]["mesh"]
     built = ripplet.Scene(**{key: value for key, value in values.items() if key not in kinds})
@@ -112,7 +115,9 @@ def test_an_array_outlives_steps_and_its_world_and_cannot_be_changed_in_vain():
         (lambda w: w.body("balls").apply_force("up"), "must be an array of numbers"),
         (lambda w: w.cast_rays([0, 0, 0], [0, 0, 0]), "ray"),
         (lambda w: w.cast_rays(np.zeros((2, 3)), np.ones((3, 3))), "2 origins, but 3 directions"),
-        (lambda w: w.step(-1), "`count` must be from 0"),
+        (lambda w: w.step(-1), "`count` must be a whole number"),
+        (lambda w: w.step(1 / 60), "`count` must be a whole number"),
+        (lambda w: w.set("fluid.oyl.viscosity", 1), "did you mean `oil`"),
         (lambda w: w.set("fluid.oil.viscosity", -1), "below the limit of 0"),
         (lambda w: w.set("body.balls.shape.sphere", 0.2), "cannot change while it runs"),
         (lambda w: w.set("gravity", object()), "found object"),
@@ -151,6 +156,38 @@ def test_a_snapshot_goes_on_with_the_same_bits_in_another_world():
     for world in (first, second):
         world.step(20)
     assert (second.state_hash, second.time) == (first.state_hash, 40 * first.dt)
+
+
+def test_a_restore_takes_back_keys_and_orders():
+    world = ripplet.World("vehicle")
+    world.step(5)
+    saved = world.save()
+    world.step(5)
+    expected = world.state_hash
+    world.set("gravity", [0, -1, 0])
+    world.vehicle("car").drive(-1)
+    world.restore(saved)
+    world.step(5)
+    assert world.state_hash == expected
+
+
+def test_slips_do_not_pass_in_silence():
+    scene = pickle.loads(pickle.dumps(one_of_each()))
+    world = ripplet.World(scene)
+    assert world.state_hash == ripplet.World(one_of_each()).state_hash
+    for own in (scene, world):
+        with pytest.raises(AttributeError):
+            own.gravity = [0, 0, 0]
+    world.body("balls").velocities = [5, 0, 0]
+    with pytest.raises(ripplet.InputError, match="cannot change"):
+        world.set("body.balls.shape.sphere", 0.2)
+    with pytest.raises(ripplet.InputError, match="did you mean `water`"):
+        ripplet.sweep(scene, {"fluid.watr.viscosity": [1, 2]})
+    scene.add("fluid", "dry", spacing=0.05)
+    with pytest.warns(ripplet.SceneWarning, match="no particles"):
+        ripplet.World(scene)
+    with pytest.warns(ripplet.SceneWarning, match="no particles"):
+        ripplet.sweep(scene, {"duration": [0]})
 
 
 def test_orders_and_live_keys_take_effect():

@@ -3,6 +3,7 @@
 //! The snapshots are of the scene after 30 steps. They have no caches, as those of another release have none that count.
 
 use ripplet::{Snapshot, World};
+use ripplet_scene::nodes::{Absent, Catalog, Type};
 use ripplet_scene::{Machine, Moment, Scene, Simulation};
 
 const KINDS: &str = "shape body joint cloth rope soft_body attachment fluid fill emitter drain force character vehicle fracture \
@@ -56,4 +57,47 @@ fn the_snapshot_of_the_simulation_goes_on_in_the_scene() {
         .unwrap();
     assert_eq!((simulation.steps_taken(), simulation.world().state_hash()), (30, HASH));
     assert_finishes(simulation);
+}
+
+/// Each key with its unit and its default, and each word, kind and form of value that it takes. Ranges may widen.
+fn declared() -> Vec<String> {
+    fn takes(ty: &Type) -> Vec<String> {
+        let within = |list: String, item| takes(item).iter().map(|own| format!("{list} of {own}")).collect();
+        match ty {
+            Type::Choice(words) => words.iter().map(|word| format!("{word:?}")).collect(),
+            Type::Edge(kinds) => kinds.iter().map(|kind| format!("name of {}", kind.name)).collect(),
+            Type::Either(types) => types.iter().flat_map(takes).collect(),
+            Type::List(item) => within("list".into(), item),
+            Type::Tuple(count, item) => within(count.to_string(), item),
+            Type::Number(..) | Type::Positive(_) | Type::Integer(..) | Type::Version(_) => {
+                vec!["number".into()]
+            }
+            Type::Table(kind) | Type::Named(kind) => vec![format!("table of {}", kind.name)],
+            Type::Flag => vec!["flag".into()],
+            _ => vec!["text".into()],
+        }
+    }
+    let keys = Catalog::default()
+        .root()
+        .family()
+        .into_iter()
+        .flat_map(|kind| kind.params.iter().map(move |key| (kind, key)));
+    let lines = keys.flat_map(|(kind, key)| {
+        let default = match key.absent {
+            Absent::Default(value) => value,
+            Absent::Refused => "required",
+            _ => "",
+        };
+        takes(&key.ty)
+            .into_iter()
+            .map(move |form| format!("{}.{}|{}|{default}|{form}", kind.name, key.name, key.unit))
+    });
+    lines.collect()
+}
+
+#[test]
+fn every_key_means_what_it_did() {
+    let (frozen, now) = (std::fs::read_to_string(path("keys.txt")).unwrap(), declared());
+    let lost: Vec<&str> = frozen.lines().filter(|line| !now.iter().any(|own| own == line)).collect();
+    assert!(frozen.lines().count() > 500 && lost.is_empty(), "{lost:#?}");
 }

@@ -1,5 +1,6 @@
 """One run of a sweep, packed with its files so that any machine can do it."""
 
+import functools
 import hashlib
 import json
 import os
@@ -7,13 +8,14 @@ import pickle
 import re
 import sys
 import tempfile
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 from urllib.parse import unquote
 
 from . import _native
-from ._errors import Error
+from ._errors import Error, SceneWarning
 from ._scene import Scene
 from ._world import World
 
@@ -37,7 +39,13 @@ class Job:
     @property
     def key(self) -> str:
         """The same for jobs with the same outcome, since files are named by their contents."""
-        return hashlib.sha256(f"{_native.VERSION}\n{self.text}".encode()).hexdigest()[:32]
+        return hashlib.sha256(f"{_build()}\n{self.text}".encode()).hexdigest()[:32]
+
+
+@functools.cache
+def _build() -> str:
+    """It tells builds of the engine apart, even those with one version."""
+    return hashlib.sha256(Path(_native.__file__).read_bytes()).hexdigest()
 
 
 class Packer:
@@ -72,7 +80,7 @@ def _parcel(path: Path) -> tuple[str, dict[str, bytes]]:
     data = _contents(path)
     if data is None:
         # The run says so if it needs the file. It does not need a texture.
-        return f"missing/{path.name}", {}
+        return str(path), {}
     found = {own: _contents(own) for own in _companions(path, data)} | {path: data}
     root = os.path.commonpath([own.parent for own in found])
     files = {own.relative_to(root).as_posix(): data for own, data in found.items() if data is not None}
@@ -107,6 +115,8 @@ def perform(text: str, files: dict[str, bytes], threads: int) -> Outcome:
             return re.sub(re.escape(folder) + r".(scene\.toml:\d+: |[0-9a-f]{16}.)?", "", message)
 
         try:
+            # They go back in the outcome.
+            warnings.filterwarnings("ignore", category=SceneWarning, module=__name__)
             world = World(Scene.parse(text, Path(folder, "scene.toml")), threads=threads)
             probes = {name: values.tolist() for name, values in world.record().items()}
         except Error as error:

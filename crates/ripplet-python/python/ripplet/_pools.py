@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ._jobs import Job, Outcome, perform
+from ._native import VERSION
 
 Outcomes = Generator[tuple[str, Outcome], None, None]
 
@@ -63,7 +64,7 @@ def on_cluster(jobs: Sequence[Job], threads: int, client: Any) -> Outcomes:
         for job in jobs:
             own = [sent[name] for name in job.files]
             future = client.submit(
-                _perform, job.text.encode(), "\0".join(job.files), threads, *own, pure=False
+                _perform, VERSION, job.text.encode(), "\0".join(job.files), threads, *own, pure=False
             )
             keys[future] = job.key
         done: Any = distributed.as_completed
@@ -77,5 +78,7 @@ def on_cluster(jobs: Sequence[Job], threads: int, client: Any) -> Outcomes:
         client.cancel([future for future in keys if not future.done()])
 
 
-def _perform(text: bytes, names: str, threads: int, *contents: bytes) -> Outcome:
+def _perform(version: str, text: bytes, names: str, threads: int, *contents: bytes) -> Outcome:
+    if version != VERSION:
+        return {"error": f"its worker has Ripplet {VERSION}, but the sweep is from {version}"}
     return perform(text.decode(), dict(zip(names.split("\0"), contents, strict=False)), threads)

@@ -22,7 +22,7 @@ from ._values import StrPath
 
 def sweep(
     scene: Scene | StrPath,
-    values: Mapping[str, Iterable[object]],
+    values: Mapping[str, Any],
     *,
     out: StrPath | None = None,
     client: Any = None,
@@ -54,6 +54,8 @@ def sweep(
     outcomes, due = dict(cached), [job for key, job in distinct.items() if key not in cached]
     processes = processes or max(_cores() // threads, 1)
     pool = in_processes(due, threads, processes) if client is None else on_cluster(due, threads, client)
+    if progress and cached:
+        progress(len(cached), len(distinct))
     with closing(pool):
         for key, outcome in pool:
             outcomes[key] = outcome
@@ -66,6 +68,8 @@ def sweep(
     for run in runs:
         if run.error:
             warnings.warn(f"the run with {run.values} failed: {run.error}", SceneWarning, stacklevel=2)
+    for text in dict.fromkeys(text for run in runs for text in run.warnings):
+        warnings.warn(text, SceneWarning, stacklevel=2)
     return Table(runs)
 
 

@@ -1,5 +1,6 @@
 """The results of a sweep."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +32,7 @@ class Run:
 class Table:
     """A row for each run: the swept values, each probe's last value, `state_hash` and `error`.
 
-    `table["name"]` is a column, and `pandas.DataFrame(table.columns)` all of them.
+    `table["name"]` is a column, and `pandas.DataFrame(table.columns)` all of them. A loop over it gives the runs.
     """
 
     runs: list[Run]
@@ -45,6 +46,7 @@ class Table:
         columns: dict[str, list[Any]] = {
             name: [run.probes.get(name, [np.nan])[-1] for run in self.runs] for name in probes
         }
+        columns = {f"probe.{k}" if k in ("state_hash", "error") else k: v for k, v in columns.items()}
         columns["state_hash"] = [run.state_hash for run in self.runs]
         columns["error"] = [run.error for run in self.runs]
         swept = {key: [run.values[key] for run in self.runs] for key in keys}
@@ -52,6 +54,12 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.runs)
+
+    def __iter__(self) -> Iterator[Run]:
+        return iter(self.runs)
+
+    def __contains__(self, column: object) -> bool:
+        return column in self.columns
 
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self.columns[column]

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import operator
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._errors import InputError
+from ._errors import InputError, SceneWarning
 from ._nodes import Bodies, Character, Deformable, Fluid, Joint, Vehicle
-from ._scene import Scene, opened, overridden, suggestion
+from ._scene import Scene, overridden, suggestion
 from ._values import Floats, StrPath, as_rows
 
 Backend = Literal["cpu", "gpu"]
@@ -22,7 +23,10 @@ Series = dict[str, NDArray[np.float64]]
 
 
 class Snapshot:
-    """A world at one instant, from `World.save`. It can be pickled."""
+    """A world at one instant, from `World.save`. It can be pickled.
+
+    Its bytes leave out the orders of `walk` and `drive`, and open only in a scene with the same keys.
+    """
 
     def __init__(self, moment: _native.Moment) -> None:
         self._moment = moment
@@ -56,10 +60,10 @@ class Hits:
     """Which of the node's bodies or soft bodies it was; -1 for a miss."""
 
 
-def _count(value: int, name: str, most: int) -> int:
-    if not 0 <= operator.index(value) <= most:
-        raise InputError(f"`{name}` must be from 0 to {most}, but is {value}")
-    return value
+def _count(value: SupportsIndex, name: str, most: int) -> int:
+    if not isinstance(value, SupportsIndex) or not 0 <= operator.index(value) <= most:
+        raise InputError(f"`{name}` must be a whole number from 0 to {most}, but is {value}")
+    return operator.index(value)
 
 
 class World:
@@ -69,6 +73,8 @@ class World:
     so several worlds can run in Python's threads at once.
     """
 
+    __slots__ = ("__weakref__", "_native", "_scene", "_warned")
+
     def __init__(
         self,
         scene: Scene | StrPath,
@@ -77,9 +83,11 @@ class World:
         simd: Simd = "auto",
         backend: Backend = "cpu",
     ) -> None:
-        self._scene = opened(scene)
+        self._scene = (scene if isinstance(scene, Scene) else Scene.open(scene))._native
         threads = None if threads is None else _count(threads, "threads", 2**31)
         self._native = _native.World(self._scene, threads, simd, backend)
+        self._warned = 0
+        self._warn()
 
     def __repr__(self) -> str:
         return f"<ripplet.World {self._scene.name()} at {self.time:g} s>"
@@ -112,14 +120,15 @@ class World:
 
     @property
     def warnings(self) -> list[str]:
-        """What has gone wrong so far without stopping it, each thing once."""
+        """What has gone wrong so far without stopping it. Each is also given once as a `SceneWarning`."""
         return self._native.warnings()
 
-    def step(self, count: int = 1) -> None:
+    def step(self, count: SupportsIndex = 1) -> None:
         """Takes steps. Ctrl-C stops it between two of them, and it can go on from there."""
         self._native.step(_count(count, "count", 2**63), False)
+        self._warn()
 
-    def record(self, count: int | None = None) -> Series:
+    def record(self, count: SupportsIndex | None = None) -> Series:
         """Takes steps, by default to the end of the scene, and returns the columns of probes.csv.
 
         They are `time` and then the probes' values: a row for now, and one after each step.
@@ -127,6 +136,7 @@ class World:
         count = max(self.total_steps - self.steps_taken, 0) if count is None else count
         names = ["time", *self._native.probe_columns()]
         rows = np.frombuffer(self._native.step(_count(count, "count", 2**63), True))
+        self._warn()
         return dict(zip(names, rows.reshape(-1, len(names)).T.copy(), strict=True))
 
     def probes(self) -> dict[str, float]:
@@ -136,14 +146,13 @@ class World:
     def set(self, key: str, value: object) -> None:
         """Changes a key of the scene while it runs, as in `set("fluid.water.viscosity", 5)`.
 
-        Materials, solvers, emitters, forces, motors and probes can change so. Any other key is an
-        `InputError` once it has taken a step. It builds the scene again, so do not call it in every step.
+        Materials, solvers, emitters, forces, motors and probes can change so. A change that
+        would lose its state is an `InputError`. It builds the scene again, so do not call it in every step.
         """
         scene = overridden(self._scene, {key: value})
         if not self._native.adopt(scene):
-            raise InputError(
-                f"{key} cannot change while it runs\n  help: set it in the scene, for a new World"
-            )
+            advice = "set it in the scene, for a new World; the same goes if a mesh file has changed"
+            raise InputError(f"{key} cannot change while it runs\n  help: {advice}")
         self._scene = scene
 
     def body(self, name: str) -> Bodies:
@@ -180,6 +189,8 @@ class World:
             raise InputError(f"there are {len(starts)} origins, but {len(ways)} directions")
         if not ways.any(axis=1).all():
             raise InputError(f"the direction of ray {np.argmin(ways.any(axis=1))} has no length")
+        if not reach >= 0:
+            raise InputError(f"`reach` must be 0 or more, but is {reach}")
         starts, ways = np.broadcast_arrays(starts, ways)
         rays = np.hstack([starts, ways, np.full((len(starts), 1), reach, np.float32)])
         numbers, owners = self._native.cast_rays(rays.tobytes())
@@ -189,11 +200,13 @@ class World:
         return Hits(found[:, 0], found[:, 1:4], found[:, 4:], paths[nodes], copies)
 
     def save(self) -> Snapshot:
-        """Saves everything that later steps depend on, but for the orders of `walk` and `drive`."""
+        """Saves everything that later steps depend on."""
         return Snapshot(self._native.save())
 
     def restore(self, snapshot: Snapshot) -> None:
         """Goes on from a snapshot of the same scene, with the same bits."""
+        if not isinstance(snapshot, Snapshot):
+            raise InputError("expected a Snapshot\n  help: use World.save, or Snapshot.from_bytes")
         self._native.restore(snapshot._moment)
 
     def render(
@@ -203,6 +216,12 @@ class World:
         width, height = (_count(side, "size", 2**31) for side in size)
         pixels = self._native.render([width, height], _count(samples, "samples", 2**31), camera)
         return np.frombuffer(pixels, np.uint8).reshape(height, width, 3)
+
+    def _warn(self) -> None:
+        texts = self._native.warnings()
+        new, self._warned = texts[self._warned :], len(texts)
+        for text in new:
+            warnings.warn(text, SceneWarning, stacklevel=3)
 
     def _path(self, name: str, *kinds: str) -> str:
         """The first of these kinds that has the name. "kind.name" chooses one."""

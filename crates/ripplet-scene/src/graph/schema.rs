@@ -30,7 +30,7 @@ impl Kind {
     }
 
     /// This kind and every kind that it can hold, each before those that it holds in turn.
-    pub(crate) fn family(&'static self) -> Vec<&'static Self> {
+    pub fn family(&'static self) -> Vec<&'static Self> {
         fn collect(ty: &Type, kinds: &mut Vec<&'static Kind>) {
             match *ty {
                 Type::Table(kind) | Type::Named(kind)

@@ -166,7 +166,7 @@ fn a_mesh_with_holes_slivers_and_stray_vertices_hangs_like_any_cloth() {
     );
     assert!(message(Cloth::mesh(&vertices[..5], &triangles)).contains("triangle 1 as [3, 4, 5]"));
     vertices[7].y = f32::NAN;
-    assert!(message(Cloth::mesh(&vertices, &triangles)).contains("vertex 7"));
+    assert!(message(Cloth::mesh(&vertices, &triangles)).contains("entry 7"));
 }
 
 #[test]

@@ -126,15 +126,10 @@ fn without_its_caches_a_file_opens_awake_and_moves_much_as_before() {
     }
 }
 
-/// The file has no caches, and is never written again once its format is released.
+/// The file has no caches, and is never written again.
 #[test]
 fn a_file_of_format_1_opens() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1.snapshot");
-    if std::env::var_os("WRITE_SNAPSHOT").is_some() {
-        let bytes = sampler_bytes();
-        std::fs::write(path, sealed(&bytes, &[parts(&bytes)[0].clone(), Vec::new()])).unwrap();
-        println!("{:#x}", sampler().unwrap().state_hash());
-    }
     let (mut world, _) = open(&std::fs::read(path).unwrap()).unwrap();
     assert_eq!((world.bodies().count(), world.joints().count(), world.deformables().count()), (9, 1, 4));
     assert_eq!(world.state_hash(), 0x71cb_b4dc_18b5_9076);
