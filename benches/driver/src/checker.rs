@@ -222,9 +222,13 @@ fn dam_break(liquid: &Liquid, frames: &[Frame]) -> Result<Vec<Measure>> {
         }
     }
     add("mean compression as reported", reported_compression(frames), Rule::AtMost(0.11));
-    let samples = frames.iter().filter(|frame| !frame.particles.is_empty());
-    let measured = mean(samples.map(|frame| mean_compression(&frame.particles, liquid.spacing)));
-    add("mean compression from positions", measured, Rule::ForInformation);
+    let measured = |spacings: f64| {
+        let samples = frames.iter().filter(|frame| !frame.particles.is_empty());
+        mean(samples.map(|frame| mean_compression(&frame.particles, liquid.spacing, spacings)))
+    };
+    // A solver evens out the density that its own kernel sees, so any other of that width reads disorder as compression.
+    add("mean compression from positions, by the peer's kernel", measured(2.0), Rule::ForInformation);
+    add("mean compression from positions, by a kernel twice as wide", measured(4.0), Rule::MatchPeer);
     Ok(measures)
 }
 

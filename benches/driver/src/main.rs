@@ -10,6 +10,7 @@ mod rays;
 mod rounds;
 mod solid;
 mod strain;
+mod verdict;
 
 use bench_scenes::{Result, Scene, read_recording};
 use checker::Score;
@@ -18,6 +19,7 @@ use options::Options;
 use rounds::{Series, median_time, print_scores, run_in_turn};
 use serde_json::{Value, json};
 use std::process::ExitCode;
+use verdict::{misses, verdict};
 
 /// How many times as fast as its fastest peer Ripplet should be on each scene.
 const FLOORS: [(&str, f64); 10] = [
@@ -50,7 +52,7 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<()> {
     if let Some(path) = &options.score {
         let frames = read_recording(path).map_err(|error| format!("--score: {error}"))?;
-        print_scores(&path.display().to_string(), &[Score::of(&options.scenes[0], &frames)?]);
+        print_scores(&path.display().to_string(), &[Score::of(&options.scenes[0], &frames)?], false);
         return Ok(());
     }
     OURS.prepare()?;
@@ -90,7 +92,11 @@ fn run(options: &Options) -> Result<()> {
             written.map_err(|error| format!("{}: {error}", path.display()))?;
         }
     }
-    if missing.is_empty() { Ok(()) } else { Err(format!("ran without {}", missing.join(" and ")).into()) }
+    match misses() {
+        _ if !missing.is_empty() => Err(format!("ran without {}", missing.join(" and ")).into()),
+        count @ 1.. if options.strict => Err(format!("targets missed: {count}").into()),
+        _ => Ok(()),
+    }
 }
 
 /// Prints one scene's results, and returns an entry for each peer.
@@ -101,14 +107,15 @@ fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Va
     run_in_turn(&mut all, options)?;
 
     println!("{} (threads: {}, rounds: {})", scene.full_name(), options.threads, options.rounds);
-    all.iter().for_each(|series| print_scores(series.engine.name, &series.scores));
+    all.iter()
+        .for_each(|series| print_scores(series.engine.name, &series.scores, series.engine.name == OURS.name));
     let (ours, mut entries, mut least, mut is_fair) = (&all[0], Vec::new(), f64::INFINITY, true);
     for peer in &all[1..] {
         let (ratio, name) = (peer.over(ours), peer.engine.name);
         let quality_ok =
             ours.scores.iter().zip(&peer.scores).all(|(ours, theirs)| ours.is_fair_against(theirs));
-        let verdict = if quality_ok { "quality met" } else { "QUALITY NOT MET, so this does not count" };
-        println!("  ours runs at {ratio:.2}x the speed of {name}: {verdict}");
+        let quality = if quality_ok { "quality met" } else { "QUALITY NOT MET, so this does not count" };
+        println!("  ours runs at {ratio:.2}x the speed of {name}: {quality}");
         (least, is_fair) = (least.min(ratio), is_fair && quality_ok);
         entries.push(json!({
             "scene": scene.full_name(),
@@ -122,7 +129,7 @@ fn compare(scene: &Scene, peers: &[&Engine], options: &Options) -> Result<Vec<Va
     if let Some((_, floor)) = FLOORS.iter().find(|floor| floor.0 == scene.full_name() && !peers.is_empty()) {
         println!(
             "  {least:.2}x the fastest of these (at least {floor}: {})",
-            costs::verdict(is_fair && least >= *floor)
+            verdict(is_fair && least >= *floor)
         );
     }
     if scene.name == "tank" {

@@ -19,6 +19,7 @@ Usage: benches/run [OPTIONS] [SCENE...]
   --simd LEVEL   the instruction set of Ripplet, such as avx2 (default: the best)
   --speed-up     run no peers, and compare --threads with one thread
   --growth       run no peers, and compare each scene with one of ten times its size
+  --strict       exit with 1 if a target is missed
   --score FILE   run nothing, and score this recording of the one scene named
 ";
 
@@ -31,6 +32,7 @@ pub struct Options {
     pub simd: Option<String>,
     pub speed_up: bool,
     pub growth: bool,
+    pub strict: bool,
     pub score: Option<PathBuf>,
     pub scenes: Vec<Scene>,
 }
@@ -46,6 +48,7 @@ impl Options {
             simd: None,
             speed_up: false,
             growth: false,
+            strict: false,
             score: None,
             scenes: Vec::new(),
         };
@@ -70,6 +73,7 @@ impl Options {
                 Long("simd") => options.simd = Some(parser.value()?.string()?),
                 Long("speed-up") => (options.speed_up, options.ours_only) = (true, true),
                 Long("growth") => (options.growth, options.ours_only) = (true, true),
+                Long("strict") => options.strict = true,
                 Long("score") => options.score = Some(parser.value()?.into()),
                 Long("help") | Short('h') => {
                     println!("{HELP}\nScenes: {}", NAMES.join(", "));

@@ -1,9 +1,9 @@
 //! Runs several things in turn, round after round, and sums up their times.
 
 use crate::checker::{Rule, Score};
-use crate::costs::verdict;
 use crate::engines::Engine;
 use crate::options::Options;
+use crate::verdict::verdict;
 use bench_scenes::{Effort, Result, Scene};
 
 /// A step is compared with the median of so many on each side of it.
@@ -22,6 +22,11 @@ pub struct Series<'a> {
 impl<'a> Series<'a> {
     pub fn new(engine: &'a Engine, scene: &'a Scene, threads: usize) -> Self {
         Self { engine, scene, threads, scores: Vec::new(), effort: Effort::default() }
+    }
+
+    /// Whether every round meets the bounds on quality that need no peer.
+    pub fn is_within_bounds(&self) -> bool {
+        self.scores.iter().all(|score| score.is_fair_against(score))
     }
 
     /// The median over the rounds of its time over the other's.
@@ -46,15 +51,18 @@ pub fn run_in_turn(all: &mut [Series<'_>], options: &Options) -> Result<()> {
 }
 
 /// The median time, how even the steps were, and the quality of the first run.
-pub fn print_scores(name: &str, scores: &[Score]) {
+pub fn print_scores(name: &str, scores: &[Score], is_ours: bool) {
     println!("  {}: {:.4} ms a {}", name, median_time(scores), scores[0].per);
     let mut steps = quickest_steps(scores);
     let hitch = worst_hitch(&steps);
     steps.sort_by(f64::total_cmp);
     if let (Some(middle), Some(late)) = (steps.get(steps.len() / 2), steps.get(steps.len() * 99 / 100)) {
-        let judged =
-            format!("worst hitch {hitch:.2}x (at most {MOST_HITCH}: {})", verdict(hitch <= MOST_HITCH));
-        println!("    steps: median {middle:.4} ms, 99th percentile {late:.4} ms, {judged}");
+        let judged = is_ours
+            .then(|| format!(" (at most {MOST_HITCH}: {})", verdict(hitch <= MOST_HITCH)))
+            .unwrap_or_default();
+        println!(
+            "    steps: median {middle:.4} ms, 99th percentile {late:.4} ms, worst hitch {hitch:.2}x{judged}"
+        );
     }
     for measure in &scores[0].measures {
         let limit = match measure.rule {
