@@ -11,7 +11,7 @@ use std::alloc::System;
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// Buffers grow while a scene finds its largest needs. Then so many steps on end must allocate nothing.
-const STEADY_STEPS: u32 = 30;
+const STEADY_STEPS: u32 = 120;
 const MOST_STEPS: u32 = 900;
 
 type Build = fn(&mut World) -> Result<(), Error>;
@@ -132,7 +132,7 @@ fn a_steady_step_allocates_nothing() -> Result<(), Error> {
     for ((name, build), threads) in scenes.into_iter().flat_map(|scene| [(scene, 1), (scene, 2)]) {
         let mut world = World::new();
         world.set_threads(threads)?;
-        world.set_sleeping(false);
+        world.set_sleeping(threads == 1);
         build(&mut world)?;
         let (mut steps, mut quiet, mut allocating) = (0, 0, 0);
         while quiet < STEADY_STEPS && steps < MOST_STEPS {

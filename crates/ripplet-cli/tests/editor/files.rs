@@ -7,10 +7,20 @@ use ripplet_scene::BuiltIn;
 use std::fs;
 
 #[test]
-fn every_built_in_scene_survives_being_opened_inspected_and_saved() {
-    let folder = Folder::with_scene("editor-round-trip", FALLING_BALL);
+fn every_even_built_in_scene_survives_being_opened_inspected_and_saved() {
+    open_inspect_and_save(0);
+}
+
+#[test]
+fn every_odd_built_in_scene_survives_being_opened_inspected_and_saved() {
+    open_inspect_and_save(1);
+}
+
+/// Every second scene, so that two threads share the work.
+fn open_inspect_and_save(first: usize) {
+    let folder = Folder::with_scene(&format!("editor-round-trip-{first}"), FALLING_BALL);
     let mut window = Window::open(folder.0.join("scene.toml"));
-    for scene in BuiltIn::ALL {
+    for scene in BuiltIn::ALL.iter().skip(first).step_by(2) {
         let path = folder.0.join(scene.name()).with_extension("toml");
         fs::write(&path, scene.text()).unwrap();
         window.drop_file(path.clone());

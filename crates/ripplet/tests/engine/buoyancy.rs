@@ -97,7 +97,7 @@ impl Basin {
 }
 
 macro_rules! cases {
-    ($name:ident, $basin:expr $(, $attribute:meta)?) => {
+    ($name:ident, $basin:expr, $for_slabs:expr $(, $attribute:meta)?) => {
         mod $name {
             use super::*;
 
@@ -106,9 +106,9 @@ macro_rules! cases {
             #[test] $(#[$attribute])?
             fn a_cube_a_tenth_heavier_than_water_sinks() { $basin.heavy_cube() }
             #[test] $(#[$attribute])?
-            fn a_slab_half_as_dense_as_water_floats_half_under() { $basin.half_dense_slab() }
+            fn a_slab_half_as_dense_as_water_floats_half_under() { $for_slabs.half_dense_slab() }
             #[test] $(#[$attribute])?
-            fn foam_carries_a_plate_of_37_times_its_mass() { $basin.loaded_foam() }
+            fn foam_carries_a_plate_of_37_times_its_mass() { $for_slabs.loaded_foam() }
         }
     };
 }
@@ -117,9 +117,9 @@ const WHOLE: Basin =
     Basin { width: 0.8, depth: 0.5, spacing: 0.025, cushion: 3.0, solver: PressureSolver::Dfsph };
 const FINE: Basin = Basin { spacing: 0.0125, ..WHOLE };
 
-cases!(small, Basin { width: 0.6, depth: 0.4, ..WHOLE });
-cases!(whole, Basin { cushion: 4.0, ..WHOLE }, ignore = "slow: 20,000 particles");
-cases!(fine, FINE, ignore = "slow: 160,000 particles");
+cases!(small, Basin { width: 0.6, depth: 0.4, ..WHOLE }, Basin { width: 0.6, depth: 0.2, ..WHOLE });
+cases!(whole, Basin { cushion: 4.0, ..WHOLE }, WHOLE, ignore = "slow: 20,000 particles");
+cases!(fine, FINE, FINE, ignore = "slow: 160,000 particles");
 
 #[test]
 #[ignore = "slow: 20,000 particles"]

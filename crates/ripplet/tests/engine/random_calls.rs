@@ -274,10 +274,20 @@ fn a_file_saved_between_any_two_calls_goes_on_with_the_same_bits() {
 }
 
 #[test]
+fn twenty_thousand_random_calls_break_nothing() {
+    call_at_random(20_000);
+}
+
+#[test]
+#[ignore = "slow: 100,000 calls"]
 fn a_hundred_thousand_random_calls_break_nothing() {
+    call_at_random(100_000);
+}
+
+fn call_at_random(calls: u32) {
     let mut monkey = new_monkey();
     let (mut refused, mut slept) = (0, 0);
-    for call in 1..=100_000 {
+    for call in 1..=calls {
         let hash = monkey.world.state_hash();
         if let Err(error) = monkey.call() {
             assert!(
@@ -292,5 +302,5 @@ fn a_hundred_thousand_random_calls_break_nothing() {
             slept += monkey.world.stats().sleeping_islands;
         }
     }
-    assert!((1000..50_000).contains(&refused) && slept > 100, "{refused} refused, {slept} slept");
+    assert!((calls / 100..calls / 2).contains(&refused) && slept > 100, "{refused} refused, {slept} slept");
 }

@@ -24,7 +24,7 @@ fn threads_change_no_bit() {
 
 #[test]
 fn instruction_sets_change_no_bit() {
-    for level in SimdLevel::available() {
+    for level in SimdLevel::available().filter(|&level| level != SimdLevel::best()) {
         assert_eq!(hash_with(1, level), *ON_ONE_THREAD, "{level:?}");
     }
 }

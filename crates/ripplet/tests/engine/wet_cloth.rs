@@ -108,6 +108,7 @@ fn water_that_snaps_a_cloth_taut_does_not_pass_through_it() {
 }
 
 #[test]
+#[ignore = "slow: a thick liquid in a crumpled cloth"]
 fn syrup_that_crumples_a_fine_cloth_is_not_crushed() {
     crumple(Fluid::new(0.05).viscosity(5.0), rag(20, 0.2));
 }

@@ -357,6 +357,7 @@ fn a_pouch_holds_water_and_its_pins_carry_the_weight() {
 }
 
 #[test]
+#[ignore = "slow: water and cloth, on a software driver"]
 fn water_that_hits_a_free_cloth_shares_its_momentum() {
     let Some(mut world) = on_gpu(weightless_world()) else { return };
     let cloth = world

@@ -35,29 +35,34 @@ fn a_world_shows_its_last_sync_and_takes_edits_at_any_time() {
     assert_near("distance of the late one", center(&world, late).x, 0.1, 1e-4);
 }
 
+fn assert_repeats(scene: fn() -> World) {
+    let hashes = [false, true].map(|is_read| {
+        let mut world = on_gpu(scene())?;
+        for step in 1..=3 {
+            world.step(DT).unwrap();
+            if is_read || step == 3 {
+                world.sync().unwrap();
+            }
+        }
+        Some(world.state_hash())
+    });
+    assert_eq!(hashes[0], hashes[1]);
+}
+
 #[test]
 fn a_run_repeats_on_one_device_however_often_it_is_read() {
-    for scene in [
-        twin_scenes::water_with_floats,
-        twin_scenes::cloth_on_bodies,
-        twin_scenes::bodies_of_every_shape,
-        twin_scenes::honey_with_a_float,
-        twin_scenes::jet_and_drain,
-        twin_scenes::water_on_cloth_and_rope,
-        twin_scenes::cloth_thrown_at_cloth,
-    ] {
-        let hashes = [false, true].map(|is_read| {
-            let mut world = on_gpu(scene())?;
-            for step in 1..=3 {
-                world.step(DT).unwrap();
-                if is_read || step == 3 {
-                    world.sync().unwrap();
-                }
-            }
-            Some(world.state_hash())
-        });
-        assert_eq!(hashes[0], hashes[1]);
-    }
+    assert_repeats(twin_scenes::water_with_floats);
+    assert_repeats(twin_scenes::cloth_on_bodies);
+    assert_repeats(twin_scenes::bodies_of_every_shape);
+    assert_repeats(twin_scenes::honey_with_a_float);
+    assert_repeats(twin_scenes::jet_and_drain);
+    assert_repeats(twin_scenes::water_on_cloth_and_rope);
+}
+
+#[test]
+#[ignore = "slow: cloth that collides, on a software driver"]
+fn a_run_in_which_cloths_collide_repeats_too() {
+    assert_repeats(twin_scenes::cloth_thrown_at_cloth);
 }
 
 #[test]
