@@ -57,9 +57,11 @@ pub fn print_scores(name: &str, scores: &[Score], is_ours: bool) {
     let hitch = worst_hitch(&steps);
     steps.sort_by(f64::total_cmp);
     if let (Some(middle), Some(late)) = (steps.get(steps.len() / 2), steps.get(steps.len() * 99 / 100)) {
-        let judged = is_ours
-            .then(|| format!(" (at most {MOST_HITCH}: {})", verdict(hitch <= MOST_HITCH)))
-            .unwrap_or_default();
+        let judged = if is_ours {
+            format!(" (at most {MOST_HITCH}: {})", verdict(hitch <= MOST_HITCH))
+        } else {
+            String::new()
+        };
         println!(
             "    steps: median {middle:.4} ms, 99th percentile {late:.4} ms, worst hitch {hitch:.2}x{judged}"
         );
